@@ -27,7 +27,7 @@ void expect_all_that_the_sanitizer_finds(const Path& recording) {
   std::set<std::string> theirs, ours;
   std::istringstream lines(read_file(recording / "sanitizer.txt"));
   for (std::string name, tool; lines >> name >> tool;) theirs.insert(name);
-  for (const char* program : {"addresses", "unwritten", "races", "barriers", "libraries"}) {
+  for (const char* program : {"addresses", "unwritten", "races", "barriers", "libraries", "streams"}) {
     for (const std::string& name : cases_of(program)) {
       if (!findings_of_case(program, name).empty()) ours.insert(name);
     }
