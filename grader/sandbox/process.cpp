@@ -19,6 +19,7 @@
 
 #include <cerrno>
 #include <cmath>
+#include <thread>
 
 #include "sandbox/bubblewrap.hpp"
 #include "sandbox/ledger.hpp"
@@ -302,6 +303,19 @@ Outcome Process::wait() {
 Outcome Process::stop() {
   state_->ask_to_stop();
   return wait();
+}
+
+void Process::dismiss() {
+  const std::unique_ptr<State> state = std::move(state_);
+  if (state->warden == 0) return;
+  // To the warden this is the grader's death, so it removes whatever is written from now on.
+  shutdown(state->lifeline.get(), SHUT_WR);
+  try {
+    std::thread([warden = state->warden] { TEMP_FAILURE_RETRY(waitpid(warden, nullptr, 0)); }).detach();
+    state->warden = 0;
+  } catch (const std::system_error&) {
+    state->reap();
+  }
 }
 
 const Path& Process::folder() const { return state_->folder; }

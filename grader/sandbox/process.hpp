@@ -79,6 +79,9 @@ class Process {
   /// Ends the process now, if it still runs.
   Outcome stop();
 
+  /// Ends the process without waiting until it is gone. Nothing more may be asked of this object.
+  void dismiss();
+
   const Path& folder() const;
 
  private:

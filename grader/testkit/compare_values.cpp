@@ -28,13 +28,14 @@ class FieldPairs {
         expected_(static_cast<const char*>(comparison.expected)),
         per_element_(comparison.element.size / found_type_.size),
         count_(comparison.count * per_element_),
-        poison_(static_cast<char>(protocol::poison_for(comparison.element))) {}
+        poison_(static_cast<char>(protocol::poison_for(comparison.element))),
+        compares_bytes_(!found_type_.is_number() || (found_type_.is_integer() && has_one_type() &&
+                                                     closeness_.absolute + closeness_.relative == 0)) {}
 
-  std::size_t count() const { return count_; }
   std::size_t per_element() const { return per_element_; }
 
   bool agree_at(std::size_t index) const {
-    if (!found_type_.is_number()) {
+    if (compares_bytes_) {
       return std::memcmp(found_at(index), expected_ + index * found_type_.size, found_type_.size) == 0;
     }
     return close(number_at(found_type_, found_, index), number_at(expected_type_, expected_, index));
@@ -42,7 +43,7 @@ class FieldPairs {
 
   /// Large buffers mostly hold floats, or are exactly right.
   bool all_agree() const {
-    const bool same_type = found_type_.kind == expected_type_.kind && found_type_.size == expected_type_.size;
+    const bool same_type = has_one_type();
     if (count_ == 0) return true;
     if (found_type_.kind == protocol::TypeClass::floating && expected_type_.kind == found_type_.kind) {
       if (found_type_.size == sizeof(float))
@@ -64,6 +65,9 @@ class FieldPairs {
   std::string expected_text(std::size_t index) const { return text_of(expected_type_, expected_, index); }
 
  private:
+  bool has_one_type() const {
+    return found_type_.kind == expected_type_.kind && found_type_.size == expected_type_.size;
+  }
   const char* found_at(std::size_t index) const { return found_ + index * found_type_.size; }
 
   // NaN fails every comparison, and an infinity is close only to itself.
@@ -100,6 +104,7 @@ class FieldPairs {
   std::size_t per_element_;
   std::size_t count_;
   char poison_;
+  bool compares_bytes_;
 };
 
 std::string place_of(const Comparison& comparison, const std::string& name, std::size_t element) {
@@ -118,11 +123,14 @@ struct Census {
 
 Census take_census(const FieldPairs& pairs, std::size_t elements) {
   Census census{std::vector<bool>(elements)};
-  for (std::size_t i = 0; i < pairs.count(); ++i) {
-    if (census.wrong[i / pairs.per_element()] || pairs.agree_at(i)) continue;
-    census.wrong[i / pairs.per_element()] = true;
-    if (census.wrong_count++ == 0) census.first_field = i;
-    census.all_unwritten = census.all_unwritten && pairs.is_poison_at(i);
+  for (std::size_t element = 0; element < elements; ++element) {
+    std::size_t field = element * pairs.per_element();
+    const std::size_t end = field + pairs.per_element();
+    while (field < end && pairs.agree_at(field)) ++field;
+    if (field == end) continue;
+    census.wrong[element] = true;
+    if (census.wrong_count++ == 0) census.first_field = field;
+    census.all_unwritten = census.all_unwritten && pairs.is_poison_at(field);
   }
   return census;
 }

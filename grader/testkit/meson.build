@@ -22,6 +22,7 @@ testkit_dep = declare_dependency(
       'suite.cpp',
       'timing.cpp',
       'card_lock.cpp',
+      'open_card.cpp',
       'dwarf_functions.cpp',
       'signatures.cpp',
       'timing_summary.cpp',

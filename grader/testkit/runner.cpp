@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "testkit/card_lock.hpp"
+#include "testkit/open_card.hpp"
 
 namespace cugrade::testkit {
 namespace {
@@ -41,6 +42,7 @@ std::vector<StartedTest> Runner::prepare(const std::vector<Test>& tests) {
     const Opening opening = next.script->opening();
     if (opening.invocation != nullptr) shared_.warm_up(bench_.card_options());
     if (opening.program != nullptr && early_contexts++ < most_early_contexts) {
+      keep_open(*bench_.setup().card);
       next.program = std::make_unique<worker::Worker>(bench_.card_options(), opening.program->input);
     }
   }

@@ -9,6 +9,10 @@ namespace cugrade::testkit {
 
 /// A worker with a CUDA context, which is slow to create, for one user at a time.
 struct SharedWorker {
+  ~SharedWorker() {
+    if (worker) worker->dismiss();
+  }
+
   std::mutex in_use;
   /// Null before its first use and after a crash.
   std::unique_ptr<worker::Worker> worker;

@@ -10,6 +10,7 @@
 
 #include "support/errors.hpp"
 #include "testkit/card_lock.hpp"
+#include "testkit/open_card.hpp"
 
 namespace cugrade::testkit {
 
@@ -77,6 +78,7 @@ Timing::Timing(Bench& bench, SharedWorker& shared, Test test, ShareForRatio shar
   const Opening opening = started_.script->opening();
   is_program_ = opening.program != nullptr;
   if (is_program_) {
+    keep_open(*bench_.setup().card);
     started_.program = std::make_unique<worker::Worker>(program_options(), opening.program->input);
     for (int run = 0; run < 2 && bench_.reference() != nullptr; ++run) {
       const auto [result, seconds] = time_program(*bench_.reference());

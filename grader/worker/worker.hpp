@@ -106,6 +106,12 @@ class Worker {
   /// Ends the worker, gently if it is idle on the emulator so that its report is whole.
   Execution finish();
 
+  /// Ends the worker without waiting for the driver to tear its context down.
+  void dismiss() { process_.dismiss(); }
+
+  /// Returns at once. Needs `check_card` to be off.
+  void open_card();
+
  private:
   sandbox::Process start();
   std::optional<std::string> await(double seconds, const Impatience& impatience = {});

@@ -17,6 +17,7 @@
 #include "worker/program/call.hpp"
 #include "worker/program/card_tools.hpp"
 #include "worker/program/library.hpp"
+#include "worker/program/memory.hpp"
 #include "worker/program/notes.hpp"
 #include "worker/program/timed_call.hpp"
 #include "worker/program/watch.hpp"
@@ -51,6 +52,12 @@ class Server {
   }
 
   static protocol::CardState answer(const protocol::CheckCard& /*request*/) { return check_card(); }
+
+  static Reply answer(const protocol::OpenCard& /*request*/) {
+    int count = 0;
+    require_success(cudaGetDeviceCount(&count));
+    return {};
+  }
 
   Reply answer(const protocol::Load& request) {
     timed_.reset();
