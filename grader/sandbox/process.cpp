@@ -307,9 +307,9 @@ Outcome Process::stop() {
 
 void Process::dismiss() {
   const std::unique_ptr<State> state = std::move(state_);
-  if (state->warden == 0) return;
-  // To the warden this is the grader's death, so it removes whatever is written from now on.
-  shutdown(state->lifeline.get(), SHUT_WR);
+  state->ask_to_stop();
+  // Files can be removed for good only once their writer is gone, but nothing can enter a removed folder.
+  if (state->warden == 0 || (state->own_folder && rmdir(state->folder.c_str()) != 0)) return;
   try {
     std::thread([warden = state->warden] { TEMP_FAILURE_RETRY(waitpid(warden, nullptr, 0)); }).detach();
     state->warden = 0;

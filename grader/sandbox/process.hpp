@@ -79,7 +79,7 @@ class Process {
   /// Ends the process now, if it still runs.
   Outcome stop();
 
-  /// Ends the process without waiting until it is gone. Nothing more may be asked of this object.
+  /// Ends the process, and waits for that only if it left files. Nothing more may be asked of this object.
   void dismiss();
 
   const Path& folder() const;

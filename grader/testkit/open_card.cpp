@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "support/errors.hpp"
 #include "testkit/shared_worker.hpp"
 
 namespace cugrade::testkit {
@@ -12,9 +13,14 @@ void keep_open(const toolchain::Card& card) {
   const std::lock_guard lock(adding);
   std::unique_ptr<worker::Worker>& keeper = keepers[card.uuid].worker;
   if (keeper) return;
-  keeper = std::make_unique<worker::Worker>(
-      worker::Options{.card = card, .author = sandbox::Author::user, .check_card = false});
-  keeper->open_card();
+  try {
+    keeper = std::make_unique<worker::Worker>(
+        worker::Options{.card = card, .author = sandbox::Author::user, .check_card = false});
+    keeper->open_card();
+  } catch (const GraderError&) {
+    // It only saves time, so its failure must cost no points.
+    keeper.reset();
+  }
 }
 
 }  // namespace cugrade::testkit

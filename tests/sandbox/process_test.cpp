@@ -85,18 +85,21 @@ TEST(Run, NothingOutlivesAKilledGrader) {
 }
 
 TEST(Run, NothingOutlivesADismissal) {
-  SocketPair witness;
-  Command command = shell("(sleep 100 &); echo >kept; echo >&5; sleep 100");
-  command.descriptors = {{5, witness.theirs.get()}};
-  Process process(command, as_compiler({.seconds = 100}));
-  witness.theirs = {};
-  char started = 0;
-  ASSERT_EQ(read(witness.ours.get(), &started, 1), 1);
-  const Path folder = process.folder();
-  EXPECT_TRUE(exists(folder / "kept"));
-  process.dismiss();
-  EXPECT_FALSE(exists(folder));
-  EXPECT_TRUE(hangs_up(witness.ours, 60'000));
+  for (const std::string work : {"sleep 100", "while :; do : >$((n += 1)); done"}) {
+    for (int round = 0; round < 20; ++round) {
+      SocketPair witness;
+      Command command = shell("(sleep 100 &); echo >&5; " + work);
+      command.descriptors = {{5, witness.theirs.get()}};
+      Process process(command, as_compiler({.seconds = 100}));
+      witness.theirs = {};
+      char started = 0;
+      ASSERT_EQ(read(witness.ours.get(), &started, 1), 1);
+      const Path folder = process.folder();
+      process.dismiss();
+      EXPECT_FALSE(exists(folder)) << work;
+      EXPECT_TRUE(hangs_up(witness.ours, 60'000)) << work;
+    }
+  }
 }
 
 class Worker : public testing::Test {
