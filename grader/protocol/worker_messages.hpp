@@ -73,14 +73,18 @@ struct Invoke {
 /// Gives the kept invocation inputs resampled by `seed`, and poisoned outputs.
 struct Refill {
   std::uint64_t seed = 0;
+  /// The processor core to work on.
+  std::int32_t core = 0;
 
-  static auto members(auto& self) { return std::tie(self.seed); }
+  static auto members(auto& self) { return std::tie(self.seed, self.core); }
 };
 
 /// Repeats the kept invocation, and sets its outputs aside at once. It does little else, so that the grader's
 /// clock bounds the call closely.
 struct TimeCall {
-  static auto members(auto& /*self*/) { return std::tie(); }
+  std::int32_t core = 0;
+
+  static auto members(auto& self) { return std::tie(self.core); }
 };
 
 /// Of each output that was set aside, writes elements chosen by `seed` to the start of its place in the file.

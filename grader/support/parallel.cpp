@@ -19,6 +19,14 @@ std::size_t usable_cores() {
   return CPU_COUNT(&cores);
 }
 
+void move_to_core(int core) {
+  cpu_set_t allowed, one;
+  if (sched_getcpu() == core || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  CPU_ZERO(&one);
+  CPU_SET(core, &one);
+  if (sched_setaffinity(0, sizeof one, &one) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 void parallel_for(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
   std::once_flag failed;

@@ -1,6 +1,7 @@
 #include "testkit/timing.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <atomic>
 #include <chrono>
@@ -194,13 +195,14 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
 }
 
 Pair Timing::take_pair(Session& session, Measurement& measurement, bool submission_first) {
-  const protocol::Refill refill{secret_number()};
+  // Cores differ in how quickly they launch, so both turns use one: ours, which is free while we wait.
+  const protocol::Refill refill{secret_number(), sched_getcpu()};
   Pair pair;
   const auto turn = [&](Session& whose, double& seconds, double& overhead) {
     // This also makes the card switch to the right context before our clock starts.
     whose.ask(refill);
     const Clock::time_point start = Clock::now();
-    protocol::Reply reply = whose.ask(protocol::TimeCall{});
+    protocol::Reply reply = whose.ask(protocol::TimeCall{refill.core});
     const double round_trip = seconds_since(start);
     seconds = std::min(reply.seconds, round_trip);
     overhead = round_trip - seconds;

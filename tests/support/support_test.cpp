@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 #include <atomic>
@@ -86,6 +87,26 @@ TEST(Parallel, EveryItemRunsOnce) {
 
 TEST(Parallel, AnExceptionReachesTheCaller) {
   EXPECT_THROW(parallel_for(9, 3, [](std::size_t) { throw InputError("no"); }), InputError);
+}
+
+TEST(Parallel, AMovedThreadIsNotTiedToItsCore) {
+  const std::size_t cores = usable_cores();
+  if (cores < 2) GTEST_SKIP() << "there is one core";
+  cpu_set_t allowed;
+  ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (!CPU_ISSET(core, &allowed)) continue;
+    // The scheduler may move it on at once.
+    bool arrived = false;
+    for (int tries = 0; tries < 100 && !arrived; ++tries) {
+      move_to_core(core);
+      arrived = sched_getcpu() == core;
+    }
+    EXPECT_TRUE(arrived) << core;
+    EXPECT_EQ(usable_cores(), cores);
+  }
+  move_to_core(-1);
+  EXPECT_EQ(usable_cores(), cores);
 }
 
 TEST(Text, AQuotedWordCannotBeLeft) { EXPECT_EQ(shell_quoted("it's $(id)"), R"sh('it'\''s $(id)')sh"); }

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "testkit/card_lock.hpp"
+#include "testkit/open_card.hpp"
 
 namespace cugrade::testkit {
 namespace {
@@ -56,6 +57,15 @@ TEST(TimingSummary, ARatioSettlesAsPairsAdd) {
 TEST(TimingSummary, TimeThatTheWorkerDidNotReportIsSuspicious) {
   EXPECT_THAT(summary_of({1, 1, 1}, 2e-3).suspicion, testing::HasSubstr("grader's clock"));
   EXPECT_EQ(summary_of({1, 1, 1}, 50e-6).suspicion, "");
+}
+
+TEST(OpenCard, AKeeperThatCannotStartIsNoFailure) {
+  const auto without_a_temporary_folder = [] {
+    setenv("TMPDIR", "/dev/null/missing", 1);
+    keep_open({.uuid = "GPU-none"});
+    _exit(0);
+  };
+  EXPECT_EXIT(without_a_temporary_folder(), testing::ExitedWithCode(0), "");
 }
 
 TEST(CardLock, TimingWaitsForTheHolderOfTheSameCardOnly) {

@@ -14,6 +14,7 @@
 #include "protocol/worker_messages.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 #include "worker/program/call.hpp"
 #include "worker/program/card_tools.hpp"
 #include "worker/program/library.hpp"
@@ -84,11 +85,13 @@ class Server {
   }
 
   Reply answer(const protocol::Refill& request) {
+    move_to_core(request.core);
     timed().refill(request.seed);
     return {};
   }
 
-  Reply answer(const protocol::TimeCall& /*request*/) {
+  Reply answer(const protocol::TimeCall& request) {
+    move_to_core(request.core);
     watch(library_, own_code_seconds_);
     return timed().perform();
   }
