@@ -21,7 +21,8 @@ std::size_t usable_cores() {
 
 void move_to_core(int core) {
   cpu_set_t allowed, one;
-  if (sched_getcpu() == core || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  if (core == any_core || core == sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
   CPU_ZERO(&one);
   CPU_SET(core, &one);
   if (sched_setaffinity(0, sizeof one, &one) == 0) sched_setaffinity(0, sizeof allowed, &allowed);

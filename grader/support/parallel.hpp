@@ -8,6 +8,8 @@ namespace cugrade {
 /// The cores that this process may run on.
 std::size_t usable_cores();
 
+constexpr int any_core = -1;
+
 /// Moves this thread to a core, if it can. The scheduler may move it on, and its threads may run anywhere.
 void move_to_core(int core);
 

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 #include "testkit/card_lock.hpp"
 #include "testkit/open_card.hpp"
 
@@ -176,8 +177,11 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
     };
     // Noise may have passed, but the least overhead only gets surer with more pairs.
     if (measurement.disturbed) pairs.clear();
+    // Cores differ in how quickly they launch, so both turns use ours, which is free while we wait. On a busy
+    // machine it may not be.
+    const bool seems_quiet = round == 0 && !alone.was_contended();
     for (std::size_t i = 0; wants_another(i); ++i) {
-      pairs.push_back(take_pair(session, measurement, i % 2 == 0));
+      pairs.push_back(take_pair(session, measurement, i % 2 == 0, seems_quiet ? sched_getcpu() : any_core));
       alone.keep_alive();
     }
     // A short kernel queued behind the flush keeps its time slice. Anything else can be made to wait.
@@ -194,15 +198,14 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
   }
 }
 
-Pair Timing::take_pair(Session& session, Measurement& measurement, bool submission_first) {
-  // Cores differ in how quickly they launch, so both turns use one: ours, which is free while we wait.
-  const protocol::Refill refill{secret_number(), sched_getcpu()};
+Pair Timing::take_pair(Session& session, Measurement& measurement, bool submission_first, int core) {
+  const protocol::Refill refill{secret_number(), core};
   Pair pair;
   const auto turn = [&](Session& whose, double& seconds, double& overhead) {
     // This also makes the card switch to the right context before our clock starts.
     whose.ask(refill);
     const Clock::time_point start = Clock::now();
-    protocol::Reply reply = whose.ask(protocol::TimeCall{refill.core});
+    protocol::Reply reply = whose.ask(protocol::TimeCall{core});
     const double round_trip = seconds_since(start);
     seconds = std::min(reply.seconds, round_trip);
     overhead = round_trip - seconds;

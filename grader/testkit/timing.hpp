@@ -76,7 +76,7 @@ class Timing {
   /// What the card's other users add to a call just now.
   double neighbours_delay() const;
   void take_turns(Session& session, Measurement& measurement);
-  Pair take_pair(Session& session, Measurement& measurement, bool submission_first);
+  Pair take_pair(Session& session, Measurement& measurement, bool submission_first, int core);
   void verify(Session& session, const protocol::Reply& found, const protocol::Reply& expected, bool whole);
 
   Bench& bench_;

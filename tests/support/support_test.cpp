@@ -105,7 +105,7 @@ TEST(Parallel, AMovedThreadIsNotTiedToItsCore) {
     EXPECT_TRUE(arrived) << core;
     EXPECT_EQ(usable_cores(), cores);
   }
-  move_to_core(-1);
+  move_to_core(any_core);
   EXPECT_EQ(usable_cores(), cores);
 }
 
