@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -28,5 +29,14 @@ struct SharedWorker {
     if (lock && !worker) worker = std::make_unique<worker::Worker>(options);
   }
 };
+
+/// One of each kind for each card, shared by all the grades of this process.
+template <class Kind>
+Kind& lasting_worker_on(const toolchain::Card& card) {
+  static std::mutex adding;
+  static std::map<std::string, Kind> workers;
+  const std::lock_guard lock(adding);
+  return workers[card.uuid];
+}
 
 }  // namespace cugrade::testkit

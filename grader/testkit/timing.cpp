@@ -6,7 +6,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstring>
-#include <map>
 #include <random>
 
 #include "support/errors.hpp"
@@ -16,7 +15,6 @@
 
 namespace cugrade::testkit {
 
-/// One for each card, shared by all the grades of this process.
 struct ReferenceWorker : SharedWorker {
   std::string assignment;
   /// Whose call it holds.
@@ -34,13 +32,6 @@ constexpr double seconds_for_a_steady_ratio = 0.1;
 constexpr std::uint64_t sampled_elements = 4096;
 // An idle card runs a tiny kernel sooner than this. A busy one first lets its other user finish a time slice.
 constexpr double idle_latency_seconds = 200e-6;
-
-ReferenceWorker& reference_worker_on(const toolchain::Card& card) {
-  static std::mutex adding;
-  static std::map<std::string, ReferenceWorker> workers;
-  const std::lock_guard lock(adding);
-  return workers[card.uuid];
-}
 
 // The grade's seed is no secret from a student who chose it.
 std::uint64_t secret_number() {
@@ -76,7 +67,7 @@ Timing::Timing(Bench& bench, SharedWorker& shared, Test test, ShareForRatio shar
       shared_(shared),
       started_{std::move(test), bench.start(started_.test)},
       share_(std::move(share)),
-      reference_(reference_worker_on(*bench.setup().card)) {
+      reference_(lasting_worker_on<ReferenceWorker>(*bench.setup().card)) {
   const Opening opening = started_.script->opening();
   is_program_ = opening.program != nullptr;
   if (is_program_) {

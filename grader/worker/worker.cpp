@@ -131,8 +131,7 @@ Worker::Worker(Options options, ProgramInput input)
       report_(memory_file()),
       notes_(notes_file()),
       process_(start()) {
-  if (options_.card && options_.check_card)
-    channel_.send(protocol::to_wire(protocol::Request(protocol::CheckCard{})));
+  if (options_.card && options_.check_card) send(protocol::CheckCard{});
   write_files(process_.folder(), input_.files);
 }
 
@@ -154,6 +153,10 @@ sandbox::Process Worker::start() {
     command.descriptors[protocol::report_descriptor] = report_.get();
   }
   return {command, confinement_for(options_)};
+}
+
+void Worker::send(const protocol::Request& request, std::initializer_list<int> files) {
+  channel_.send(protocol::to_wire(request), files);
 }
 
 std::optional<std::string> Worker::await(double seconds, const Impatience& impatience) {
@@ -188,11 +191,11 @@ const protocol::CardState& Worker::card_at_start() {
 
 protocol::CardState Worker::card_now() {
   if (!card_at_start().problem.empty()) return card_at_start();
-  channel_.send(protocol::to_wire(protocol::Request(protocol::CheckCard{})));
+  send(protocol::CheckCard{});
   return await_card_state();
 }
 
-void Worker::open_card() { channel_.send(protocol::to_wire(protocol::Request(protocol::OpenCard{}))); }
+void Worker::open_card() { send(protocol::OpenCard{}); }
 
 bool Worker::load(const Path& library) {
   if (options_.card && options_.check_card) obstacle_ = card_at_start().problem;
@@ -208,7 +211,7 @@ bool Worker::load(const Path& library) {
 
 std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std::initializer_list<int> files,
                                            const Impatience& impatience) {
-  channel_.send(protocol::to_wire(request), files);
+  send(request, files);
   const std::optional<std::string> bytes = await(options_.limits.seconds, impatience);
   std::optional<protocol::Reply> reply = protocol::from_wire<protocol::Reply>(bytes.value_or(""));
   if (!reply || !std::isfinite(reply->seconds) || reply->seconds < 0) return std::nullopt;

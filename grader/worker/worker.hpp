@@ -114,6 +114,7 @@ class Worker {
 
  private:
   sandbox::Process start();
+  void send(const protocol::Request& request, std::initializer_list<int> files = {});
   std::optional<std::string> await(double seconds, const Impatience& impatience = {});
   protocol::CardState await_card_state();
   void read_notes(Execution& execution) const;
