@@ -8,7 +8,7 @@
 #include <string>
 
 #include "checks/check.hpp"
-#include "course/course.hpp"
+#include "rubric/course.hpp"
 
 namespace cugrade::authoring {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "course/test_sources.hpp"
 #include "grading/build.hpp"
+#include "rubric/test_sources.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "testkit/script.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "course/assignment.hpp"
+#include "rubric/assignment.hpp"
 
 namespace cugrade::authoring {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "course/assignment.hpp"
+#include "rubric/assignment.hpp"
 #include "score/score.hpp"
 
 namespace cugrade::authoring {

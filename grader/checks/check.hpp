@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "course/assignment.hpp"
+#include "rubric/assignment.hpp"
 #include "sandbox/process.hpp"
 #include "score/score.hpp"
 #include "testkit/shared_worker.hpp"

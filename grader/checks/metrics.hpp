@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "course/efficiency_spec.hpp"
 #include "protocol/experiment.hpp"
+#include "rubric/efficiency_spec.hpp"
 
 namespace cugrade::checks {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "course/course.hpp"
+#include "rubric/course.hpp"
 
 namespace cugrade::classroom {
 

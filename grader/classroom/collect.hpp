@@ -4,7 +4,7 @@
 
 #include "classroom/classroom.hpp"
 #include "classroom/download.hpp"
-#include "course/assignment.hpp"
+#include "rubric/assignment.hpp"
 
 namespace cugrade::classroom {
 

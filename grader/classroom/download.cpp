@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "course/spelling.hpp"
+#include "rubric/spelling.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::classroom {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "classroom/zip.hpp"
-#include "course/sheet.hpp"
-#include "course/spelling.hpp"
-#include "course/test_sources.hpp"
+#include "rubric/sheet.hpp"
+#include "rubric/spelling.hpp"
+#include "rubric/test_sources.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "course/spelling.hpp"
+#include "rubric/spelling.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

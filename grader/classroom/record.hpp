@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "course/staff_sheet.hpp"
+#include "rubric/staff_sheet.hpp"
 #include "score/finding.hpp"
 
 namespace cugrade::classroom {

@@ -5,9 +5,9 @@
 
 #include "classroom/enrol.hpp"
 #include "cli/shared_options.hpp"
-#include "course/course.hpp"
 #include "report/class_summary.hpp"
 #include "report/gradebook.hpp"
+#include "rubric/course.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade::cli {

@@ -6,7 +6,7 @@
 
 #include "checks/check.hpp"
 #include "cli/commands.hpp"
-#include "course/course.hpp"
+#include "rubric/course.hpp"
 
 namespace cugrade::cli {
 

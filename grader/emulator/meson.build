@@ -51,5 +51,3 @@ emulator_dep = declare_dependency(
     dependencies: support_dep,
   ),
 )
-
-subdir('checkers')

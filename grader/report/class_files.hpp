@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "classroom/standing.hpp"
-#include "course/assignment.hpp"
+#include "rubric/assignment.hpp"
 
 namespace cugrade::report {
 

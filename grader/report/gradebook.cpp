@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "course/sheet.hpp"
+#include "rubric/sheet.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

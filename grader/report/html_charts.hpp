@@ -1,7 +1,7 @@
 #pragma once
 
-#include "course/assignment.hpp"
 #include "report/html.hpp"
+#include "rubric/assignment.hpp"
 #include "score/score.hpp"
 
 namespace cugrade::report {

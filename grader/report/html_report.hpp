@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "course/assignment.hpp"
 #include "report/html.hpp"
+#include "rubric/assignment.hpp"
 #include "score/score.hpp"
 
 namespace cugrade::report {

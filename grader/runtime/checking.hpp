@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/checkers/checkers.hpp"
+#include "checkers/checkers.hpp"
 
 namespace cugrade::runtime {
 

@@ -10,7 +10,7 @@
 #include <map>
 #include <memory>
 
-#include "emulator/checkers/stream_place.hpp"
+#include "checkers/stream_place.hpp"
 #include "runtime/work_queue.hpp"
 
 namespace cugrade::runtime {

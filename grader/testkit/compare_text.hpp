@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "course/tests_spec.hpp"
+#include "rubric/tests_spec.hpp"
 #include "testkit/failure.hpp"
 
 namespace cugrade::testkit {

@@ -1,5 +1,5 @@
 googletest_include = gmock_dep.get_variable(pkgconfig: 'includedir')
-testkit_deps = [course_dep, worker_dep, dependency('libdw', include_type: 'system')]
+testkit_deps = [rubric_dep, worker_dep, dependency('libdw', include_type: 'system')]
 
 # What the grader and the test host both use.
 comparison_library = static_library(

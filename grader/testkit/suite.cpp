@@ -7,7 +7,7 @@
 #include <future>
 #include <sstream>
 
-#include "course/test_sources.hpp"
+#include "rubric/test_sources.hpp"
 #include "sandbox/process.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"

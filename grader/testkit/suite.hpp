@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "course/assignment.hpp"
+#include "rubric/assignment.hpp"
 #include "toolchain/cache.hpp"
 
 namespace cugrade::testkit {

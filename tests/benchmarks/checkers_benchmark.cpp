@@ -7,7 +7,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "emulator/checkers/checkers.hpp"
+#include "checkers/checkers.hpp"
 #include "support/files.hpp"
 
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "classroom/resources.hpp"
-#include "course/course.hpp"
 #include "report/class_files.hpp"
+#include "rubric/course.hpp"
 #include "sandbox/process.hpp"
 
 namespace cugrade::classroom {

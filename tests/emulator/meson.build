@@ -32,5 +32,3 @@ emulator_test = executable(
 )
 test('emulator', emulator_test, args: '--gtest_filter=-RealCard.*', timeout: 120)
 test('emulator on a card', emulator_test, args: '--gtest_filter=RealCard.*', suite: 'gpu', timeout: 300)
-
-subdir('checkers')

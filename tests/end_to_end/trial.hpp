@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <iostream>
 
-#include "course/course.hpp"
 #include "grading/grade.hpp"
+#include "rubric/course.hpp"
 #include "score/yaml.hpp"
 
 namespace cugrade {

@@ -1,0 +1,115 @@
+#include "checkers/barriers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/execute/warp.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+/// Named barriers, and the one behind cooperative groups, may be reached from different places.
+bool is_syncthreads(const Actor& actor) {
+  const std::string_view opcode = actor.code->opcode;
+  const bool is_aligned = opcode.starts_with("bar.") || opcode.find(".aligned") != opcode.npos;
+  const Slot thread_count = actor.code->slots[3];
+  return is_aligned && actor.state->row<std::uint32_t>(thread_count)[first_lane(actor.lanes)] == 0;
+}
+
+}  // namespace
+
+void BarrierChecker::BlockState::clear() {
+  for (std::vector<Deed>& of_warp : stores) of_warp.clear();
+  stores_of_exited.clear();
+  first_arrival.reset();
+}
+
+void BarrierChecker::block_started(std::uint64_t block) { blocks_.open(block).clear(); }
+
+void BarrierChecker::stored(const Actor& actor) {
+  std::vector<Deed>& stores = blocks_[actor.block].stores[actor.warp];
+  for (Deed& store : stores) {
+    if (store.code != actor.code) continue;
+    store.lanes |= actor.lanes;
+    return;
+  }
+  stores.push_back({actor.code, actor.line, actor.warp, actor.lanes});
+}
+
+void BarrierChecker::exited(const Actor& actor) {
+  BlockState& state = blocks_[actor.block];
+  for (const Deed& store : state.stores[actor.warp]) {
+    const auto is_same = [&](const Deed& known) { return known.code == store.code; };
+    if ((store.lanes & actor.lanes) != 0 &&
+        std::none_of(state.stores_of_exited.begin(), state.stores_of_exited.end(), is_same)) {
+      state.stores_of_exited.push_back({store.code, store.line, store.warp, store.lanes & actor.lanes});
+    }
+  }
+}
+
+void BarrierChecker::barrier_reached(const Actor& actor) {
+  if (actor.line->line == 0 || !is_syncthreads(actor)) return;
+  std::optional<Deed>& first = blocks_[actor.block].first_arrival;
+  const Deed arrival{actor.code, actor.line, actor.warp, actor.lanes};
+  if (!first) first = arrival;
+  // The compiler may copy a barrier, so only another line is another barrier.
+  if (first->line != actor.line) report(actor.block, *first, arrival, "waited at the one");
+}
+
+void BarrierChecker::barrier_completed(std::uint64_t block) {
+  BlockState& state = blocks_[block];
+  if (state.first_arrival) judge_exits(block, state);
+  state.clear();
+}
+
+void BarrierChecker::judge_exits(std::uint64_t block, const BlockState& state) {
+  const Deed& waiting = *state.first_arrival;
+  const Deed* doubtful = nullptr;
+  for (const Deed& store : state.stores_of_exited) {
+    if (!flow_.reaches(*waiting.code, *store.code) || flow_.reaches(*store.code, *waiting.code)) continue;
+    const CodeFlow::Merging merging = flow_.merging_of(*store.code);
+    if (merging == CodeFlow::Merging::possible) doubtful = &store;
+    if (merging == CodeFlow::Merging::impossible)
+      return report(block, waiting, store, "skipped it and went on to write");
+  }
+  if (doubtful != nullptr)
+    report(block, waiting, *doubtful, "either left early or skipped it, and wrote", true);
+}
+
+void BarrierChecker::report(std::uint64_t block, const Deed& waiting, const Deed& other, const char* what,
+                            bool is_doubtful) {
+  // Once threads are out of step they stay so, at every later barrier.
+  if (reported_.contains(waiting.line) || reported_.contains(other.line)) return;
+  if (is_doubtful && !casebook_.is_first(FindingKind::barrier_divergence, waiting.line)) return;
+  if (!is_doubtful) reported_.insert({waiting.line, other.line});
+  const auto name_of_first = [&](const Deed& deed) {
+    return casebook_.name_of({block, deed.warp * warp_size + first_lane(deed.lanes)});
+  };
+  casebook_.add(
+      {.kind = FindingKind::barrier_divergence,
+       .where = *waiting.line,
+       .message = fmt::format("{} waited at this barrier, but {} {} at line {}.", name_of_first(waiting),
+                              name_of_first(other), what, other.line->line),
+       .hint = "Every thread of a block must reach the same __syncthreads(). Move it out of the branch or "
+               "loop that only some threads take, and guard the work around it instead.",
+       .related = {*other.line},
+       .advisory = is_doubtful});
+}
+
+void BarrierChecker::warp_met(const WarpMeeting& meeting) {
+  const Actor& actor = meeting.actor;
+  for (const unsigned lane : each_lane(actor.lanes)) {
+    if ((meeting.members[lane] & lane_bit(lane)) != 0) continue;
+    if (!casebook_.is_first(FindingKind::barrier_divergence, actor.line)) return;
+    casebook_.add(
+        {.kind = FindingKind::barrier_divergence,
+         .where = *actor.line,
+         .message = fmt::format("{}, which is lane {}, gave a mask that leaves it out: {:#010x}.",
+                                casebook_.name_of(thread_of(actor, lane)), lane, meeting.members[lane]),
+         .hint = "The mask must name exactly the lanes that make the call. Get it from __ballot_sync "
+                 "before the branch."});
+  }
+}
+
+}  // namespace cugrade::emulator

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "checkers/casebook.hpp"
+#include "checkers/footprint.hpp"
+
+namespace cugrade::emulator {
+
+/// Finds accesses that are out of bounds, misaligned, to freed memory or through a host pointer.
+class BoundsChecker {
+ public:
+  BoundsChecker(const Memory& memory, Casebook& casebook) : memory_(memory), casebook_(casebook) {}
+
+  void launch_started(const Kernel& kernel, const Launch& launch);
+  void freed() { recent_ = {}; }
+
+  /// The lanes whose access is sound.
+  Lanes check(const MemoryAccess& access, const Footprint& footprint) {
+    const Range& recent = recent_for(access);
+    if (recent.holds(footprint.lowest(), footprint.extent()) && footprint.is_aligned())
+      return access.actor.lanes;
+    return check_each_lane(access);
+  }
+
+ private:
+  struct Range {
+    Address address = 0;
+    std::size_t size = 0;
+
+    bool holds(Address first, std::uint64_t bytes) const {
+      return first - address < size && bytes <= size - (first - address);
+    }
+  };
+
+  Range& recent_for(const MemoryAccess& access) {
+    return recent_[static_cast<std::size_t>(access.space)][access.actor.instruction % recent_.front().size()];
+  }
+  Lanes check_each_lane(const MemoryAccess& access);
+  Range range_at(Space space, Address address) const;
+  FindingKind fault_at(const MemoryAccess& access, Address address) const;
+  void report(const MemoryAccess& access, unsigned lane);
+
+  const Memory& memory_;
+  Casebook& casebook_;
+  std::vector<Range> shared_;
+  /// By space and instruction: the variable or allocation that it reached last.
+  std::array<std::array<Range, 64>, 4> recent_{};
+  std::optional<Thread> first_stray_;
+};
+
+}  // namespace cugrade::emulator

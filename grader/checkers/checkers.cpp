@@ -1,0 +1,184 @@
+#include "checkers/checkers.hpp"
+
+#include <iterator>
+#include <utility>
+
+#include "checkers/barriers.hpp"
+#include "checkers/bounds.hpp"
+#include "checkers/counter.hpp"
+#include "checkers/races.hpp"
+#include "checkers/unwritten.hpp"
+#include "emulator/device.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+class AllCheckers final : public Checkers {
+ public:
+  AllCheckers(const Memory& memory, bool check_safety, bool count_efficiency)
+      : checks_(check_safety),
+        counts_(count_efficiency),
+        casebook_(memory),
+        bounds_(memory, casebook_),
+        unwritten_(memory, casebook_, flow_),
+        races_(casebook_, flow_),
+        stream_races_(casebook_, flow_),
+        barriers_(casebook_, flow_) {}
+
+  void name_kernel(const std::string& name) override { kernel_name_ = name; }
+  std::vector<Sighting> take_sightings() override { return std::exchange(sightings_, {}); }
+  std::vector<protocol::LineCounts> take_counts() override { return counter_.take(); }
+  bool was_never_written(const Allocation& allocation) const override {
+    return checks_ && unwritten_.was_never_written(allocation);
+  }
+
+  StreamRaceChecker& stream_races() override { return stream_races_; }
+
+  void allocated(const Allocation& allocation) override {
+    limit_histories(allocated_bytes_ += allocation.size);
+    if (checks_) unwritten_.allocated(allocation);
+  }
+  void freed(const Allocation& allocation) override {
+    limit_histories(allocated_bytes_ -= allocation.size);
+    unwritten_.freed(allocation);
+    bounds_.freed();
+  }
+  void host_wrote(const Allocation& allocation, Address address, std::size_t size) override {
+    if (checks_) unwritten_.host_wrote(allocation, address, size);
+  }
+  void copied(Address to, Address from, std::size_t size) override {
+    if (checks_) unwritten_.copied(to, from, size);
+  }
+
+  void launch_started(const Kernel& kernel, const Launch& launch) override {
+    counter_.launch_started(kernel_name_);
+    if (!checks_) return;
+    casebook_.launch_started(kernel, launch, kernel_name_);
+    flow_.launch_started(*kernel.program);
+    bounds_.launch_started(kernel, launch);
+    unwritten_.launch_started(kernel, launch);
+    races_.launch_started(kernel);
+  }
+  void launch_ended(const Outcome& /*outcome*/) override {
+    if (!checks_) return;
+    races_.launch_ended();
+    unwritten_.launch_ended();
+    barriers_.launch_ended();
+    for (Sighting& sighting : casebook_.launch_ended()) sightings_.push_back(std::move(sighting));
+  }
+  void block_started(std::uint64_t block) override {
+    if (!checks_) return;
+    unwritten_.block_started(block);
+    races_.block_started(block);
+    barriers_.block_started(block);
+  }
+  void block_ended(std::uint64_t block) override {
+    if (!checks_) return;
+    unwritten_.block_ended(block);
+    races_.block_ended(block);
+    barriers_.block_ended(block);
+  }
+
+  void executing(const Actor& actor, std::span<const LineCount> lines) override {
+    if (counts_) counter_.executing(actor, lines);
+  }
+  void stepping(const Actor& actor) override { unwritten_.stepping(*actor.state, *actor.code, actor.lanes); }
+  void accessed(const MemoryAccess& access) override {
+    has_avx2_ ? examine_with_avx2(access) : examine(access);
+  }
+  void fenced(const Actor& actor, Scope scope) override {
+    if (checks_) races_.fenced(actor, scope);
+  }
+  void barrier_reached(const Actor& actor) override {
+    if (checks_) barriers_.barrier_reached(actor);
+  }
+  // A named barrier counts as one for the whole block, which can only hide a race.
+  void barrier_completed(std::uint64_t block) override {
+    if (!checks_) return;
+    races_.barrier_completed(block);
+    barriers_.barrier_completed(block);
+  }
+  void warp_met(const WarpMeeting& meeting) override {
+    if (!checks_) return;
+    unwritten_.warp_met(meeting);
+    races_.warp_met(meeting);
+    barriers_.warp_met(meeting);
+  }
+  void exited(const Actor& actor) override {
+    if (checks_) barriers_.exited(actor);
+  }
+
+ private:
+  /// With the program's own memory and the record of written bytes, this stays under 8 times as much plus 100
+  /// MB.
+  void limit_histories(std::size_t allocated_bytes) {
+    races_.set_memory_limit(6 * allocated_bytes + (48 << 20));
+    stream_races_.set_memory_limit(allocated_bytes / 2 + (32 << 20));
+  }
+
+  void examine(const MemoryAccess& access) {
+    Footprint& footprint = footprints_[access.actor.instruction % footprints_.size()];
+    footprint.measure(access);
+    if (counts_) counter_.accessed(access, footprint);
+    const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
+    if (sound == 0) return;
+    unwritten_.accessed(access, sound);
+    if (access.actor.code->access.unused_elements != 0) [[unlikely]]
+      return look_for_races_in_used_elements(access, sound);
+    look_for_races(access, footprint, sound);
+    if (access.kind != AccessKind::load && is_shareable(access.space)) barriers_.stored(access.actor);
+  }
+  static bool is_shareable(Space space) { return space == Space::global || space == Space::shared; }
+  void look_for_races(const MemoryAccess& access, const Footprint& footprint, Lanes lanes) {
+    if (stream_races_.is_watching()) [[unlikely]]
+      stream_races_.kernel_accessed(access, lanes);
+    if (is_shareable(access.space)) races_.accessed(access, footprint, lanes);
+  }
+  // nvcc loads a whole float4 for the sake of three fields, and another thread may own the fourth.
+  [[gnu::noinline]] void look_for_races_in_used_elements(const MemoryAccess& access, Lanes lanes) {
+    std::array<Address, warp_size> addresses{};
+    MemoryAccess part = access;
+    part.size /= std::exchange(part.elements, 1);
+    part.addresses = addresses.data();
+    for (unsigned element = 0; element < access.elements; ++element) {
+      if ((access.actor.code->access.unused_elements >> element & 1) != 0) continue;
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        addresses[lane] = access.addresses[lane] + element * part.size;
+      element_footprint_.measure(part);
+      look_for_races(part, element_footprint_, lanes);
+    }
+  }
+#ifdef __x86_64__
+  [[gnu::flatten, gnu::target("avx2,bmi,bmi2")]]
+#endif
+  void
+  examine_with_avx2(const MemoryAccess& access) {
+    examine(access);
+  }
+
+  const bool has_avx2_ = best_vector_level() != VectorLevel::baseline;
+  const bool checks_;
+  const bool counts_;
+  std::string kernel_name_;
+  std::size_t allocated_bytes_ = 0;
+  std::vector<Sighting> sightings_;
+  /// By instruction.
+  std::array<Footprint, 256> footprints_;
+  Footprint element_footprint_;
+  Counter counter_;
+  Casebook casebook_;
+  CodeFlow flow_;
+  BoundsChecker bounds_;
+  UnwrittenChecker unwritten_;
+  RaceChecker races_;
+  StreamRaceChecker stream_races_;
+  BarrierChecker barriers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Checkers> Checkers::make(const Memory& memory, bool check_safety, bool count_efficiency) {
+  return std::make_unique<AllCheckers>(memory, check_safety, count_efficiency);
+}
+
+}  // namespace cugrade::emulator

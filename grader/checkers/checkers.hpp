@@ -1,0 +1,33 @@
+#pragma once
+
+// The safety checkers and the efficiency counter, as one observer of a device.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "checkers/casebook.hpp"
+#include "checkers/stream_races.hpp"
+#include "protocol/experiment.hpp"
+
+namespace cugrade::emulator {
+
+class Checkers : public Observer {
+ public:
+  /// Attach the result before the device's first allocation.
+  static std::unique_ptr<Checkers> make(const Memory& memory, bool check_safety, bool count_efficiency);
+
+  /// How findings and counts name the kernels launched from now on.
+  virtual void name_kernel(const std::string& name) = 0;
+
+  /// What has been found in the launches that ended since the last call. A cause is found once.
+  virtual std::vector<Sighting> take_sightings() = 0;
+  virtual std::vector<protocol::LineCounts> take_counts() = 0;
+
+  virtual bool was_never_written(const Allocation& allocation) const = 0;
+
+  /// Only the runtime knows of streams. Kernels' accesses reach this checker while it is watching.
+  virtual StreamRaceChecker& stream_races() = 0;
+};
+
+}  // namespace cugrade::emulator

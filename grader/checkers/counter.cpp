@@ -1,0 +1,55 @@
+#include "checkers/counter.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace cugrade::emulator {
+
+void Counter::launch_started(const std::string& kernel_name) {
+  if (kernel_name != kernel_name_) recent_ = {};
+  kernel_name_ = kernel_name;
+}
+
+protocol::LineCounts& Counter::counts_of(const SourceLine* line) {
+  Recent& recent = recent_[line->line % recent_.size()];
+  if (recent.line != line) [[unlikely]] {
+    const auto [entry, is_new] = indices_.try_emplace({kernel_name_, line}, counts_.size());
+    if (is_new) counts_.push_back({.kernel = kernel_name_, .where = *line});
+    recent = {line, entry->second};
+  }
+  return counts_[recent.index];
+}
+
+void Counter::executing(const Actor& actor, std::span<const LineCount> lines) {
+  const std::uint64_t lanes = actor.lanes == all_lanes ? warp_size : std::popcount(actor.lanes);
+  for (const LineCount& run : lines) {
+    protocol::LineCounts& counts = counts_of(run.line != nullptr ? run.line : actor.line);
+    counts.warp_instructions += run.instructions;
+    counts.active_lanes += run.instructions * lanes;
+  }
+}
+
+void Counter::accessed(const MemoryAccess& access, Footprint& footprint) {
+  const bool is_shared = access.space == Space::shared;
+  if (!is_shared && access.space != Space::global) return;
+  protocol::LineCounts& counts = counts_of(access.actor.line);
+  if (access.kind == AccessKind::atomic) {
+    (is_shared ? counts.shared_atomics : counts.global_atomics) += std::popcount(access.actor.lanes);
+  } else if (is_shared) {
+    ++counts.shared_requests;
+    counts.bank_conflicts += footprint.bank_conflicts();
+  } else {
+    const bool is_load = access.kind == AccessKind::load;
+    ++(is_load ? counts.global_load_requests : counts.global_store_requests);
+    (is_load ? counts.global_load_sectors : counts.global_store_sectors) += footprint.sectors();
+    counts.ideal_sectors += footprint.ideal_sectors();
+  }
+}
+
+std::vector<protocol::LineCounts> Counter::take() {
+  indices_.clear();
+  recent_ = {};
+  return std::exchange(counts_, {});
+}
+
+}  // namespace cugrade::emulator

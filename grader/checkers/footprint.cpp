@@ -1,0 +1,105 @@
+#include "checkers/footprint.hpp"
+
+#include <algorithm>
+
+#include "emulator/execute/warp.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+constexpr unsigned banks = 32;
+constexpr unsigned bank_bytes = 4;
+
+/// The different values of `address / piece_bytes` among some lanes.
+struct Pieces {
+  std::array<Address, warp_size> numbers;
+  unsigned count = 0;
+
+  Pieces(Address first, const Distances& distances, Lanes lanes, unsigned piece_bytes) {
+    const int shift = std::countr_zero(piece_bytes);
+    for (const unsigned lane : each_lane(lanes)) numbers[count++] = (first + distances[lane]) >> shift;
+    std::sort(numbers.begin(), numbers.begin() + count);
+    count = std::unique(numbers.begin(), numbers.begin() + count) - numbers.begin();
+  }
+};
+
+}  // namespace
+
+void Footprint::measure(const MemoryAccess& access) {
+  first_ = access.addresses[first_lane(access.actor.lanes)];
+  if (!has_shape_of(access)) take_shape_of(access);
+}
+
+bool Footprint::has_shape_of(const MemoryAccess& access) const {
+  if (access.actor.lanes != lanes_ || access.size != size_) return false;
+  const Address first = first_;
+  const Distances& distances = *distances_;
+  Address difference = 0;
+  if (lanes_ == all_lanes) {
+#pragma GCC unroll 16
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      difference |= access.addresses[lane] - first - distances[lane];
+  } else {
+    for (const unsigned lane : each_lane(lanes_))
+      difference |= access.addresses[lane] - first - distances[lane];
+  }
+  return difference == 0;
+}
+
+void Footprint::take_shape_of(const MemoryAccess& access) {
+  lanes_ = access.actor.lanes;
+  size_ = access.size;
+  distance_bits_ = 0;
+  if (distances_.use_count() != 1) distances_ = std::make_shared<Distances>();
+  Distances& distances = *distances_;
+  std::int64_t lowest = 0, highest = 0;
+  for (const unsigned lane : each_lane(lanes_)) {
+    distance_bits_ |= distances[lane] = access.addresses[lane] - first_;
+    lowest = std::min<std::int64_t>(lowest, distances[lane]);
+    highest = std::max<std::int64_t>(highest, distances[lane]);
+  }
+  lowest_distance_ = lowest;
+  extent_ = std::min<std::uint64_t>(highest - lowest_distance_, INT64_MAX) + size_;
+  ideal_sectors_ = unknown;
+  bank_conflicts_.fill(unknown);
+  sectors_.fill(unknown);
+}
+
+unsigned Footprint::distinct_pieces(unsigned piece_bytes) const {
+  return Pieces(first_, *distances_, lanes_, piece_bytes).count;
+}
+
+unsigned Footprint::sectors() {
+  std::uint8_t& known = sectors_[first_ % sector_bytes];
+  if (known == unknown) known = distinct_pieces(sector_bytes);
+  return known;
+}
+
+unsigned Footprint::ideal_sectors() {
+  if (ideal_sectors_ == unknown)
+    ideal_sectors_ = (distinct_pieces(size_) * size_ + sector_bytes - 1) / sector_bytes;
+  return ideal_sectors_;
+}
+
+// A pass carries 128 bytes, so a card serves 8-byte accesses a half-warp at a time, and 16-byte ones a
+// quarter.
+unsigned Footprint::bank_conflicts() {
+  std::uint8_t& known = bank_conflicts_[first_ % bank_bytes];
+  if (known != unknown) return known;
+  const unsigned piece_bytes = std::max(size_, bank_bytes);
+  const unsigned lanes_per_pass = banks * bank_bytes / piece_bytes;
+  known = 0;
+  for (unsigned start = 0; start < warp_size; start += lanes_per_pass) {
+    const Pieces pieces(first_, *distances_, lanes_ & (all_lanes >> (warp_size - lanes_per_pass) << start),
+                        piece_bytes);
+    std::array<std::uint8_t, banks> load{};
+    unsigned passes = 1;
+    for (unsigned i = 0; i < pieces.count; ++i) {
+      passes = std::max<unsigned>(passes, ++load[pieces.numbers[i] & (lanes_per_pass - 1)]);
+    }
+    known += passes - 1;
+  }
+  return known;
+}
+
+}  // namespace cugrade::emulator

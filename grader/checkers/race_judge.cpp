@@ -1,0 +1,151 @@
+#include "checkers/race_judge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/execute/warp.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+constexpr std::size_t most_conflicts = 10'000;
+
+AccessKind kind_of(const Visit& visit) {
+  if (visit.role == Role::atomic) return AccessKind::atomic;
+  return visit.role == Role::read || visit.role == Role::flag_read ? AccessKind::load : AccessKind::store;
+}
+
+/// Only too narrow a scope makes two atomics conflict.
+bool is_between_atomics(const Conflict& conflict) {
+  return conflict.earlier.role == Role::atomic && conflict.later.role == Role::atomic;
+}
+
+const char* race_hint(const Conflict& conflict, bool is_update) {
+  const Visit &earlier = conflict.earlier, &later = conflict.later;
+  const bool is_same_block = earlier.block == later.block;
+  if (is_between_atomics(conflict))
+    return "A function such as atomicAdd_block is atomic only within its block. Drop the _block.";
+  if (conflict.has_acquired && earlier.role == Role::write && (!is_same_block || is_update)) {
+    return "An atomic or a flag does not carry earlier writes with it. Call __threadfence() between writing "
+           "the data "
+           "and giving the signal.";
+  }
+  if (kind_of(earlier) == AccessKind::store && kind_of(later) == AccessKind::store) {
+    return "Which value stays is left to chance. Give each thread its own element, or combine the values "
+           "with an "
+           "atomic such as atomicAdd.";
+  }
+  if (!is_same_block) {
+    return "Blocks run in any order, and __syncthreads() holds only one of them. Write to a second buffer, "
+           "use "
+           "atomics for every update, or split the work into two launches.";
+  }
+  if (is_update) {
+    return "If threads update one element, use an atomic such as atomicAdd. If they read their neighbours' "
+           "elements, write to a second array, or read first, synchronise, and then write.";
+  }
+  if (earlier.warp == later.warp) {
+    return "Even the threads of one warp need not run in step, and volatile does not change that. Put "
+           "__syncthreads() between the two accesses, or __syncwarp() if only one warp takes part.";
+  }
+  return "Put __syncthreads() between the two accesses. A loop that reuses a tile needs one after filling it "
+         "and "
+         "another after using it.";
+}
+
+}  // namespace
+
+void RaceJudge::launch_started(const Kernel& kernel) {
+  stored_values_.assign(kernel.instruction_count, {});
+  known_.clear();
+  recent_ = {};
+}
+
+void RaceJudge::note_global_store(const MemoryAccess& access, Lanes lanes) {
+  using enum StoredValue::State;
+  StoredValue& value = stored_values_[access.actor.instruction];
+  if (value.state == several) return;
+  if (value.state == none) value = {access.elements == 1 ? one : several, access.stored(first_lane(lanes))};
+  for (const unsigned lane : each_lane(lanes)) {
+    if (access.stored(lane) != value.bits) value.state = several;
+  }
+}
+
+void RaceJudge::add(const Conflict& conflict) {
+  const Key key{conflict.earlier.code, conflict.later.code, conflict.is_silent};
+  if (std::exchange(recent_, key) == key || conflicts_.size() >= most_conflicts) return;
+  if (known_.insert(key).second) conflicts_.push_back(conflict);
+}
+
+bool RaceJudge::is_idiom(const Conflict& conflict) {
+  const Visit &earlier = conflict.earlier, &later = conflict.later;
+  // What a library does within one call is its own affair. But a plain access to global memory is to the
+  // caller's data, as in cuda::std::swap, and so is an atomicAdd_block.
+  const auto is_plain = [](const Visit& visit) {
+    return visit.role == Role::read || visit.role == Role::write;
+  };
+  const bool is_callers = conflict.space == Space::global &&
+                          ((is_plain(earlier) && is_plain(later)) || is_between_atomics(conflict));
+  if (earlier.code->in_library && later.code->in_library && earlier.line == later.line && !is_callers)
+    return true;
+  if (earlier.line->line == 0 || later.line->line == 0) return true;
+
+  const bool reads_first = earlier.role == Role::read;
+  if (!reads_first && later.role != Role::read) return false;
+  const Visit &read = reads_first ? earlier : later, &update = reads_first ? later : earlier;
+  // A look before an update: it only decides whether to try, or seeds a compare-and-swap loop.
+  const bool is_a_look = !flow_.uses_of(*read.code).is_stored && flow_.reaches(*read.code, *update.code);
+  if (update.role == Role::atomic) return is_a_look;
+  // Marking, as in a breadth-first search or a sieve: whoever comes first, the mark is the same.
+  return is_a_look && conflict.space == Space::global &&
+         stored_values_[update.code->id].state == StoredValue::State::one;
+}
+
+void RaceJudge::launch_ended() {
+  std::stable_partition(conflicts_.begin(), conflicts_.end(),
+                        [](const Conflict& one) { return !one.is_silent; });
+  for (const Conflict& conflict : conflicts_) {
+    if (is_idiom(conflict)) continue;
+    const auto involves = [&](const std::set<const SourceLine*>& lines) {
+      return lines.contains(conflict.earlier.line) || lines.contains(conflict.later.line);
+    };
+    // One missing barrier makes many pairs of lines race.
+    const bool is_repeat = involves(reported_lines_) || (conflict.is_silent && involves(noted_lines_));
+    for (const SourceLine* line : {conflict.earlier.line, conflict.later.line}) {
+      const bool is_new = (conflict.is_silent ? noted_lines_ : reported_lines_).insert(line).second;
+      if (is_new && !conflict.is_silent) casebook_.note_race_at(*line);
+    }
+    if (!is_repeat) report(conflict);
+  }
+  conflicts_.clear();
+}
+
+void RaceJudge::report(const Conflict& conflict) {
+  std::pair here{conflict.later, conflict.later_lane}, there{conflict.earlier, conflict.earlier_lane};
+  if (kind_of(there.first) == AccessKind::load) std::swap(here, there);
+  const auto deed = [&](const std::pair<Visit, unsigned>& side) {
+    const Thread thread{side.first.block, side.first.warp * warp_size + side.second};
+    return fmt::format("{} {}", casebook_.name_of(thread), past_tense_of(kind_of(side.first)));
+  };
+  const SourceLine &line = *here.first.line, &other_line = *there.first.line;
+  const bool is_one_line = line == other_line;
+  const std::string other_place = is_one_line ? "on this line too"
+                                  : line.file == other_line.file
+                                      ? fmt::format("at line {}", other_line.line)
+                                      : fmt::format("at {}:{}", other_line.file, other_line.line);
+  const std::uint32_t size = conflict.later.element_size;
+  const auto [element, tag] = casebook_.describe(conflict.space, conflict.address / size * size, size);
+  Finding finding{.kind = FindingKind::race,
+                  .where = line,
+                  .message = fmt::format("{} {}, and {} it {}. Nothing orders the two.", deed(here), element,
+                                         deed(there), other_place),
+                  .hint = race_hint(conflict, is_one_line),
+                  .advisory = conflict.is_silent};
+  if (conflict.is_silent)
+    finding.message += " With this input the write changed nothing, so no harm came of it.";
+  if (!is_one_line) finding.related = {other_line};
+  casebook_.add(std::move(finding), tag);
+}
+
+}  // namespace cugrade::emulator

@@ -1,0 +1,380 @@
+#include "checkers/races.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "emulator/execute/access.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+using Cell = History::Cell;
+
+constexpr std::size_t longest_read_log = 4096;
+constexpr std::size_t shared_history_bytes = 16 << 20;
+
+/// 0 for one thread, 1 within a warp, 2 within a block, 3 between blocks.
+int distance_between(const Visit& one, unsigned one_lane, const Visit& other, unsigned other_lane) {
+  return one.block != other.block ? 3 : one.warp != other.warp ? 2 : one_lane != other_lane ? 1 : 0;
+}
+
+/// The lanes whose store would leave memory as it is.
+[[gnu::noinline]] Lanes silent_lanes(const MemoryAccess& access, Lanes lanes) {
+  const Address* const addresses = access.addresses;
+  const auto lanes_where = [&](auto is_same) {
+    Address start = 0;
+    std::span<std::byte> memory;
+    Lanes silent = 0;
+    for (const unsigned lane : each_lane(lanes)) {
+      const Address address = addresses[lane];
+      if (address - start >= memory.size()) [[unlikely]]
+        memory = reach(*access.actor.state, access.space, start = address, lane);
+      silent |= Lanes{is_same(memory.data() + (address - start), lane)} << lane;
+    }
+    return silent;
+  };
+  if (access.size == 4 && access.elements == 1) {
+    const auto* words = static_cast<const std::uint32_t*>(access.rows[0]);
+    return lanes_where(
+        [words](const std::byte* old, unsigned lane) { return std::memcmp(old, words + lane, 4) == 0; });
+  }
+  const std::uint32_t element_size = access.size / access.elements;
+  const std::uint32_t stride = std::max<std::uint32_t>(element_size, 4);
+  return lanes_where([&](const std::byte* old, unsigned lane) {
+    for (unsigned element = 0; element < access.elements; ++element, old += element_size) {
+      const std::byte* value = static_cast<const std::byte*>(access.rows[element]) + lane * stride;
+      if (std::memcmp(old, value, element_size) != 0) return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+/// Compares one warp's access with a history, cell by cell, and enters it there.
+class RaceChecker::Inspection {
+ public:
+  /// Cells below `first_own_cell` are other blocks'. `access` is needed only for a store.
+  Inspection(RaceChecker& checker, History& history, Space space, const Visit& visit,
+             const MemoryAccess* access, Cell first_own_cell)
+      : checker_(checker),
+        history_(history),
+        space_(space),
+        visit_(visit),
+        access_(access),
+        acquired_(checker.order_.last_acquired(visit)),
+        first_own_cell_(acquired_ == 0 ? first_own_cell : 0) {}
+
+  void run(Lanes lanes, const Address* addresses, std::uint32_t size) {
+    if (visit_.role == Role::read)
+      return each_cell(enter_unshared<History::readers>(lanes, addresses, size), addresses, size,
+                       [this] { read(); });
+    if (visit_.role == Role::flag_read || visit_.role == Role::atomic) {
+      return each_cell(lanes, addresses, size, [this] { synchronise(); });
+    }
+    silent_lanes_ = silent_lanes(*access_, lanes);
+    each_cell(enter_unshared<History::writers>(lanes, addresses, size), addresses, size, [this] { write(); });
+  }
+
+ private:
+  /// The usual case, in a tight loop: a word that nobody has reached or, for a read, that only blocks which
+  /// have ended have read. Returns the other lanes.
+  template <History::Party party>
+  [[gnu::noinline]] Lanes enter_unshared(Lanes lanes, const Address* addresses, std::uint32_t size) {
+    constexpr History::Party opposed = party == History::readers ? History::writers : History::readers;
+    const Cell floor = history_.floor(), ended = party == History::readers ? first_own_cell_ : 0;
+    const Lanes silent = silent_lanes_;
+    Lanes others = 0;
+    for (Lanes rest = lanes; rest != 0;) {
+      const Address start = addresses[first_lane(rest)] / History::page_bytes * History::page_bytes;
+      History::Page& page = history_.page_at(start, size);
+      if (size != 1U << page.shift || !page.planes[History::atomics].empty()) return others | rest;
+      Cell* const own = history_.cells_of(page, party);
+      const Cell* const rivals = page.planes[opposed].empty() ? nullptr : page.planes[opposed].data();
+      const unsigned shift = page.shift;
+      Cell first = own_;
+      for (; rest != 0 && addresses[first_lane(rest)] - start < History::page_bytes; rest &= rest - 1) {
+        const unsigned lane = first_lane(rest);
+        const std::size_t index = (addresses[lane] - start) >> shift;
+        const Cell found = own[index];
+        if ((rivals != nullptr && rivals[index] >= floor) || found >= std::max(floor, ended)) {
+          others |= lane_bit(lane);
+        } else if (found < floor) {
+          if (first == 0) [[unlikely]]
+            first = first_own();
+          own[index] = (first + lane) | (silent >> lane & 1) * History::silent;
+        }
+      }
+    }
+    return others;
+  }
+
+  template <class Work>
+  [[gnu::noinline, gnu::flatten]] void each_cell(Lanes lanes, const Address* addresses, std::uint32_t size,
+                                                 Work work) {
+    page_start_ = ~Address{0} << 62;
+    for (const unsigned lane : each_lane(lanes)) {
+      const Address address = addresses[lane];
+      if (address - page_start_ >= History::page_bytes) {
+        page_ = &history_.page_at(address, size);
+        page_start_ = address / History::page_bytes * History::page_bytes;
+      }
+      lane_ = lane;
+      index_ = (address - page_start_) >> page_->shift;
+      for (const std::size_t end = index_ + (size >> page_->shift); index_ < end; ++index_) work();
+    }
+  }
+
+  Cell at(unsigned plane) const { return history_.get(*page_, plane, index_); }
+
+  Cell first_own() {
+    if (own_ == 0) own_ = history_.add(visit_);
+    return own_;
+  }
+  Cell own_cell() { return first_own() + lane_; }
+
+  bool is_unordered(Cell cell) const {
+    return cell != 0 &&
+           !checker_.order_.is_before(history_.visit_of(cell), History::lane_of(cell), visit_, lane_);
+  }
+  Role role_in(Cell cell) const { return history_.visit_of(cell).role; }
+  int distance_to(Cell cell) const {
+    return distance_between(history_.visit_of(cell), History::lane_of(cell), visit_, lane_);
+  }
+  int distance_of(Cell one, Cell other) const {
+    return distance_between(history_.visit_of(one), History::lane_of(one), history_.visit_of(other),
+                            History::lane_of(other));
+  }
+
+  [[gnu::noinline]] void conflict_with(Cell cell, bool is_silent) {
+    const Visit& earlier = history_.visit_of(cell);
+    checker_.judge_.add({space_, page_start_ + (index_ << page_->shift), earlier, History::lane_of(cell),
+                         visit_, lane_, is_silent, acquired_ > earlier.time});
+  }
+
+  void check_party(History::Party party, bool is_silent) {
+    for (const Cell cell : {at(party), at(party + 1)}) {
+      if (is_unordered(cell)) conflict_with(cell, is_silent);
+    }
+  }
+
+  /// Of several threads that stored one value, the reader may be any, unless it is farther off than all of
+  /// them.
+  void check_writers(Cell first) {
+    if (!is_unordered(first)) return;
+    const Cell second = at(History::writers + 1);
+    if (second != 0 && (distance_to(first) <= distance_of(first, second) || !is_unordered(second))) return;
+    conflict_with(first, visit_.role != Role::atomic && (first & History::silent) != 0);
+  }
+
+  /// Keeps two members that are unordered and as far apart as can be.
+  void join(History::Party party) {
+    const Cell first = at(party);
+    if (first == 0) return history_.set(*page_, party, index_, own_cell());
+    // A member from a block that has ended will race with every writer to come.
+    if (first >= first_own_cell_) join_others(party, first);
+  }
+
+  void join_others(History::Party party, Cell first) {
+    if (!is_unordered(first)) return history_.set(*page_, party, index_, own_cell());
+    const Cell second = at(party + 1);
+    if (!is_unordered(second) || distance_to(first) > distance_of(first, second)) {
+      history_.set(*page_, party + 1, index_, own_cell());
+    }
+  }
+
+  void read() {
+    if (const Cell writer = at(History::writers)) check_writers(writer);
+    if (at(History::atomics) != 0) check_party(History::atomics, false);
+    join(History::readers);
+  }
+
+  void synchronise() {
+    if (const Cell writer = at(History::writers); writer != 0 && role_in(writer) == Role::write)
+      check_writers(writer);
+    if (visit_.role == Role::flag_read) return;
+    if (at(History::readers) != 0) check_party(History::readers, false);
+    if (checker_.has_block_atomics_) [[unlikely]]
+      check_scopes();
+    join(History::atomics);
+  }
+
+  /// An atomic with the scope of a block is no atomic to other blocks.
+  void check_scopes() {
+    const auto is_narrow = [](const Visit& visit) { return visit.code->access.scope == Scope::block; };
+    for (const Cell cell : {at(History::atomics), at(History::atomics + 1)}) {
+      if (!is_unordered(cell)) continue;
+      const Visit& other = history_.visit_of(cell);
+      if (other.block != visit_.block && (is_narrow(other) || is_narrow(visit_))) conflict_with(cell, false);
+    }
+  }
+
+  bool stores_same_as(Cell cell) const {
+    if (own_ == 0 || cell - own_ >= 2 * warp_size) return (silent_lanes_ & lane_bit(lane_)) != 0;
+    // Another lane of this very store: memory does not show its value yet.
+    for (unsigned element = 0; element < access_->elements; ++element) {
+      if (access_->stored(lane_, element) != access_->stored(History::lane_of(cell), element)) return false;
+    }
+    return true;
+  }
+
+  /// False if this lane only repeats what another thread stores.
+  bool replaces_writers(Cell first) {
+    const Cell second = at(History::writers + 1);
+    const Cell rival = is_unordered(first) ? first : is_unordered(second) ? second : 0;
+    if (rival != 0 && stores_same_as(first)) {
+      if (second == 0 || distance_to(first) > distance_of(first, second)) {
+        history_.set(*page_, History::writers + 1, index_, own_cell());
+      }
+      return false;
+    }
+    // Atomic stores may overtake each other. Volatile ones that differ are a lost update all the same.
+    const bool is_atomic = visit_.code->access.ordering > Ordering::is_volatile;
+    if (rival != 0 && !(is_atomic && role_in(rival) == Role::flag_write)) conflict_with(rival, false);
+    if (second != 0) history_.set(*page_, History::writers + 1, index_, 0);
+    return true;
+  }
+
+  void write() {
+    if (const Cell first = at(History::writers); first != 0 && !replaces_writers(first)) return;
+    const bool is_silent = (silent_lanes_ & lane_bit(lane_)) != 0;
+    if (at(History::readers) != 0) check_party(History::readers, is_silent);
+    if (visit_.role == Role::write && at(History::atomics) != 0) check_party(History::atomics, false);
+    history_.set(*page_, History::writers, index_, own_cell() | (is_silent ? History::silent : 0));
+  }
+
+  RaceChecker& checker_;
+  History& history_;
+  const Space space_;
+  const Visit& visit_;
+  const MemoryAccess* access_;
+  const Moment acquired_;
+  const Cell first_own_cell_;
+  Lanes silent_lanes_ = 0;
+  /// The visit enters the history only once a cell needs it.
+  Cell own_ = 0;
+
+  History::Page* page_ = nullptr;
+  Address page_start_ = 0;
+  std::size_t index_ = 0;
+  unsigned lane_ = 0;
+};
+
+void RaceChecker::BlockState::start_phase() {
+  shared.forget();
+  logged = 0;
+  is_logging = true;
+}
+
+void RaceChecker::launch_ended() {
+  judge_.launch_ended();
+  order_.launch_ended();
+  blocks_.close_all();
+  global_.forget();
+  has_block_atomics_ = false;
+}
+
+void RaceChecker::block_started(std::uint64_t block) {
+  order_.block_started(block);
+  BlockState& state = blocks_.open(block);
+  state.start_phase();
+  state.just_fenced = 0;
+  state.first_global_cell = global_.next_cell();
+}
+
+void RaceChecker::block_ended(std::uint64_t block) {
+  order_.block_ended(block);
+  blocks_.close(block);
+}
+
+void RaceChecker::barrier_completed(std::uint64_t block) {
+  order_.barrier_completed(block);
+  BlockState& state = blocks_[block];
+  state.start_phase();
+}
+
+void RaceChecker::fenced(const Actor& actor, Scope scope) {
+  order_.fenced(actor, scope);
+  blocks_[actor.block].just_fenced |= 1U << actor.warp;
+}
+
+// Volatile marks flags, but also data: in a sum that relies on a warp's lockstep, or a counter that should be
+// atomic.
+Role RaceChecker::role_of(const MemoryAccess& access, bool follows_fence) {
+  if (access.kind == AccessKind::atomic) return Role::atomic;
+  const bool is_shared = access.space == Space::shared;
+  if (access.kind == AccessKind::store) {
+    return access.ordering != Ordering::weak || follows_fence ? Role::flag_write : Role::write;
+  }
+  if (access.ordering == Ordering::weak) return Role::read;
+  if (access.ordering != Ordering::is_volatile) return Role::flag_read;
+  const Uses& uses = flow_.uses_of(*access.actor.code);
+  const bool is_flag = is_shared ? uses.polls || (uses.is_compared && !uses.is_stored)
+                                 : uses.is_compared || !uses.is_stored_as_volatile;
+  return is_flag ? Role::flag_read : Role::read;
+}
+
+Visit RaceChecker::visit_of(const MemoryAccess& access, Role role) const {
+  const Actor& actor = access.actor;
+  return {order_.now(),
+          actor.code,
+          actor.line,
+          static_cast<std::uint32_t>(actor.block),
+          static_cast<std::uint8_t>(actor.warp),
+          role,
+          actor.code->access.element_size};
+}
+
+void RaceChecker::accessed(const MemoryAccess& access, const Footprint& footprint, Lanes lanes) {
+  const Actor& actor = access.actor;
+  BlockState& state = blocks_[actor.block];
+  const bool follows_fence = (state.just_fenced >> actor.warp & 1) != 0;
+  state.just_fenced &= ~(1U << actor.warp);
+  const Role role = role_of(access, follows_fence);
+  if (access.ordering == Ordering::release || access.ordering == Ordering::acquire_release) {
+    order_.fenced(actor, access.scope);
+  }
+  if (access.space == Space::shared) {
+    visit_shared(state, role, access, footprint, lanes);
+  } else {
+    if (global_.forget_if_over(memory_limit_)) state.first_global_cell = 0;
+    if (access.kind == AccessKind::store) judge_.note_global_store(access, lanes);
+    has_block_atomics_ |= role == Role::atomic && access.scope == Scope::block;
+    const Visit visit = visit_of(access, role);
+    Inspection(*this, global_, Space::global, visit, &access, state.first_global_cell)
+        .run(lanes, access.addresses, access.size);
+  }
+  if (role == Role::atomic || role == Role::flag_write) order_.signalled(actor);
+  if (role == Role::flag_read || (role == Role::atomic && access.result_is_used)) order_.acquired(actor);
+}
+
+void RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess& access,
+                               const Footprint& footprint, Lanes lanes) {
+  if (state.is_logging && role == Role::read && state.logged * blocks_.size() < longest_read_log) {
+    if (state.logged == state.log.size()) state.log.emplace_back();
+    LoggedRead& entry = state.log[state.logged++];
+    entry.visit = visit_of(access, role);
+    entry.lanes = lanes;
+    entry.size = access.size;
+    entry.first = footprint.first();
+    entry.distances = footprint.distances();
+    return;
+  }
+  state.shared.forget_if_over(shared_history_bytes);
+  if (state.is_logging) replay_log(state);
+  const Visit visit = visit_of(access, role);
+  Inspection(*this, state.shared, Space::shared, visit, &access, 0).run(lanes, access.addresses, access.size);
+}
+
+void RaceChecker::replay_log(BlockState& state) {
+  state.is_logging = false;
+  for (const LoggedRead& entry : std::span(state.log).first(state.logged)) {
+    Addresses addresses;
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      addresses[lane] = entry.first + (*entry.distances)[lane];
+    Inspection(*this, state.shared, Space::shared, entry.visit, nullptr, 0)
+        .run(entry.lanes, addresses.data(), entry.size);
+  }
+}
+
+}  // namespace cugrade::emulator

@@ -1,0 +1,73 @@
+#pragma once
+
+// Finds races in shared and global memory: two threads reach one byte, one of them writes, they are not both
+// atomics or flags, and ThreadOrder does not order them.
+//
+// Threads that store the same value do not race with each other, and each may read that value back. A barrier
+// orders all of a block's shared memory, so its history starts afresh there; and until the first store after
+// it, loads are only logged, which makes the read-only phase of a tiled kernel nearly free.
+
+#include <vector>
+
+#include "checkers/footprint.hpp"
+#include "checkers/history.hpp"
+#include "checkers/race_judge.hpp"
+
+namespace cugrade::emulator {
+
+class RaceChecker {
+ public:
+  RaceChecker(Casebook& casebook, CodeFlow& flow) : flow_(flow), judge_(casebook, flow) {}
+
+  /// Past this many bytes the history of global memory starts afresh, which can only hide a race.
+  void set_memory_limit(std::size_t bytes) { memory_limit_ = bytes; }
+
+  void launch_started(const Kernel& kernel) { judge_.launch_started(kernel); }
+  void launch_ended();
+  void block_started(std::uint64_t block);
+  void block_ended(std::uint64_t block);
+  void barrier_completed(std::uint64_t block);
+  void warp_met(const WarpMeeting& meeting) { order_.warp_met(meeting); }
+  void fenced(const Actor& actor, Scope scope);
+  void accessed(const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
+
+ private:
+  struct LoggedRead {
+    Visit visit;
+    Lanes lanes;
+    std::uint32_t size;
+    Address first;
+    std::shared_ptr<Distances> distances;
+  };
+
+  struct BlockState {
+    History shared;
+    std::vector<LoggedRead> log;
+    std::size_t logged = 0;
+    bool is_logging = true;
+    /// The warps whose last deed was a fence.
+    std::uint32_t just_fenced = 0;
+    /// Cells of global memory below this one were made before the block started.
+    History::Cell first_global_cell = 0;
+
+    void start_phase();
+  };
+
+  class Inspection;
+
+  Role role_of(const MemoryAccess& access, bool follows_fence);
+  Visit visit_of(const MemoryAccess& access, Role role) const;
+  void visit_shared(BlockState& state, Role role, const MemoryAccess& access, const Footprint& footprint,
+                    Lanes lanes);
+  void replay_log(BlockState& state);
+
+  CodeFlow& flow_;
+  RaceJudge judge_;
+  ThreadOrder order_;
+  History global_;
+  PerBlock<BlockState> blocks_;
+  std::size_t memory_limit_ = 0;
+  bool has_block_atomics_ = false;
+};
+
+}  // namespace cugrade::emulator

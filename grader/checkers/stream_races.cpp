@@ -1,0 +1,164 @@
+#include "checkers/stream_races.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "emulator/execute/access.hpp"
+#include "protocol/experiment.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+constexpr std::uint64_t most_transferred_bytes = 128 << 20;
+
+/// Calls `work(offset, size)` for each whole word of a range, and each byte at its ends.
+void for_each_piece(Address address, std::size_t size, const auto& work) {
+  for (std::size_t offset = 0; offset < size;) {
+    const std::uint32_t piece = (address + offset) % 4 == 0 && size - offset >= 4 ? 4 : 1;
+    work(offset, piece);
+    offset += piece;
+  }
+}
+
+std::array<std::byte, 16> bytes_stored_by(const MemoryAccess& access, unsigned lane) {
+  std::array<std::byte, 16> bytes{};
+  const std::size_t size = access.size / access.elements;
+  for (unsigned element = 0; element < access.elements; ++element) {
+    const std::uint64_t value = access.stored(lane, element);
+    std::memcpy(bytes.data() + element * size, &value, size);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void StreamRaceChecker::work_started(const StreamPlace& place, Work work) {
+  place_ = place;
+  place_.after[place.stream] = place.number;
+  work_ = std::move(work);
+  is_watching_ = transferred_bytes_ <= most_transferred_bytes;
+  is_kernel_ = false;
+  own_cells_ = {};
+}
+
+std::optional<StreamRace> StreamRaceChecker::work_ended() {
+  is_watching_ = false;
+  return std::exchange(race_, {});
+}
+
+bool StreamRaceChecker::watches_transfer_of(std::size_t size) {
+  if (is_watching_) is_watching_ = (transferred_bytes_ += size) <= most_transferred_bytes;
+  return is_watching_;
+}
+
+void StreamRaceChecker::kernel_accessed(const MemoryAccess& access, Lanes lanes) {
+  if (access.space != Space::global && access.space != Space::constant) return;
+  is_kernel_ = true;
+  const bool is_atomic = access.kind == AccessKind::atomic, is_load = access.kind == AccessKind::load;
+  const bool is_flag = !is_atomic && access.ordering != Ordering::weak;
+  const bool may_wait = is_atomic ? access.result_is_used : is_load && is_flag;
+  const bool may_tell_the_host =
+      !is_load && (is_atomic || is_flag) && !Memory::is_device_address(access.addresses[first_lane(lanes)]);
+  if (may_wait) signalled_ = std::max(signalled_, place_.number - 1);
+  if (may_tell_the_host) signalled_ = place_.number;
+  if (is_flag) return;
+  Deed deed = is_atomic ? Deed::atomic : Deed::write;
+  if (is_load) {
+    const Uses& uses = flow_.uses_of(*access.actor.code);
+    deed = uses.is_compared && !uses.is_stored ? Deed::look : Deed::read;
+  }
+  forget_if_full();
+  for (const unsigned lane : each_lane(lanes)) {
+    const Address address = access.addresses[lane];
+    if (deed == Deed::write) {
+      visit(deed, address, access.size, reach(*access.actor.state, access.space, address, lane).data(),
+            bytes_stored_by(access, lane).data());
+    } else {
+      visit(deed, address, access.size);
+    }
+  }
+}
+
+void StreamRaceChecker::transfer_read(Address address, std::size_t size) {
+  for_each_piece(address, size, [&](std::size_t offset, std::uint32_t piece) {
+    forget_if_full();
+    visit(Deed::read, address + offset, piece);
+  });
+}
+
+void StreamRaceChecker::transfer_wrote(Address address, std::span<const std::byte> before,
+                                       std::span<const std::byte> after) {
+  for_each_piece(address, after.size(), [&](std::size_t offset, std::uint32_t piece) {
+    forget_if_full();
+    visit(Deed::write, address + offset, piece, &before[offset], &after[offset]);
+  });
+}
+
+void StreamRaceChecker::forget_if_full() {
+  const std::size_t entry_bytes = std::min(memory_limit_, entries_.size() * sizeof(Entry));
+  if (!history_.forget_if_over(memory_limit_ - entry_bytes)) return;
+  entries_.clear();
+  own_cells_ = {};
+}
+
+void StreamRaceChecker::visit(Deed deed, Address address, std::uint32_t size, const std::byte* before,
+                              const std::byte* after) {
+  using enum History::Party;
+  History::Page& page = history_.page_at(address, size);
+  const std::uint32_t cell_size = 1U << page.shift;
+  for (std::uint32_t offset = 0; offset < size; offset += cell_size) {
+    const std::size_t index = (address + offset) % History::page_bytes >> page.shift;
+    const auto rival = [&](unsigned plane) { return rival_in(history_.get(page, plane, index)); };
+    if (deed == Deed::write && std::equal(before + offset, before + offset + cell_size, after + offset)) {
+      // Whoever follows this work finds the value there, whether or not the rival has run.
+      if (rival(writers) != nullptr) history_.set(page, writers, index, 0);
+      continue;
+    }
+    const History::Party own = deed == Deed::write ? writers : deed == Deed::atomic ? atomics : readers;
+    judge(deed, rival(writers), address);
+    for (const History::Party party : {readers, atomics}) {
+      if (party == own) continue;
+      judge(deed, rival(party), address);
+      judge(deed, rival(party + 1), address);
+    }
+    // A rival stays beside us, for a later writer that follows only one of the two.
+    history_.set(page, own != writers && rival(own) != nullptr ? own + 1 : own, index, own_cell(deed));
+  }
+}
+
+History::Cell StreamRaceChecker::own_cell(Deed deed) {
+  History::Cell& cell = own_cells_[static_cast<unsigned>(deed)];
+  if (cell != 0) return cell;
+  cell = history_.add({.time = entries_.size()});
+  entries_.push_back({work_, place_.stream, place_.number, deed, is_kernel_});
+  return cell;
+}
+
+const StreamRaceChecker::Entry* StreamRaceChecker::rival_in(History::Cell cell) const {
+  if (cell == 0) return nullptr;
+  const Entry& entry = entries_[history_.visit_of(cell).time];
+  return entry.number > std::max(signalled_, place_.after[entry.stream]) ? &entry : nullptr;
+}
+
+void StreamRaceChecker::judge(Deed deed, const Entry* rival, Address address) {
+  if (rival == nullptr || race_) return;
+  if (is_kernel_ && rival->is_kernel && (deed == Deed::look || rival->deed == Deed::look)) return;
+  const std::optional<Buffer> buffer = casebook_.buffer_near(Space::global, address);
+  if (!buffer) return;
+  const auto verb = [](Deed done) { return done == Deed::read || done == Deed::look ? "reads" : "writes"; };
+  const Finding finding{
+      .kind = FindingKind::race,
+      .message = fmt::format(
+          "The {} {} the {}-byte {}, and the {}{} {} it in another stream. Nothing orders the two.",
+          work_.name, verb(deed), buffer->size, buffer->description, rival->work.name, protocol::earlier_mark,
+          verb(rival->deed)),
+      .hint =
+          "Put both in one stream, or record an event after the first and call cudaStreamWaitEvent before "
+          "the second. A non-blocking stream does not even wait for the default stream."};
+  race_ = {{finding, buffer->allocation_tag}, rival->work.tag};
+}
+
+}  // namespace cugrade::emulator

@@ -1,0 +1,106 @@
+#include "checkers/thread_order.hpp"
+
+#include <algorithm>
+
+#include "emulator/execute/warp.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+/// Blocks this far apart share one record of their signals and fences, which bounds the memory and errs
+/// safely.
+constexpr std::uint32_t remembered_blocks = 1 << 15;
+
+}  // namespace
+
+// A warp's old meetings need no reset: they are before anything that the new block does.
+void ThreadOrder::block_started(std::uint64_t block) {
+  BlockState& state = blocks_.open(block);
+  state.barrier = ++now_;
+  state.acquired = 0;
+  for (WarpState& warp : state.warps) warp.acquired = 0;
+}
+
+void ThreadOrder::launch_ended() {
+  blocks_.close_all();
+  releases_.clear();
+}
+
+void ThreadOrder::barrier_completed(std::uint64_t block) {
+  BlockState& state = blocks_[block];
+  state.barrier = ++now_;
+  for (const WarpState& warp : state.warps) state.acquired = std::max(state.acquired, warp.acquired);
+}
+
+// Shuffles and votes count too. They promise no order, but their lanes have all arrived, and correct code
+// leans on it.
+void ThreadOrder::warp_met(const WarpMeeting& meeting) {
+  const Actor& actor = meeting.actor;
+  WarpState& warp = blocks_[actor.block].warps[actor.warp];
+  ++now_;
+  for (Lanes rest = actor.lanes; rest != 0;) {
+    const unsigned lane = first_lane(rest);
+    const Lanes members = (meeting.members[lane] & actor.lanes) | lane_bit(lane);
+    if (members == actor.live) {
+      warp.met = now_;
+    } else {
+      // A member that has exited did all its work before the meeting.
+      meet_in_part(warp, members | (meeting.members[lane] & ~actor.live));
+    }
+    rest &= ~members;
+  }
+}
+
+void ThreadOrder::meet_in_part(WarpState& warp, Lanes members) {
+  if (!warp.lanes) warp.lanes = std::make_unique<LaneTable>();
+  std::array<Moment, warp_size> seen{};
+  for (const unsigned lane : each_lane(members)) {
+    const auto& row = (*warp.lanes)[lane];
+    for (const unsigned other : each_lane(~members)) seen[other] = std::max(seen[other], row[other]);
+    seen[lane] = now_;
+  }
+  for (const unsigned lane : each_lane(members)) (*warp.lanes)[lane] = seen;
+}
+
+void ThreadOrder::fenced(const Actor& actor, Scope scope) {
+  Releases& releases = releases_[actor.block % remembered_blocks];
+  releases.to_block.of_block = std::max(releases.to_block.of_block, blocks_[actor.block].barrier);
+  releases.to_block.of_warp[actor.warp] = ++now_;
+  if (scope == Scope::block) return;
+  releases.to_device.of_block = releases.to_block.of_block;
+  releases.to_device.of_warp[actor.warp] = now_;
+}
+
+void ThreadOrder::signalled(const Actor& actor) {
+  last_signals_.resize(remembered_blocks);
+  last_signals_[actor.block % remembered_blocks] = ++now_;
+}
+
+void ThreadOrder::acquired(const Actor& actor) { blocks_[actor.block].warps[actor.warp].acquired = ++now_; }
+
+Moment ThreadOrder::last_acquired(const Visit& visit) {
+  const BlockState& block = blocks_[visit.block];
+  return std::max(block.acquired, block.warps[visit.warp].acquired);
+}
+
+bool ThreadOrder::is_before(const Visit& earlier, unsigned earlier_lane, const Visit& later,
+                            unsigned later_lane) {
+  const BlockState& block = blocks_[later.block];
+  const WarpState& warp = block.warps[later.warp];
+  const bool is_same_block = earlier.block == later.block;
+  if (is_same_block && earlier.time < block.barrier) return true;
+  if (is_same_block && earlier.warp == later.warp) {
+    if (earlier_lane == later_lane || earlier.time < warp.met) return true;
+    if (warp.lanes && earlier.time < (*warp.lanes)[later_lane][earlier_lane]) return true;
+  }
+  if (std::max(block.acquired, warp.acquired) <= earlier.time) return false;
+  const std::uint32_t sender = earlier.block % remembered_blocks;
+  // Only a plain write needs the fence: a read is over by the time that its block signals.
+  if (earlier.role != Role::write && !last_signals_.empty() && earlier.time < last_signals_[sender])
+    return true;
+  const auto releases = releases_.find(sender);
+  if (releases == releases_.end()) return false;
+  return (is_same_block ? releases->second.to_block : releases->second.to_device).covers(earlier);
+}
+
+}  // namespace cugrade::emulator

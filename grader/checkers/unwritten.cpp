@@ -1,0 +1,270 @@
+#include "checkers/unwritten.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/execute/warp.hpp"
+
+namespace cugrade::emulator {
+namespace {
+
+constexpr std::size_t most_origins = 1 << 19;
+/// How far padding can be from a field of its struct.
+constexpr std::size_t struct_reach = 64;
+
+const char* unwritten_hint(Space space) {
+  if (space == Space::shared) {
+    return "Shared memory starts as garbage in every block. Write each element that will be read, the halo "
+           "and a "
+           "last block's unused part included, and then call __syncthreads().";
+  }
+  if (space == Space::global) {
+    return "Memory from cudaMalloc starts as garbage. Fill it first with cudaMemcpy or cudaMemset, and give "
+           "them its "
+           "size in bytes.";
+  }
+  return "A lane that has exited, does not exist or is not in the mask gives garbage. Keep every lane in the "
+         "shuffle, with a neutral value such as 0, or ignore what the absent ones give.";
+}
+
+}  // namespace
+
+void UnwrittenChecker::allocated(const Allocation& allocation) {
+  Shadow& shadow = shadows_[allocation.address] = {allocation.address, allocation.size};
+  shadow.written.reset(allocation.size);
+  if (allocation.kind != MemoryKind::device && allocation.kind != MemoryKind::heap) {
+    shadow.written.mark(0, allocation.size, true);
+  }
+}
+
+void UnwrittenChecker::freed(const Allocation& allocation) {
+  shadows_.erase(allocation.address);
+  recent_shadows_ = {};
+}
+
+void UnwrittenChecker::host_wrote(const Allocation& allocation, Address address, std::size_t size) {
+  shadows_.at(allocation.address).written.mark(address - allocation.address, size, true);
+}
+
+void UnwrittenChecker::copied(Address to, Address from, std::size_t size) {
+  if (size == 0) return;
+  const Allocation &target = *memory_.find(to), &source = *memory_.find(from);
+  // The host may write its own memory unseen.
+  if (target.kind != MemoryKind::device) return;
+  shadows_.at(target.address)
+      .written.copy(to - target.address, shadows_.at(source.address).written, from - source.address, size);
+}
+
+bool UnwrittenChecker::was_never_written(const Allocation& allocation) const {
+  return shadows_.at(allocation.address).written.is_empty();
+}
+
+// The gaps between variables count as written, so that a block whose arrays are all filled is known to be
+// full.
+void UnwrittenChecker::launch_started(const Kernel& kernel, const Launch& launch) {
+  fresh_shared_.size = kernel.dynamic_shared_address + launch.dynamic_shared_bytes;
+  WrittenBytes& written = fresh_shared_.written;
+  written.reset(fresh_shared_.size);
+  written.mark(0, fresh_shared_.size, true);
+  for (const auto& variable : kernel.shared_variables) written.mark(variable.address, variable.size, false);
+  written.mark(kernel.dynamic_shared_address, launch.dynamic_shared_bytes, false);
+}
+
+void UnwrittenChecker::block_started(std::uint64_t block) {
+  BlockState& state = blocks_.open(block);
+  state.shared = fresh_shared_;
+  if (state.origins.empty()) return;
+  state.origins.clear();
+  state.stored_in_shared.clear();
+  state.stored_in_local.clear();
+  for (GarbageFlow& warp : state.warps) warp.clear();
+}
+
+UnwrittenChecker::Shadow& UnwrittenChecker::shadow_at(BlockState& state, Space space, Address address) {
+  if (space == Space::shared) return state.shared;
+  for (Shadow* shadow : recent_shadows_) {
+    if (shadow != nullptr && address - shadow->address < shadow->size) return *shadow;
+  }
+  return *(recent_shadows_[next_recent_++ % recent_shadows_.size()] =
+               &std::prev(shadows_.upper_bound(address))->second);
+}
+
+void UnwrittenChecker::stepping(Warp& warp, const Instruction& instruction, Lanes lanes) {
+  BlockState& state = blocks_[warp.block->index];
+  state.warps[warp.index].step(warp, instruction, lanes,
+                               [this, &state](Garbage garbage, const char* use, const SourceLine& line) {
+                                 report(state, garbage, use, line);
+                               });
+}
+
+void UnwrittenChecker::accessed(const MemoryAccess& access, Lanes lanes) {
+  if (access.space == Space::constant) return;
+  BlockState& state = blocks_[access.actor.block];
+  if (access.kind == AccessKind::load) return load(state, access, lanes);
+  if (access.kind == AccessKind::atomic) update(state, access, lanes);
+  mark_written(state, access, lanes);
+  if (access.kind == AccessKind::store && access.actor.state->is_traced) store_garbage(state, access, lanes);
+}
+
+// nvcc copies a struct with a vector load, or with several loads on one line, padding and all.
+bool UnwrittenChecker::may_be_padding(const MemoryAccess& access, const Shadow& shadow, std::size_t offset) {
+  const Instruction& code = *access.actor.code;
+  const auto [entry, is_new] = copies_a_struct_.try_emplace(&code, access.elements > 1);
+  if (is_new) {
+    for (const Instruction& other : flow_.block_of(code).body) {
+      entry->second |= &other != &code && reaches_memory(other) && other.result_count > 0 &&
+                       other.line == code.line && other.access.space == code.access.space;
+    }
+  }
+  const std::size_t start = offset - std::min(offset, struct_reach);
+  return entry->second && shadow.written.has_any(start, offset - start + struct_reach);
+}
+
+Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& access, unsigned lane,
+                                     unsigned element) {
+  const std::uint32_t size = access.size / access.elements;
+  const Address address = access.addresses[lane] + element * size;
+  const Thread thread = thread_of(access.actor, lane);
+  if (access.space == Space::local) {
+    const auto stored = state.stored_in_local.find({thread.index, address});
+    return stored == state.stored_in_local.end() ? Garbage{} : stored->second;
+  }
+  const Shadow& shadow = shadow_at(state, access.space, address);
+  // Loads and bitwise atomics also serve to reach some bytes of a word. A sum or an extreme needs them all.
+  const bool needs_every_byte =
+      access.kind == AccessKind::atomic && access.operation <= AtomicOperation::decrement;
+  const unsigned missing = shadow.written.missing_in(address - shadow.address, size);
+  if (needs_every_byte ? missing == 0 : missing != (1U << size) - 1) return {};
+  const bool is_shared = access.space == Space::shared;
+  if (const auto stored = state.stored_in_shared.find(address);
+      is_shared && stored != state.stored_in_shared.end()) {
+    return stored->second;
+  }
+  // CUB reads the unused part of its tiles and scratch space on purpose.
+  const bool is_library_scratch = is_shared ? access.actor.in_library && access.kind == AccessKind::load
+                                            : access.actor.line->line == 0 && shadow.written_by_kernel;
+  if (is_library_scratch || state.origins.size() >= most_origins) return {};
+  state.origins.push_back(
+      {access.actor.line, thread, access.space, static_cast<std::uint8_t>(size), address});
+  return {static_cast<std::uint32_t>(state.origins.size()),
+          may_be_padding(access, shadow, address - shadow.address)};
+}
+
+void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+  Lanes doubtful = 0;
+  if (access.space == Space::local) {
+    doubtful = state.stored_in_local.empty() ? 0 : lanes;
+  } else if (access.space == Space::global || !state.shared.written.is_full()) {
+    const Shadow* shadow = &shadow_at(state, access.space, access.addresses[first_lane(lanes)]);
+    for (const unsigned lane : each_lane(lanes)) {
+      const Address address = access.addresses[lane];
+      if (address - shadow->address >= shadow->size) shadow = &shadow_at(state, access.space, address);
+      doubtful |= Lanes{shadow->written.missing_in(address - shadow->address, access.size) != 0} << lane;
+    }
+  }
+  for (unsigned element = 0; doubtful != 0 && element < access.elements; ++element) {
+    GarbageRow values{};
+    for (const unsigned lane : each_lane(doubtful)) values[lane] = garbage_at(state, access, lane, element);
+    state.warps[access.actor.warp].assign(*access.actor.state, access.actor.code->slots[element], doubtful,
+                                          values);
+  }
+}
+
+void UnwrittenChecker::mark_written(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+  if (access.space == Space::local) {
+    for (const unsigned lane : each_lane(state.stored_in_local.empty() ? 0 : lanes)) {
+      const std::uint32_t thread = thread_of(access.actor, lane).index;
+      auto& stored = state.stored_in_local;
+      stored.erase(stored.lower_bound({thread, access.addresses[lane]}),
+                   stored.lower_bound({thread, access.addresses[lane] + access.size}));
+    }
+    return;
+  }
+  if (access.space == Space::shared && state.shared.written.is_full()) return;
+  for (const unsigned lane : each_lane(lanes)) {
+    Shadow& shadow = shadow_at(state, access.space, access.addresses[lane]);
+    shadow.written_by_kernel = true;
+    shadow.written.mark(access.addresses[lane] - shadow.address, access.size, true);
+  }
+}
+
+void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+  const Actor& actor = access.actor;
+  const std::uint32_t size = access.size / access.elements;
+  for (unsigned element = 0; element < access.elements; ++element) {
+    const GarbageRow* values = state.warps[actor.warp].find(*actor.state, actor.code->slots[element + 1]);
+    for (const unsigned lane : each_lane(values == nullptr ? 0 : lanes)) {
+      const Garbage garbage = (*values)[lane];
+      if (!garbage || garbage.is_padding) continue;
+      const Address address = access.addresses[lane] + element * size;
+      if (access.space == Space::global)
+        return report(state, garbage, "goes into global memory", *actor.line);
+      if (access.space == Space::shared) {
+        state.shared.written.mark(address, size, false);
+        state.stored_in_shared[address] = garbage;
+        continue;
+      }
+      // printf takes its arguments from local memory.
+      const BasicBlock& block = flow_.block_of(*actor.code);
+      const Function* callee = block.exit == Exit::call ? block.call.callee : nullptr;
+      if (callee != nullptr && callee->name == "vprintf" && block.last.line == actor.code->line) {
+        return report(state, garbage, "is printed", *actor.line);
+      }
+      state.stored_in_local[{thread_of(actor, lane).index, address}] = garbage;
+    }
+  }
+}
+
+void UnwrittenChecker::update(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+  const Actor& actor = access.actor;
+  const GarbageRow* operands = state.warps[actor.warp].find(*actor.state, actor.code->slots[2]);
+  const bool ignores_old_value = access.operation == AtomicOperation::exchange && !access.result_is_used;
+  for (const unsigned lane : each_lane(lanes)) {
+    Garbage garbage = ignores_old_value ? Garbage{} : garbage_at(state, access, lane, 0);
+    if (!garbage && operands != nullptr) garbage = (*operands)[lane];
+    if (garbage) return report(state, garbage, "goes into an atomic update", *actor.line);
+  }
+}
+
+void UnwrittenChecker::warp_met(const WarpMeeting& meeting) {
+  const Actor& actor = meeting.actor;
+  if (meeting.operation != WarpOperation::shuffle) return;
+  if (!actor.state->is_traced && meeting.read_absent_lane == 0) return;
+  BlockState& state = blocks_[actor.block];
+  GarbageFlow& registers = state.warps[actor.warp];
+  const GarbageRow* given = registers.find(*actor.state, actor.code->slots[3]);
+  GarbageRow taken{};
+  for (const unsigned lane : each_lane(actor.lanes)) {
+    if ((meeting.read_absent_lane & lane_bit(lane)) == 0) {
+      if (given != nullptr) taken[lane] = (*given)[meeting.sources[lane]];
+    } else if (actor.line->line != 0 && state.origins.size() < most_origins) {
+      state.origins.push_back({actor.line, thread_of(actor, lane), Space::generic, 0, meeting.sources[lane]});
+      taken[lane].origin = state.origins.size();
+    }
+  }
+  registers.assign(*actor.state, actor.code->slots[0], actor.lanes, taken);
+  registers.assign(*actor.state, actor.code->slots[1], actor.lanes, {});
+}
+
+void UnwrittenChecker::report(const BlockState& state, Garbage garbage, const char* use,
+                              const SourceLine& line) {
+  const Origin& origin = state.origins[garbage.origin - 1];
+  if (!casebook_.is_first(FindingKind::uninitialized_read, origin.line)) return;
+  std::pair<std::string, std::uint64_t> source{
+      fmt::format("lane {}, which took no part in the shuffle", origin.address), 0};
+  if (origin.space != Space::generic) {
+    source = casebook_.describe(origin.space, origin.address, origin.size);
+    source.first += ", which nothing had written";
+  }
+  const std::string place =
+      line == *origin.line || line.line == 0 ? "" : fmt::format(" at line {}", line.line);
+  casebook_.add({.kind = FindingKind::uninitialized_read,
+                 .where = *origin.line,
+                 .message = fmt::format("{} read {}. The value {}{}.", casebook_.name_of(origin.thread),
+                                        source.first, use, place),
+                 .hint = unwritten_hint(origin.space)},
+                source.second);
+}
+
+}  // namespace cugrade::emulator

@@ -1,0 +1,86 @@
+#pragma once
+
+// Finds uses of global or shared memory that nothing wrote. A finding names the read, not the use.
+//
+// Memory that the host can write directly counts as written, and so does a value with any written byte.
+// Garbage that is stored in shared or local memory keeps its mark; in global memory it is a result, unless it
+// may be padding.
+
+#include <map>
+#include <unordered_map>
+
+#include "checkers/casebook.hpp"
+#include "checkers/garbage_flow.hpp"
+#include "checkers/per_block.hpp"
+#include "checkers/written_bytes.hpp"
+
+namespace cugrade::emulator {
+
+class UnwrittenChecker {
+ public:
+  UnwrittenChecker(const Memory& memory, Casebook& casebook, CodeFlow& flow)
+      : memory_(memory), casebook_(casebook), flow_(flow) {}
+
+  void allocated(const Allocation& allocation);
+  void freed(const Allocation& allocation);
+  void host_wrote(const Allocation& allocation, Address address, std::size_t size);
+  void copied(Address to, Address from, std::size_t size);
+  bool was_never_written(const Allocation& allocation) const;
+
+  void launch_started(const Kernel& kernel, const Launch& launch);
+  void launch_ended() { blocks_.close_all(); }
+  void block_started(std::uint64_t block);
+  void block_ended(std::uint64_t block) { blocks_.close(block); }
+
+  void stepping(Warp& warp, const Instruction& instruction, Lanes lanes);
+  void accessed(const MemoryAccess& access, Lanes lanes);
+  void warp_met(const WarpMeeting& meeting);
+
+ private:
+  /// A read of unwritten memory or, in the generic space, a shuffle from the absent lane `address`.
+  struct Origin {
+    const SourceLine* line = nullptr;
+    Thread thread;
+    Space space = Space::global;
+    std::uint8_t size = 0;
+    Address address = 0;
+  };
+
+  struct Shadow {
+    Address address = 0;
+    std::size_t size = 0;
+    WrittenBytes written;
+    bool written_by_kernel = false;
+  };
+
+  struct BlockState {
+    Shadow shared;
+    /// What unwritten bytes of shared memory hold, where a thread has stored garbage in them.
+    std::unordered_map<Address, Garbage> stored_in_shared;
+    std::map<std::pair<std::uint32_t, Address>, Garbage> stored_in_local;
+    std::array<GarbageFlow, 32> warps;
+    std::vector<Origin> origins;
+  };
+
+  Shadow& shadow_at(BlockState& state, Space space, Address address);
+  Garbage garbage_at(BlockState& state, const MemoryAccess& access, unsigned lane, unsigned element);
+  bool may_be_padding(const MemoryAccess& access, const Shadow& shadow, std::size_t offset);
+  void load(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  void mark_written(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  void store_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  void update(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  void report(const BlockState& state, Garbage garbage, const char* use, const SourceLine& line);
+
+  const Memory& memory_;
+  Casebook& casebook_;
+  CodeFlow& flow_;
+  std::map<Address, Shadow> shadows_;
+  std::array<Shadow*, 4> recent_shadows_{};
+  std::size_t next_recent_ = 0;
+  /// How each block's shared memory starts.
+  Shadow fresh_shared_;
+  PerBlock<BlockState> blocks_;
+  std::unordered_map<const Instruction*, bool> copies_a_struct_;
+};
+
+}  // namespace cugrade::emulator

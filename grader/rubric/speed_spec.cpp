@@ -1,0 +1,21 @@
+#include "rubric/speed_spec.hpp"
+
+namespace cugrade {
+
+SpeedSpec read_speed_spec(Fields& fields) {
+  SpeedSpec spec{read_test_selection(fields)};
+  fields.read("full_marks_ratio", spec.full_marks_ratio);
+  fields.read("zero_marks_ratio", spec.zero_marks_ratio);
+  fields.read("bytes", spec.bytes);
+  fields.read("flops", spec.flops);
+  fields.read("hint", spec.hint);
+  if (spec.full_marks_ratio < 1.1) {
+    fields.reject("full_marks_ratio must be at least 1.1, or noise could cost the reference points");
+  }
+  if (spec.zero_marks_ratio <= spec.full_marks_ratio) {
+    fields.reject("zero_marks_ratio must be above full_marks_ratio");
+  }
+  return spec;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rubric/fields.hpp"
+
+namespace cugrade {
+
+/// The text of a case's input or expected output: as written, then a file's, then random numbers, one to a
+/// line.
+struct Content {
+  std::string text;
+  /// In the assignment's folder.
+  std::string file;
+  std::size_t random_count = 0;
+  double low = 0;
+  double high = 1;
+  bool integers = false;
+};
+
+/// How found text is held against expected text. Spacing and blank lines never count.
+struct TextRules {
+  double absolute_tolerance = 0;
+  double relative_tolerance = 0;
+  /// Of standard output only: lines that report a time or a rate, and lines that hold any of these words.
+  bool skip_timing = true;
+  std::vector<std::string> skip_lines;
+  bool any_order = false;
+  /// How the compared lines begin; empty for any way.
+  std::vector<std::string> only_lines;
+};
+
+/// A test of the whole program that needs no C++.
+struct ProgramCase {
+  std::string name;
+  bool hidden = false;
+  bool large = false;
+  std::vector<std::string> arguments;
+  Content input;
+  std::map<std::string, Content> files;
+  /// With no `output`, `output_files` or `exit_status`, all that the reference prints and writes is expected.
+  std::optional<Content> output;
+  /// A file with no content is expected as the reference writes it.
+  std::map<std::string, std::optional<Content>> output_files;
+  std::size_t exit_status = 0;
+  TextRules rules;
+};
+
+/// The tests that a check runs.
+struct TestSelection {
+  /// A GoogleTest filter, such as `Scan.*:Sum.*-*.Large`. Empty selects none.
+  std::string filter = "*";
+  std::vector<ProgramCase> cases;
+  /// How many hidden tests a handout lacks, so that the public ones keep their share of the points.
+  std::size_t withheld = 0;
+};
+
+struct TestsSpec {
+  TestSelection selection;
+  bool partial_credit = true;
+  /// A passing test must fail once kernels do nothing.
+  bool require_kernel = true;
+};
+
+/// The keys `tests`, `cases` and `withheld`, and the cases' common rules.
+TestSelection read_test_selection(Fields& fields);
+TestsSpec read_tests_spec(Fields& fields);
+
+/// A `tests` key's patterns, as one GoogleTest filter.
+std::string filter_in(const Field& patterns);
+
+}  // namespace cugrade

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <string>
+
+#include "checks/safety.hpp"
+#include "grading/loose_program.hpp"
+#include "support/text.hpp"
+
+namespace cugrade {
+
+inline void PrintTo(const Finding& finding, std::ostream* out) {
+  *out << finding.message << " " << finding.hint;
+}
+
+inline Path checkers_folder() { return Path(CUGRADE_SOURCE_DIR) / "tests/checkers"; }
+
+/// One of the programs in cases/, built once.
+inline const grading::LooseProgram& case_program(const std::string& name) {
+  static std::map<std::string, grading::LooseProgram> built;
+  if (!built.contains(name)) {
+    built[name] = grading::build_loose_program({checkers_folder() / "cases" / (name + ".cu")},
+                                               {.author = sandbox::Author::user});
+    for (const Finding& error : built[name].build.findings) ADD_FAILURE() << error.message;
+  }
+  return built[name];
+}
+
+/// With every checker on.
+inline worker::Execution run_cases(const std::string& program, const std::vector<std::string>& cases,
+                                   std::uint64_t seed = 1) {
+  return worker::run_program(case_program(program).build.library, {cases},
+                             {.experiment = {.seed = seed,
+                                             .instruction_budget = 100'000'000,
+                                             .check_safety = true,
+                                             .count_efficiency = true},
+                              .limits = {.seconds = 60},
+                              .author = sandbox::Author::user});
+}
+
+inline std::vector<std::string> cases_of(const std::string& program) {
+  const std::string listed = run_cases(program, {}).outcome.output;
+  const std::vector<std::string_view> names = lines_of(listed);
+  return {names.begin(), names.end()};
+}
+
+inline std::vector<Finding> findings_of_case(const std::string& program, const std::string& name,
+                                             std::uint64_t seed = 1) {
+  return checks::audit_safety(run_cases(program, {name}, seed)).findings;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,128 @@
+// Every case in cases/ gives exactly the findings that its comments announce.
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "checkers/case_program.hpp"
+
+namespace cugrade {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+
+/// Each as "finds race 12".
+std::set<std::string> marks_for(const std::string& name, const std::string& source) {
+  std::set<std::string> marks;
+  int number = 0;
+  for (const std::string_view line : lines_of(source)) {
+    ++number;
+    const std::string comment = std::string(line.substr(std::min(line.find("// "), line.size()))) + ",";
+    for (const FindingKind kind : safety_kinds()) {
+      for (const char* verb : {"finds", "notes"}) {
+        if (comment.find(fmt::format("{} {} in {},", verb, name_of(kind), name)) == std::string::npos)
+          continue;
+        marks.insert(fmt::format("{} {} {}", verb, name_of(kind), number));
+      }
+    }
+  }
+  return marks;
+}
+
+class Cases : public testing::TestWithParam<const char*> {};
+
+TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
+  const std::string program = GetParam();
+  const std::vector<std::string> names = cases_of(program);
+  ASSERT_GE(names.size(), 5);
+  for (const std::string& name : names) {
+    const worker::Execution execution = run_cases(program, {name});
+    EXPECT_EQ(name_of(execution.report.stop), "none") << name;
+    const std::vector<Finding> findings = checks::audit_safety(execution).findings;
+    std::set<std::string> found;
+    std::string messages;
+    for (const Finding& finding : findings) {
+      std::vector<SourceLine> lines = finding.related;
+      lines.push_back(finding.where);
+      for (const SourceLine& line : lines) {
+        found.insert(
+            fmt::format("{} {} {}", finding.advisory ? "notes" : "finds", name_of(finding.kind), line.line));
+        EXPECT_EQ(line.file, program + ".cu") << name;
+      }
+      EXPECT_NE(finding.hint, "") << name;
+      messages += "\n" + finding.message;
+    }
+    EXPECT_EQ(found, marks_for(name, case_program(program).files.at(program + ".cu"))) << name << messages;
+    EXPECT_LE(findings.size(), 1) << name << messages;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Checkers, Cases,
+                         testing::Values("addresses", "unwritten", "races", "streams", "barriers",
+                                         "libraries"),
+                         [](const auto& program) { return program.param; });
+
+void expect_message(const std::string& program, const std::string& name, const std::string& pattern) {
+  EXPECT_THAT(findings_of_case(program, name),
+              ElementsAre(Field(&Finding::message, testing::MatchesRegex(pattern))));
+}
+
+TEST(Wording, AnOverrunNamesThreadElementAndAllocation) {
+  expect_message(
+      "addresses", "global_overrun",
+      "In fill_unguarded, thread 232 of block 3 wrote element 1000 of the 1000-element buffer allocated at "
+      "cases.cuh:[0-9]+ .argument 1..");
+  expect_message(
+      "addresses", "kernel_after_free",
+      "In set_one, thread 0 wrote element 0 of the 32-element buffer allocated at line [0-9]+ .argument 1., "
+      "which had been freed.");
+  expect_message("addresses", "global_underrun",
+                 ".* thread 0 of block 0 read element -1 of the 128-element .*");
+  expect_message("addresses", "shared_into_neighbour",
+                 ".* thread 63 read element 64 of the 64-element shared array 'first'.");
+  expect_message("addresses", "constant_overrun", ".* element 5 of the 5-element constant array 'weights'.");
+  expect_message("addresses", "leak_in_a_loop",
+                 "2 allocations made here, 800 bytes in all, are never freed.");
+}
+
+TEST(Wording, ARaceNamesBothThreadsAndBothLines) {
+  expect_message(
+      "races", "missing_barrier",
+      "In reverse_block, thread 63 read element 64 of the 128-element shared array 'staged', and thread 64 "
+      "wrote it at line 7. Nothing orders the two.");
+  EXPECT_THAT(findings_of_case("races", "ticket_without_fence"),
+              ElementsAre(Field(&Finding::hint, HasSubstr("__threadfence"))));
+  EXPECT_THAT(findings_of_case("races", "plain_histogram"),
+              ElementsAre(Field(&Finding::hint, HasSubstr("atomicAdd"))));
+}
+
+TEST(Wording, ARaceBetweenStreamsNamesBothCalls) {
+  expect_message("streams", "upload_in_another_stream",
+                 "The kernel twice reads the 1024-byte buffer allocated at cases.cuh:[0-9]+ .argument 1., "
+                 "and the copy at line [0-9]+ writes it in another stream. Nothing orders the two.");
+}
+
+TEST(Wording, AnUnwrittenValueIsBlamedWhereItWasRead) {
+  expect_message(
+      "unwritten", "sum_of_a_ragged_block",
+      "In sum_ragged, thread 31 read element 63 of the 64-element shared array 'partial', which nothing had "
+      "written. The value goes into global memory at line [0-9]+.");
+}
+
+TEST(Findings, DoNotDependOnTheGarbageInFreshMemory) {
+  for (const auto& [program, name] :
+       {std::pair{"races", "plain_histogram"}, {"unwritten", "halo_not_loaded"}}) {
+    EXPECT_EQ(findings_of_case(program, name, 1), findings_of_case(program, name, 2));
+  }
+}
+
+TEST(Findings, ARepeatedLaunchAddsNone) {
+  const worker::Execution twice = run_cases("races", {"missing_barrier", "missing_barrier"});
+  EXPECT_EQ(twice.report.launches, 2);
+  EXPECT_EQ(twice.report.observations.size(), 1);
+}
+
+}  // namespace
+}  // namespace cugrade
