@@ -7,6 +7,7 @@
 
 #include "grading/build.hpp"
 #include "rubric/test_sources.hpp"
+#include "support/decoding.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "testkit/script.hpp"
@@ -73,7 +74,7 @@ class PublicCourse {
 
   // Written anew, which also leaves the staff's comments behind.
   std::string public_rubric() {
-    const YAML::Node whole = YAML::LoadFile(assignment_.folder / "assignment.yaml");
+    const YAML::Node whole = YAML::Load(decoded_text(read_file(assignment_.folder / "assignment.yaml")));
     YAML::Node rubric = without_keys(whole, {"checks"});
     const std::vector<YAML::Node> entries = items_under(whole, "checks");
     for (std::size_t i = 0; i < entries.size(); ++i) {

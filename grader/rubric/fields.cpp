@@ -9,6 +9,7 @@
 #include <cmath>
 #include <set>
 
+#include "support/decoding.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -41,7 +42,9 @@ int line_of(const YAML::Node& node, int fallback) { return node.IsNull() ? fallb
 
 }  // namespace
 
-Field Field::load(const Path& file) { return parse(read_users_file(file, largest_yaml_mb), file.string()); }
+Field Field::load(const Path& file) {
+  return parse(decoded_text(read_users_file(file, largest_yaml_mb)), file.string());
+}
 
 Field Field::parse(const std::string& text, const std::string& file_name) {
   try {

@@ -14,6 +14,7 @@ rubric_dep = declare_dependency(
       'test_sources.cpp',
     ],
     dependencies: [score_dep, yaml_dep],
+    link_with: decoding_library,
   ),
 )
 

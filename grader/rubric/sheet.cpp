@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "rubric/spelling.hpp"
+#include "support/decoding.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -118,8 +119,8 @@ void require_utf8(std::string_view text, const std::string& file_name) {
   for (const std::string_view line : lines_of(text)) {
     ++number;
     if (is_utf8(line) && line.find('\0') == std::string_view::npos) continue;
-    throw InputError(
-        fmt::format("{}:{}: this is not UTF-8 text; save it as \"CSV UTF-8\"", file_name, number));
+    throw InputError(fmt::format("{}:{}: this is not text that cugrade can read; save it as \"CSV UTF-8\"",
+                                 file_name, number));
   }
 }
 
@@ -147,9 +148,9 @@ void SheetRow::reject(std::string_view reason) const {
   throw InputError(fmt::format("{}: {}", place, printable(reason)));
 }
 
-Sheet parse_sheet(std::string_view text, const std::string& file_name, std::span<const Column> columns) {
+Sheet parse_sheet(std::string_view bytes, const std::string& file_name, std::span<const Column> columns) {
+  const std::string text = decoded_text(bytes);
   require_utf8(text, file_name);
-  text = without_byte_order_mark(text);
   std::optional<RecordReader> reader = find_header(text, columns);
   if (!reader) {
     throw InputError(

@@ -44,7 +44,7 @@ struct Sheet {
 };
 
 /// The header is the row, among the first, that names the most of `columns`.
-Sheet parse_sheet(std::string_view text, const std::string& file_name, std::span<const Column> columns);
+Sheet parse_sheet(std::string_view bytes, const std::string& file_name, std::span<const Column> columns);
 Sheet load_sheet(const Path& file, std::span<const Column> columns);
 
 /// One line of CSV, quoted where RFC 4180 asks for it.

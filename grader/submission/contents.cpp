@@ -6,13 +6,15 @@
 #include <utility>
 
 #include "submission/notebook.hpp"
+#include "support/decoding.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::submission {
-namespace {
 
-std::string as_plain_text(std::string_view bytes) {
-  bytes = without_byte_order_mark(bytes);
+std::string as_plain_text(std::string_view path, std::string saved) {
+  if (!is_source(path)) return saved;
+  const std::string decoded = decoded_text(saved);
+  std::string_view bytes = without_byte_order_mark(decoded);
   // A cell pasted from a notebook keeps its first line. That line is left empty, so the others keep their
   // numbers.
   if (bytes.starts_with("%%")) bytes.remove_prefix(std::min(bytes.find_first_of("\r\n"), bytes.size()));
@@ -25,8 +27,6 @@ std::string as_plain_text(std::string_view bytes) {
   }
   return text;
 }
-
-}  // namespace
 
 std::vector<std::string> Contents::paths() {
   std::vector<std::string> all = tree_->paths();
@@ -42,7 +42,7 @@ std::optional<std::string> Contents::text(const std::string& path) {
     if (!found && path.starts_with(prefix))
       found = container->read(path.substr(prefix.size()), most::source_mb);
   }
-  return found ? std::optional(as_plain_text(*found)) : std::nullopt;
+  return found ? std::optional(as_plain_text(path, *std::move(found))) : std::nullopt;
 }
 
 void Contents::unpack() {

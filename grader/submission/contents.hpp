@@ -10,6 +10,9 @@
 
 namespace cugrade::submission {
 
+/// Source code in UTF-8, with LF line ends and no byte-order mark. A data file stays as it is.
+std::string as_plain_text(std::string_view path, std::string saved);
+
 /// A submission's files as text. Once unpacked, its archives and notebooks are folders: `lab.zip/add.cu`.
 class Contents {
  public:
@@ -17,7 +20,7 @@ class Contents {
 
   std::vector<std::string> paths();
 
-  /// With LF line ends and no byte-order mark. Empty if there is no such regular file.
+  /// As `as_plain_text` gives it. Empty if there is no such regular file.
   std::optional<std::string> text(const std::string& path);
 
   /// One archive or notebook that cannot be opened does not hide the others: it becomes the `trouble`.

@@ -15,5 +15,6 @@ submission_dep = declare_dependency(
       'tree.cpp',
     ],
     dependencies: [submission_deps, json_dep],
+    link_with: decoding_library,
   ),
 )

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "submission/tree.hpp"
+#include "support/decoding.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::submission {
@@ -106,7 +107,7 @@ FileSet files_in_notebook(std::string_view json, const std::string& name) {
                   "Clear the notebook's outputs and save it again."};
   }
   try {
-    return run_cells(nlohmann::json::parse(json).at("cells"));
+    return run_cells(nlohmann::json::parse(decoded_text(json)).at("cells"));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view reason = error.what();
     throw Refusal{fmt::format("{} is not a Jupyter notebook: {}", name,

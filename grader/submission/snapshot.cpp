@@ -38,7 +38,9 @@ class SnapshotTaker {
  public:
   SnapshotTaker(const Source& source, const std::vector<std::string>& wanted, const FileSet& starter,
                 Snapshot& snapshot)
-      : source_(source), wanted_(wanted), starter_(starter), snapshot_(snapshot) {}
+      : source_(source), wanted_(wanted), snapshot_(snapshot) {
+    for (const auto& [name, saved] : starter) starter_[name] = as_plain_text(name, saved);
+  }
 
   void take() {
     const Path location = source_.location;
@@ -107,9 +109,10 @@ class SnapshotTaker {
     for (const auto& [name, path] : paths_) {
       const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");
       if (text.find('\0') != std::string::npos || text.starts_with("{\\rtf")) {
-        throw Refusal{
-            fmt::format("{} is not plain text: it may be UTF-16, rich text or a compiled program.", path),
-            "Save the source code as plain text, in UTF-8."};
+        throw Refusal{fmt::format("{} is not plain text: it may be rich text, a compiled program, or UTF-16 "
+                                  "with no byte-order mark.",
+                                  path),
+                      "Save the source code as plain text, in UTF-8."};
       }
       if (path != name) advise(name, fmt::format("{} was graded as {}.", path, name));
     }
@@ -127,7 +130,7 @@ class SnapshotTaker {
 
   const Source& source_;
   const std::vector<std::string>& wanted_;
-  const FileSet& starter_;
+  FileSet starter_;
   Snapshot& snapshot_;
   /// Where each file of the snapshot lies in the submission.
   std::map<std::string, std::string> paths_;
@@ -160,7 +163,8 @@ bool is_untouched(const Snapshot& snapshot, const FileSet& starter) {
   return !snapshot.files.empty() &&
          std::all_of(snapshot.files.begin(), snapshot.files.end(), [&](const auto& file) {
            const auto given = starter.find(file.first);
-           return given != starter.end() && same_but_for_spaces(given->second, file.second);
+           return given != starter.end() &&
+                  same_but_for_spaces(as_plain_text(given->first, given->second), file.second);
          });
 }
 

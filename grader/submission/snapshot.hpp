@@ -23,7 +23,7 @@ struct Source {
 /// A student's files at one moment.
 struct Snapshot {
   /// The wanted files under their wanted names, and the student's own files that those include.
-  /// Line ends are LF, with no byte-order mark.
+  /// Source code is in UTF-8, with LF line ends and no byte-order mark.
   FileSet files;
   /// The path in the submission of each file whose name there differs, for annotations.
   std::map<std::string, std::string> original_paths;

@@ -35,4 +35,7 @@ enum class FileType { cuda, header, archive, notebook, other };
 
 FileType type_of(std::string_view path);
 
+/// Whether the name is that of CUDA, C or C++ code.
+bool is_source(std::string_view path);
+
 }  // namespace cugrade::submission

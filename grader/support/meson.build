@@ -6,8 +6,16 @@ support_dep = declare_dependency(
     'support',
     ['descriptor.cpp', 'digest.cpp', 'environment.cpp', 'errors.cpp', 'files.cpp', 'parallel.cpp', 'text.cpp'],
     include_directories: grader_includes,
-    dependencies: support_deps,
+    dependencies: [support_deps, dependency('libutf8proc')],
   ),
+)
+
+# Apart from the rest, so that the student's process does not load its library.
+decoding_library = static_library(
+  'decoding',
+  'decoding.cpp',
+  include_directories: grader_includes,
+  dependencies: dependency('wxwidgets', modules: ['base'], include_type: 'system'),
 )
 
 # Among a target's sources, embed.process('page.css') gives it "page.css.hpp".

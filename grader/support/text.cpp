@@ -3,16 +3,13 @@
 #include <cxxabi.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
-#include <cwchar>
-#include <cwctype>
 #include <memory>
 #include <numeric>
-
-#include "support/utf8_locale.hpp"
 
 namespace cugrade {
 
@@ -54,14 +51,15 @@ std::string lowercase(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  const Utf8Locale locale;
+  constexpr utf8proc_category_t unprintable[] = {UTF8PROC_CATEGORY_CC, UTF8PROC_CATEGORY_CN,
+                                                 UTF8PROC_CATEGORY_ZL, UTF8PROC_CATEGORY_ZP};
   std::string safe;
   while (!text.empty()) {
-    std::mbstate_t state{};
-    wchar_t letter = 0;
-    std::size_t length = std::mbrtowc(&letter, text.data(), text.size(), &state);
-    const bool decoded = length >= 1 && length <= text.size();
-    if (decoded && (std::iswprint(letter) != 0 || letter == L'\n' || letter == L'\t')) {
+    utf8proc_int32_t letter = 0;
+    auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &letter);
+    if (length > 0 && (std::ranges::count(unprintable, utf8proc_category(letter)) == 0 || letter == '\n' ||
+                       letter == '\t')) {
       safe += text.substr(0, length);
     } else {
       safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));

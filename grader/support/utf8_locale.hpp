@@ -4,7 +4,7 @@
 
 namespace cugrade {
 
-/// While it lives, the C library and libarchive take this thread's text for UTF-8.
+/// While it lives, libarchive takes this thread's file names for UTF-8. It has no other setting for that.
 class Utf8Locale {
  public:
   Utf8Locale() {

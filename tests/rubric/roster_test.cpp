@@ -31,6 +31,8 @@ TEST(Roster, ReadsTheSameStudentsHoweverTheFileWasSaved) {
   for (const char* text : {
            "username,name\ndoe1,\"Doe, Jane\"\nroe2,\"Röe, Ann\"\n",
            "\xef\xbb\xbfusername,name\r\ndoe1,\"Doe, Jane\"\r\nroe2,\"Röe, Ann\"",
+           ("username,name\r\ndoe1,\"Doe, Jane\"\r\nroe2,\"R\xf6"
+            "e, Ann\"\r\n"),
            "username,name\rroe2,\"Röe, Ann\"\rdoe1,\"Doe, Jane\"\r",
            "sep=;\nUser Name;Full Name;\ndoe1;Doe, Jane;\n;;\nroe2;Röe, Ann;\n",
            "Name\tNetID\tNotes\nDoe, Jane\tdoe1\t\"two\nlines\"\nRöe, Ann\troe2\n",
@@ -92,10 +94,8 @@ TEST(Roster, RefusesWhatWouldLoseOrConfuseAStudent) {
   expect_refused_roster("name\nJane Doe\nJane Doe\n", "roster.csv:3: 'jane-doe' is also at");
   expect_refused_roster("username,student id\ndoe1,1.23457E+11\n", "a spreadsheet has rounded 'number'");
   expect_refused_roster("username,section\n,001\n", "roster.csv:2: this row names nobody");
-  expect_refused_roster(
-      "username,name\nroe2,R\xf6"
-      "e\n",
-      "roster.csv:2: this is not UTF-8 text; save it as \"CSV UTF-8\"");
+  expect_refused_roster("username,name\nroe2,R\x81\n",
+                        "roster.csv:2: this is not text that cugrade can read");
   expect_refused_roster("PK\3\4", "is a workbook");
   expect_refused_roster("doe1,Jane Doe\n", "no header row; it needs a column such as 'username'");
   expect_refused_roster("username\n", "lists no student");

@@ -33,6 +33,22 @@ TEST_F(Folder, AFileAsPeopleSaveItHasTheCleanFilesDigest) {
   EXPECT_NE(snapshot_with({{"add.cu", answer + "int x;"}}).digest, clean);
 }
 
+TEST_F(Folder, SourceCodeInAnyUsualEncodingIsTheCleanFile) {
+  using namespace std::string_literals;
+  for (const std::string& saved :
+       {"//\xe9\r\n"s, "\xFF\xFE/\0/\0\xe9\0\r\0\n\0"s, "\xFE\xFF\0/\0/\0\xe9\0\n"s}) {
+    const Snapshot snapshot = snapshot_with({{"add.cu", "#include \"add.h\"\n"}, {"add.h", saved}});
+    EXPECT_EQ(snapshot.files.at("add.h"), "//é\n");
+    EXPECT_EQ(snapshot_with({{"add.cu", saved}}).files.at("add.cu"), "//é\n");
+    EXPECT_TRUE(is_untouched(snapshot_with({{"add.cu", "//é\n"}}), {{"add.cu", saved}}));
+  }
+}
+
+TEST_F(Folder, DataAndUnknownEncodingsKeepTheirBytes) {
+  const FileSet files = {{"add.cu", "// \x81\x8d\n"}, {"table.dat", "%%\xe9\r\n"}};
+  EXPECT_EQ(take_snapshot({folder_with(files)}, {"add.cu", "table.dat"}).files, files);
+}
+
 TEST_F(Folder, APastedCellLosesItsMagicAndKeepsItsLines) {
   EXPECT_EQ(snapshot_with({{"add.cu", "%%writefile add.cu\r\n" + answer}}).files.at("add.cu"), "\n" + answer);
 }
@@ -54,7 +70,7 @@ TEST_F(Folder, NamesBothOfTwoCandidates) {
 TEST_F(Folder, SaysWhatItFoundInstead) {
   EXPECT_EQ(refusal_in(snapshot_with({{"report.pdf", "x"}})),
             "There is no add.cu in the submission, which holds report.pdf.");
-  EXPECT_THAT(refusal_in(snapshot_with({{"add.cu", std::string("\xFF\xFEi\0n\0", 6)}})), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal_in(snapshot_with({{"add.cu", std::string("i\0n\0", 4)}})), HasSubstr("UTF-16"));
   EXPECT_THROW(snapshot_of(place("absent")), InputError);
 }
 

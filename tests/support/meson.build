@@ -3,9 +3,11 @@ test(
   executable(
     'support_test',
     [
+      'decoding_test.cpp',
       'support_test.cpp',
     ],
     dependencies: [test_dep, support_dep],
+    link_with: decoding_library,
     override_options: test_options,
   ),
 )
