@@ -93,6 +93,7 @@ void visit_keys(auto& keys, Is<RuntimeReport> auto& report) {
   keys("warp_instructions", report.warp_instructions);
   keys("launches", report.launches);
   keys("stop", report.stop);
+  keys("is_whole", report.is_whole);
   keys("stopped_launch_instructions", report.stopped_launch_instructions);
 }
 
@@ -153,6 +154,7 @@ RuntimeReport decode_report(std::string_view records) {
     add_without_wrapping(report.launches, part->launches);
     add_without_wrapping(report.stopped_launch_instructions, part->stopped_launch_instructions);
     if (part->stop != Stop::none) report.stop = part->stop;
+    report.is_whole |= part->is_whole;
   }
   return report;
 }

@@ -138,6 +138,8 @@ struct RuntimeReport {
   Stop stop = Stop::none;
   /// The instructions of the launch that was stopped.
   std::uint64_t stopped_launch_instructions = 0;
+  /// Marks the last part. Without it the record is empty, cut or missing, and its silence proves nothing.
+  bool is_whole = false;
 };
 
 std::string encode(const Experiment& experiment);

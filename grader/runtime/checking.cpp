@@ -67,13 +67,13 @@ Finding leak_finding(const Leak& leak, bool left_by_exit) {
 
 // Registered before the program's own handlers and destructors, so it runs after them.
 [[gnu::constructor]] void look_for_leaks_at_exit() {
-  if (!experiment().check_safety && !experiment().count_efficiency) return;
   on_exit(
       [](int status, void*) {
         with_context([status](Context& context) {
           context.finish();
           context.checking.report_leaks(context, status);
         });
+        send({.is_whole = true});
       },
       nullptr);
 }

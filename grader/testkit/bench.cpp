@@ -122,7 +122,15 @@ TestResult Bench::emulate_once(const Test& test, const Subject& subject,
   std::unique_ptr<worker::Worker> worker;
   Session session(subject, emulator_options(experiment), worker);
   TestResult result = play(test, *script, session);
-  if (worker) result.executions.push_back(worker->finish());
+  if (worker) {
+    const auto trouble = worker::trouble_with_record(result.executions.emplace_back(worker->finish()));
+    if (trouble && result.status == TestStatus::passed) {
+      result.status = trouble->is_pending() ? TestStatus::pending : TestStatus::failed;
+      const Finding finding = trouble->finding.value_or(Finding());
+      result.failure = {.finding = finding, .summary = finding.message};
+      result.reason = trouble->pending;
+    }
+  }
   if (result.timed_out() && !spent_budget(result)) note_hang();
   if (!result.ran_main && !result.executions.empty()) {
     sandbox::Outcome& outcome = result.executions.back().outcome;

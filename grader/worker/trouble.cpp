@@ -34,13 +34,13 @@ std::optional<Trouble> trouble_with(const Execution& execution) {
                            .hint = "Keep the starter's main, or write one."}};
   }
   if (execution.report.stop != protocol::Stop::none) return stopped_by_runtime(execution.report);
-  if (ending == Ending::exited) return std::nullopt;
+  if (ending == Ending::exited && !execution.lacks_record) return std::nullopt;
   if (ending == Ending::starved) {
     return Trouble{.pending = "The program " + sandbox::describe(execution.outcome) + "; grade it again."};
   }
-  if (ending == Ending::stopped) {
+  if (ending == Ending::stopped || ending == Ending::exited) {
     return Trouble{
-        Finding{.kind = FindingKind::crash,
+        Finding{.kind = FindingKind::suspicious,
                 .message = "the program damaged its connection to the grader",
                 .hint = "Look for a write through a wild pointer, or to a file that you did not open."}};
   }
@@ -56,6 +56,11 @@ std::optional<Trouble> trouble_with(const Execution& execution) {
     finding.where = execution.last_line;
   }
   return Trouble{finding};
+}
+
+std::optional<Trouble> trouble_with_record(const Execution& execution) {
+  if (!execution.lacks_record && execution.report.stop == protocol::Stop::none) return std::nullopt;
+  return trouble_with(execution);
 }
 
 std::optional<Finding> first_fault(const protocol::RuntimeReport& report) {

@@ -252,6 +252,7 @@ Execution Worker::finish() {
   Execution execution{.outcome = process_.stop(), .obstacle = obstacle_};
   if (!options_.card)
     execution.report = protocol::decode_report(read_from_start(report_.get(), longest_report));
+  execution.lacks_record = !options_.card && !execution.report.is_whole;
   if (!options_.tool.empty()) execution.tool_log = read_from_start(report_.get(), longest_report);
   read_notes(execution);
   return execution;

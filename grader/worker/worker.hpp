@@ -59,6 +59,8 @@ struct Execution {
   FileSet files;
   /// Empty on a card. An observation made on the host has its line filled in from its stack.
   protocol::RuntimeReport report;
+  /// It ran on the emulator, and the record is not whole. Such a run never passes.
+  bool lacks_record = false;
   std::string tool_log;
   /// Where the host code crashed or was last seen running.
   SourceLine last_line;

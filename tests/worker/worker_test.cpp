@@ -72,13 +72,19 @@ TEST(Trouble, AProgramThatSleepsForEverTimesOut) {
 TEST(Trouble, NonsenseOnTheChannelIsTheProgramsFault) {
   const Trouble trouble = trouble_with(run_probe({{"nonsense"}})).value();
   EXPECT_FALSE(trouble.is_pending());
-  EXPECT_EQ(trouble.finding.value().kind, FindingKind::crash);
+  EXPECT_EQ(trouble.finding.value().kind, FindingKind::suspicious);
 }
 
 TEST(Trouble, WhatTheEmulatorLacksIsPending) {
   const Trouble trouble = trouble_with(run_probe({{"graph"}})).value();
   EXPECT_TRUE(trouble.is_pending());
   EXPECT_THAT(trouble.finding.value().message, HasSubstr("cudaGraphCreate"));
+}
+
+TEST(Trouble, ARecordThatIsNotWholeIsNoPass) {
+  EXPECT_FALSE(trouble_with_record({}));
+  EXPECT_TRUE(trouble_with({.lacks_record = true}));
+  EXPECT_TRUE(trouble_with_record({.lacks_record = true}));
 }
 
 TEST(Trouble, AStarvedProgramIsPending) {
