@@ -101,8 +101,14 @@ class PublicCourse {
   }
 
   YAML::Node public_case(const YAML::Node& entry, const ProgramCase& program_case) {
-    const auto ask_reference = [&](const testkit::RunProgram& request, testkit::ReferenceHost host) {
-      return reference_on(request.input, program_case, host);
+    const auto ask_reference = [&](const testkit::RunProgram& request, const testkit::ReferenceHost& host) {
+      try {
+        return reference_on(request.input, program_case, host.value());
+      } catch (const InputError& error) {
+        // A case can do without the runs that look for times.
+        if (host.value().trace) throw testkit::Halt{.pending = error.what()};
+        throw;
+      }
     };
     // A large one could be neither run here nor carried.
     const auto recorded = program_case.large ? std::nullopt
@@ -121,7 +127,8 @@ class PublicCourse {
       files_[name_in_course(assignment_.folder / folder / name)] = content.text;
       return std::map<std::string, std::string>{{"file", folder / name}};
     };
-    YAML::Node node = without_keys(entry, {"input", "files", "output", "output_files"});
+    YAML::Node node = without_keys(entry, {"input", "files", "output", "output_files", "times_marked"});
+    if (recorded.times_marked) node["times_marked"] = true;
     if (!recorded.input.text.empty()) node["input"] = stored("input.txt", recorded.input);
     for (const auto& [name, content] : recorded.files)
       node["files"][name] = stored("given" / Path(name), content);
@@ -133,16 +140,14 @@ class PublicCourse {
   }
 
   testkit::Answer reference_on(const worker::ProgramInput& input, const ProgramCase& program_case,
-                               testkit::ReferenceHost host) const {
+                               const protocol::Experiment& experiment) const {
     const auto reference = grading::build_reference(assignment_, settings_);
     if (!reference)
       throw InputError(fmt::format("case '{}' expects the reference's output, and there is no reference",
                                    program_case.name));
     const worker::Execution run = worker::run_program(
         *reference, input,
-        {.experiment = {.as_another_card = host == testkit::ReferenceHost::emulator_as_another_card},
-         .limits = assignment_.limits,
-         .author = sandbox::Author::user});
+        {.experiment = experiment, .limits = assignment_.limits, .author = sandbox::Author::user});
     if (run.outcome.ending != sandbox::Ending::exited ||
         run.outcome.exit_code != static_cast<int>(program_case.exit_status)) {
       throw InputError(

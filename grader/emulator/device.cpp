@@ -61,6 +61,7 @@ Device::Device(const DeviceOptions& options)
     : options_(options),
       memory_(options.memory_bytes, options.seed, observers_),
       state_(std::make_unique<DeviceState>()) {
+  state_->cycles_per_clock_read = options.cycles_per_clock_read;
   options_.vector_level = std::min(options.vector_level, best_vector_level());
 }
 

@@ -79,6 +79,8 @@ struct DeviceOptions {
   std::uint64_t seed = 0;
   std::size_t memory_bytes = std::size_t{16} << 30;
   VectorLevel vector_level = best_vector_level();
+  /// What a look at the device's clock adds to it.
+  std::uint64_t cycles_per_clock_read = 0;
 };
 
 /// What cudaDeviceSetLimit sets.

@@ -33,6 +33,7 @@ void visit_keys(auto& keys, Is<Experiment> auto& experiment) {
   keys("count_efficiency", experiment.count_efficiency);
   keys("skip_kernels", experiment.skip_kernels);
   keys("as_another_card", experiment.as_another_card);
+  keys("made_up_seconds", experiment.made_up_seconds);
   keys("trace", experiment.trace);
   keys("failing_sites", experiment.failing_sites);
   keys("delay", experiment.delay);

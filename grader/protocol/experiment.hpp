@@ -56,6 +56,9 @@ struct Experiment {
   std::optional<Delay> delay;
   /// The device describes itself differently, which shows whether the output depends on the card.
   bool as_another_card = false;
+  /// Above 0 in a traced run, every timer reads made-up lengths of about this size, which shows the numbers
+  /// that come from one.
+  double made_up_seconds = 0;
 };
 
 enum class EventKind { call, clock_read, print, host_work };

@@ -82,6 +82,7 @@ ProgramCase read_case(const Field& field, const TextRules& common_rules) {
   if (const auto output = fields.find("output")) program_case.output = read_content(*output);
   if (const auto files = fields.find("output_files")) read_output_files(*files, program_case);
   fields.read("exit_status", program_case.exit_status);
+  fields.read("times_marked", program_case.times_marked);
   read_text_rules(fields, program_case.rules);
   fields.finish();
   return program_case;

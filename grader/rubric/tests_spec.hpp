@@ -25,8 +25,9 @@ struct Content {
 struct TextRules {
   double absolute_tolerance = 0;
   double relative_tolerance = 0;
-  /// Of standard output only: lines that report a time or a rate, and lines that hold any of these words.
+  /// Passes over the reference's times, and printed lines of timing that nobody expects.
   bool skip_timing = true;
+  /// Of standard output only: lines that hold any of these words.
   std::vector<std::string> skip_lines;
   bool any_order = false;
   /// How the compared lines begin; empty for any way.
@@ -46,6 +47,8 @@ struct ProgramCase {
   /// A file with no content is expected as the reference writes it.
   std::map<std::string, std::optional<Content>> output_files;
   std::size_t exit_status = 0;
+  /// Every time in the expected text is marked already, as in a handout.
+  bool times_marked = false;
   TextRules rules;
 };
 

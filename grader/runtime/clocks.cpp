@@ -24,6 +24,7 @@ using std::chrono::seconds;
 enum class Clock { calendar_seconds, calendar, monotonic, processor };
 
 std::atomic<Time::rep> slept_nanoseconds = 0;
+std::atomic<Time::rep> made_up_nanoseconds = 0;
 
 Clock clock_of(clockid_t id) {
   if (id == CLOCK_REALTIME || id == CLOCK_REALTIME_COARSE || id == CLOCK_TAI) return Clock::calendar;
@@ -34,7 +35,8 @@ Clock clock_of(clockid_t id) {
 /// A card's runtime spins while it waits, so only sleep stops the processor's clock.
 /// The others start at their first reading: a program that seeds from one gets the same seed under any delay.
 Time reading_of(Clock clock) {
-  const Time now = host_time();
+  const Time made_up(made_up_nanoseconds.load());
+  const Time now = made_up > Time{} ? made_up + Time(slept_nanoseconds.load()) : host_time();
   if (clock == Clock::processor) return now - Time(slept_nanoseconds.load());
   static std::array<std::atomic<Time::rep>, 3> origins{};
   std::atomic<Time::rep>& origin = origins.at(static_cast<std::size_t>(clock));
@@ -57,6 +59,7 @@ std::optional<Time> read_clock(std::string_view name, Clock clock) {
   const Step step(protocol::EventKind::clock_read, name);
   if (!step) return std::nullopt;
   spend_host_time(cost_of_next_read());
+  made_up_nanoseconds += made_up_length().value_or(Time{}).count();
   return reading_of(clock);
 }
 

@@ -37,7 +37,10 @@ Context& Context::get() {
 emulator::Device& Context::device() {
   if (device_) return *device_;
   device_ = std::make_unique<emulator::Device>(emulator::DeviceOptions{
-      .seed = experiment().seed, .memory_bytes = experiment().device_memory_mb << 20});
+      .seed = experiment().seed,
+      .memory_bytes = experiment().device_memory_mb << 20,
+      .cycles_per_clock_read =
+          static_cast<std::uint64_t>(std::min(experiment().made_up_seconds * 1e9, 1e6))});
   checking.attach_to(*device_);
   return *device_;
 }

@@ -78,7 +78,8 @@ cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t sto
   return call({"cudaEventElapsedTime", CallClass::event}, [&](Context& context) {
     float& result = result_at(milliseconds);
     const Time began = time_of_event(context, start);
-    result = std::chrono::duration<double, std::milli>(time_of_event(context, stop) - began).count();
+    const Time length = made_up_length().value_or(time_of_event(context, stop) - began);
+    result = std::chrono::duration<double, std::milli>(length).count();
   });
 }
 

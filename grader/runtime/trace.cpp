@@ -65,6 +65,17 @@ void wait_on_host_until(Time moment) {
   }
 }
 
+// The lengths are uneven, so that a ratio of two varies too. They grow, so that a wait for a second ends.
+std::optional<Time> made_up_length() {
+  const double seconds = experiment().made_up_seconds;
+  if (seconds <= 0) return std::nullopt;
+  static std::atomic<int> readings = 0;
+  const int reading = readings++;
+  const auto draw = Digest().add(std::to_string(reading)).add(std::to_string(seconds * 1e9)).number() % 1000;
+  const double grown = std::min(std::ldexp(seconds, reading / 32), std::max(seconds, 1.0));
+  return Time(std::llround(grown * 1e9 * std::exp2(static_cast<double>(draw) / 200)));
+}
+
 std::uint64_t clock_reads_in_a_row() { return clock_read_streak; }
 
 bool is_traced_call() { return tracing && !InsideRuntime::now() && !host_stack().empty(); }

@@ -42,6 +42,9 @@ Time host_time();
 void spend_host_time(Time length);
 void wait_on_host_until(Time moment);
 
+/// The next reading of a timer, if the experiment makes them up.
+std::optional<Time> made_up_length();
+
 /// One event of the trace, sent when it is destroyed.
 class Step {
  public:

@@ -57,7 +57,7 @@ std::unique_ptr<Script> Bench::start(const Test& test) {
   if (test.program_case == nullptr) return start_hosted_test(test, setup_.assignment, seed);
   return start_program_case(
       *test.program_case, setup_.assignment, seed,
-      [this](const RunProgram& request, ReferenceHost host) { return ask_reference(request, host); });
+      [this](const RunProgram& request, const ReferenceHost& host) { return ask_reference(request, host); });
 }
 
 worker::Options Bench::card_options(bool large) const {
@@ -216,8 +216,8 @@ std::optional<std::uint64_t> Bench::reference_instructions(const Test& test) {
   }
 }
 
-// The card also answers for an emulator that cannot.
-Answer Bench::ask_reference(const RunProgram& request, ReferenceHost host) {
+// The card also answers for an emulator that cannot, but it has no made-up clock.
+Answer Bench::ask_reference(const RunProgram& request, const ReferenceHost& host) {
   if (reference() == nullptr)
     throw Halt{.pending = "A case is compared with the reference, which is not here."};
   const auto run_with = [&](const worker::Options& options) -> std::optional<Answer> {
@@ -230,13 +230,17 @@ Answer Bench::ask_reference(const RunProgram& request, ReferenceHost host) {
   };
   Digest key;
   key.add("answer").add(reference()->library().string()).add(protocol::to_wire(request));
-  key.add(protocol::to_wire(host)).add(setup_.card ? setup_.card->uuid : "");
+  key.add(host ? protocol::encode(*host) : "").add(setup_.card ? setup_.card->uuid : "");
   const Path entry = setup_.cache.find_or_make(key.hex(), [&](const Path& folder) {
     std::optional<Answer> answer;
-    const protocol::Experiment experiment{.instruction_budget = greatest_budget,
-                                          .as_another_card = host == ReferenceHost::emulator_as_another_card};
-    if (host != ReferenceHost::card) answer = run_with(Bench(setup_).emulator_options(experiment));
-    if (!answer && setup_.card) answer = run_with(patient_card_options());
+    if (host) {
+      protocol::Experiment experiment = *host;
+      experiment.instruction_budget = greatest_budget;
+      worker::Options options = Bench(setup_).emulator_options(experiment);
+      options.streams = worker::Options().streams;
+      answer = run_with(options);
+    }
+    if (!answer && setup_.card && !(host && host->trace)) answer = run_with(patient_card_options());
     if (!answer) throw Halt{.pending = "The reference could not run a case here."};
     write_files(folder, {{"answer", protocol::to_wire(*answer)}});
   });

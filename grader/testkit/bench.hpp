@@ -84,7 +84,7 @@ class Bench {
                           std::unique_ptr<Script> started);
   /// Empty if the reference cannot finish the test on the emulator.
   std::optional<std::uint64_t> reference_instructions(const Test& test);
-  Answer ask_reference(const RunProgram& request, ReferenceHost host);
+  Answer ask_reference(const RunProgram& request, const ReferenceHost& host);
 
   Setup setup_;
   std::optional<Subject> reference_;

@@ -3,44 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <limits>
+#include <map>
+#include <set>
 #include <vector>
 
 #include "support/text.hpp"
+#include "support/tokens.hpp"
+#include "testkit/times.hpp"
 
 namespace cugrade::testkit {
 namespace {
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_letter(char letter) { return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z'); }
-
-/// A number, a word, or one other character.
-struct Token {
-  std::string_view text;
-  std::optional<double> number;
-};
-
-/// Its text is empty at the end of the line.
-Token take_token(std::string_view& line) {
-  line.remove_prefix(std::min(line.find_first_not_of(" \t\r"), line.size()));
-  if (line.empty()) return {};
-  Token token;
-  std::size_t length = 1;
-  const std::size_t sign = line[0] == '-' || line[0] == '+' ? 1 : 0;
-  const std::size_t digit = sign < line.size() && line[sign] == '.' ? sign + 1 : sign;
-  if (digit < line.size() && is_digit(line[digit])) {
-    double value = 0;
-    const auto parsed = std::from_chars(line.begin() + (line[0] == '+' ? 1 : 0), line.end(), value);
-    length = parsed.ptr - line.begin();
-    if (parsed.ec == std::errc()) token.number = value;
-  } else if (is_letter(line[0])) {
-    length = std::find_if_not(line.begin(), line.end(), is_letter) - line.begin();
-  }
-  token.text = line.substr(0, length);
-  line.remove_prefix(length);
-  return token;
-}
 
 bool tokens_agree(const Token& found, const Token& expected, const TextRules& rules) {
   if (found.text == expected.text) return true;
@@ -51,13 +25,19 @@ bool tokens_agree(const Token& found, const Token& expected, const TextRules& ru
   return std::abs(*found.number - *expected.number) <= allowed;
 }
 
-bool lines_agree(std::string_view found, std::string_view expected, const TextRules& rules) {
-  if (found == expected) return true;
+/// Takes tokens off both lines, up to and with the first that differ. True if none does.
+bool take_until_difference(std::string_view& found, std::string_view& expected, const TextRules& rules) {
+  const bool has_marks = expected.find(time_mark) != std::string_view::npos;
   while (true) {
+    if (has_marks && take_marked_time(found, expected)) continue;
     const Token one = take_token(found), other = take_token(expected);
     if (!tokens_agree(one, other, rules)) return false;
     if (one.text.empty()) return true;
   }
+}
+
+bool lines_agree(std::string_view found, std::string_view expected, const TextRules& rules) {
+  return found == expected || take_until_difference(found, expected, rules);
 }
 
 bool comes_before(std::string_view left, std::string_view right) {
@@ -81,7 +61,7 @@ std::vector<Line> compared_lines(std::string_view text, const TextRules& rules) 
     const auto is_in_line = [&](const std::string& words) {
       return lowercase(line).find(lowercase(words)) != std::string::npos;
     };
-    if (trimmed(line).empty() || (rules.skip_timing && is_timing_line(line))) continue;
+    if (trimmed(line).empty()) continue;
     const auto begins_line = [&](const std::string& words) {
       return lowercase(trimmed(line)).starts_with(lowercase(words));
     };
@@ -92,11 +72,49 @@ std::vector<Line> compared_lines(std::string_view text, const TextRules& rules) 
   return lines;
 }
 
+/// A student may print times of their own, but no second try at a line that is expected.
+void drop_unexpected_timing(std::vector<Line>& found, const std::vector<Line>& expected) {
+  std::optional<std::set<std::string>> wordings;
+  std::erase_if(found, [&](const Line& line) {
+    if (!looks_like_timing(line.text)) return false;
+    if (!wordings) {
+      wordings.emplace();
+      for (const Line& other : expected) {
+        const std::string wording = wording_of(other.text);
+        if (!wording.empty() || looks_like_timing(other.text)) wordings->insert(wording);
+      }
+    }
+    return !wordings->contains(wording_of(line.text));
+  });
+}
+
+/// For sorted lines. Times must not decide the order, so the lines that hold them go last, and are sorted
+/// again by all else.
+void sort_times_aside(std::vector<Line>& found, std::vector<Line>& expected, const TextRules& rules) {
+  const auto timed = std::ranges::stable_partition(
+      expected, [](const Line& line) { return line.text.find(time_mark) == std::string_view::npos; });
+  if (timed.empty()) return;
+  std::map<std::string, std::string_view> models;
+  for (const Line& line : timed) models.emplace(wording_of(line.text), line.text);
+  std::vector<Line> plain;
+  std::vector<std::pair<std::string, Line>> others;
+  for (const Line& line : found) {
+    const auto next = expected.begin() + std::ssize(plain);
+    if (next != timed.begin() && lines_agree(line.text, next->text, rules)) {
+      plain.push_back(line);
+    } else {
+      others.emplace_back(marked_like(line.text, models[wording_of(line.text)]), line);
+    }
+  }
+  std::ranges::stable_sort(others, comes_before, &std::pair<std::string, Line>::first);
+  found = std::move(plain);
+  for (const auto& [marked, line] : others) found.push_back(line);
+}
+
 /// A long line is shown from shortly before its first difference.
 std::string side_by_side(std::string_view found, std::string_view expected, const TextRules& rules) {
   std::string_view found_rest = found, expected_rest = expected;
-  while (!expected_rest.empty() && tokens_agree(take_token(found_rest), take_token(expected_rest), rules)) {
-  }
+  take_until_difference(found_rest, expected_rest, rules);
   const auto shown = [](std::string_view line, std::string_view rest) -> std::string {
     if (line.empty()) return "(no more lines)";
     const std::size_t reached = line.size() - rest.size(), start = reached > 80 ? reached - 60 : 0;
@@ -122,36 +140,20 @@ std::optional<Failure> compare_bytes(std::string_view found, std::string_view ex
 
 }  // namespace
 
-bool is_timing_line(std::string_view line) {
-  static constexpr std::string_view units[] = {"s",    "sec",  "secs",   "seconds",      "ms",
-                                               "msec", "us",   "usec",   "milliseconds", "microseconds",
-                                               "ns",   "gbps", "gflops", "nanoseconds",  "tflops"};
-  static constexpr std::string_view words[] = {"time", "elapsed", "speedup"};
-  if (std::ranges::none_of(line, is_letter)) return false;
-  const std::string lowered = lowercase(line);
-  bool has_word = lowered.find("/s") != std::string::npos &&
-                  (lowered.find("b/s") != std::string::npos || lowered.find("flop/s") != std::string::npos);
-  has_word = has_word || lowered.find("\xc2\xb5s") != std::string::npos;
-  bool has_number = false, follows_number = false;
-  std::string_view rest = lowered;
-  for (Token token = take_token(rest); !token.text.empty(); token = take_token(rest)) {
-    if (follows_number && std::ranges::count(units, token.text) > 0) return true;
-    has_word = has_word || std::ranges::count(words, token.text) > 0;
-    follows_number = token.number.has_value();
-    has_number = has_number || follows_number;
-  }
-  return has_word && has_number;
-}
-
 bool has_compared_lines(std::string_view text, const TextRules& rules) {
-  return !compared_lines(text, rules).empty();
+  return std::ranges::any_of(compared_lines(text, rules), [](const Line& line) {
+    return line.text.find(time_mark) == std::string_view::npos || !wording_of(line.text).empty() ||
+           number_after("", line.text);
+  });
 }
 
 std::optional<Failure> compare_text(std::string_view found, std::string_view expected, const TextRules& rules,
                                     const std::string& name) {
   if (found == expected || expected.find('\0') != std::string_view::npos)
     return compare_bytes(found, expected, name);
-  const std::vector<Line> ours = compared_lines(expected, rules), theirs = compared_lines(found, rules);
+  std::vector<Line> ours = compared_lines(expected, rules), theirs = compared_lines(found, rules);
+  if (rules.skip_timing) drop_unexpected_timing(theirs, ours);
+  if (rules.any_order) sort_times_aside(theirs, ours, rules);
   const std::size_t common = std::min(ours.size(), theirs.size());
   std::size_t first = common, wrong = 0;
   for (std::size_t i = 0; i < common; ++i) {
@@ -181,7 +183,7 @@ std::optional<double> number_after(std::string_view label, std::string_view text
     if (at == std::string_view::npos) continue;
     line.remove_prefix(at + wanted.size());
     for (Token token = take_token(line); !token.text.empty(); token = take_token(line)) {
-      if (token.number) return token.number;
+      if (token.is_value()) return token.number.value_or(std::numeric_limits<double>::quiet_NaN());
     }
   }
   return std::nullopt;

@@ -9,14 +9,11 @@
 
 namespace cugrade::testkit {
 
-/// Whether the line reports a time or a rate, which differs from run to run.
-bool is_timing_line(std::string_view line);
-
-/// Whether `rules` leave any line of the text to compare.
+/// Whether `rules` leave anything in the text to compare, but for bare times.
 bool has_compared_lines(std::string_view text, const TextRules& rules);
 
 /// Empty if the texts agree; otherwise shows the first expected and found lines that do not. Text that holds
-/// a zero byte must be equal. `name` is "the output" or a file's.
+/// a zero byte must be equal. `expected` may hold the marks of times.hpp. `name` is "the output" or a file's.
 std::optional<Failure> compare_text(std::string_view found, std::string_view expected, const TextRules& rules,
                                     const std::string& name);
 

@@ -2,16 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 
 #include "support/errors.hpp"
+#include "support/text.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/numbers.hpp"
 #include "testkit/script.hpp"
+#include "testkit/times.hpp"
 
 namespace cugrade::testkit {
 namespace {
+
+// Far enough apart that a time in whole seconds varies, and so does a rate of a few bytes in GB/s.
+constexpr double made_up_seconds[] = {1.7, 1e-4, 1e-8};
+
+bool has_timing(std::string_view text) { return std::ranges::any_of(lines_of(text), looks_like_timing); }
 
 class CaseScript : public Script {
  public:
@@ -36,7 +44,7 @@ class CaseScript : public Script {
     const RunProgram& request = *opening().program;
     const Answer found = session.run(request);
     const bool needs_the_card = case_.large || (session.is_on_card() && depends_on_the_card());
-    const Expected expected = expected_on(needs_the_card ? ReferenceHost::card : ReferenceHost::emulator);
+    const Expected expected = expected_on(needs_the_card ? ReferenceHost() : protocol::Experiment());
     const auto require = [&](const std::optional<Failure>& failure) {
       if (failure) throw Halt{session.placed(*failure)};
     };
@@ -48,20 +56,39 @@ class CaseScript : public Script {
     }
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
-    require(difference(found.output, files, expected));
+    const std::optional<Failure> failure = difference(found.output, files, expected);
+    if (failure && may_hold_unknown_times() &&
+        !compare(found.output, files, with_times(expected, Guess::all_but_bare_integers))) {
+      throw Halt{.pending =
+                     "A case differs only in what may be a time, and the reference is not here to tell."};
+    }
+    require(failure);
   }
 
   /// As when the reference prints the card's name.
   bool depends_on_the_card() {
-    const Expected other = expected_on(ReferenceHost::emulator_as_another_card);
-    return difference(other.output.value_or(""), other.files, expected_on(ReferenceHost::emulator))
+    const Expected other = expected_on(protocol::Experiment{.as_another_card = true});
+    return difference(other.output.value_or(""), other.files, expected_on(protocol::Experiment()))
         .has_value();
+  }
+
+  bool expects_the_reference() const {
+    return spells_out_nothing() ||
+           std::ranges::any_of(case_.output_files, [](const auto& file) { return !file.second; });
+  }
+
+  /// Whether the case, as its author wrote it, needs the reference to tell its times.
+  bool needs_marks() {
+    const Expected expected = expected_on(protocol::Experiment());
+    return !case_.times_marked && !timed_runs().empty() &&
+           (with_times(expected) != expected || has_timing(expected.output.value_or("")));
   }
 
   ProgramCase as_plain_text() {
     const RunProgram& request = *opening().program;
-    const Expected expected = expected_on(ReferenceHost::emulator);
+    const Expected expected = with_times(expected_on(protocol::Experiment()));
     ProgramCase plain = case_;
+    plain.times_marked = true;
     plain.input = {request.input.input};
     for (const auto& [name, content] : request.input.files) plain.files[name] = {content};
     if (expected.output) plain.output = Content{*expected.output};
@@ -73,14 +100,29 @@ class CaseScript : public Script {
   struct Expected {
     std::optional<std::string> output;
     FileSet files;
+
+    bool operator==(const Expected&) const = default;
   };
+
+  bool spells_out_nothing() const {
+    return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
+  }
 
   static Failure plain_failure(const std::string& message) {
     return {{.message = message, .hint = "Compare it with what the handout asks for."}, message, message};
   }
 
+  /// The reference's times are looked for only if they could matter, since that takes three runs.
   std::optional<Failure> difference(const std::string& output, const FileSet& files,
-                                    const Expected& expected) const {
+                                    const Expected& expected) {
+    const bool may_be_all_times =
+        expected.output && std::ranges::all_of(lines_of(*expected.output), looks_like_timing);
+    if (!may_be_all_times && !compare(output, files, expected)) return std::nullopt;
+    return compare(output, files, with_times(expected));
+  }
+
+  std::optional<Failure> compare(const std::string& output, const FileSet& files,
+                                 const Expected& expected) const {
     if (expected.output) {
       if (auto failure = compare_text(output, *expected.output, case_.rules, "the output")) return failure;
     }
@@ -90,6 +132,76 @@ class CaseScript : public Script {
       if (auto failure = compare_text(files.at(name), content, file_rules, name)) return failure;
     }
     return std::nullopt;
+  }
+
+  /// What the reference does under each made-up clock that it survives.
+  const std::vector<Answer>& timed_runs() {
+    if (timed_runs_) return *timed_runs_;
+    timed_runs_.emplace();
+    if (case_.times_marked || !case_.rules.skip_timing) return *timed_runs_;
+    RunProgram request = *opening().program;
+    request.may_fail = true;
+    for (const double seconds : made_up_seconds) {
+      try {
+        timed_runs_->push_back(ask_reference_(
+            request,
+            protocol::Experiment{.skip_kernels = case_.large, .trace = true, .made_up_seconds = seconds}));
+      } catch (const Halt&) {
+        if (timed_runs_->empty()) break;
+      }
+    }
+    return *timed_runs_;
+  }
+
+  /// The handouts of release 0.1.0 hold the reference's output with its times unmarked.
+  bool output_is_the_references() const {
+    return !case_.output || (case_.output->file.starts_with("recorded/") && !case_.times_marked);
+  }
+
+  bool reference_can_run() {
+    try {
+      ask_reference_(*opening().program, case_.large ? ReferenceHost() : protocol::Experiment());
+      return true;
+    } catch (const Halt&) {
+      return false;
+    }
+  }
+
+  bool may_hold_unknown_times() {
+    return case_.rules.skip_timing && !case_.times_marked && !output_is_the_references() &&
+           timed_runs().empty();
+  }
+
+  Expected with_times(Expected expected) {
+    if (output_is_the_references()) return with_times(std::move(expected), Guess::every_number);
+    const bool only_a_card_runs_it = may_hold_unknown_times() && reference_can_run();
+    return with_times(std::move(expected),
+                      only_a_card_runs_it ? Guess::all_but_bare_integers : Guess::nothing);
+  }
+
+  Expected with_times(Expected expected, Guess guess) {
+    if (!case_.rules.skip_timing || case_.times_marked) return expected;
+    std::vector<std::string> outputs;
+    for (const Answer& run : timed_runs()) outputs.push_back(run.output);
+    if (expected.output) {
+      expected.output = with_times_marked(*expected.output, outputs, guess);
+      if (output_is_the_references()) expected.output = without_time_reports(*expected.output);
+    }
+    for (auto& [name, content] : expected.files) {
+      std::vector<std::string> versions;
+      for (const Answer& run : timed_runs()) {
+        if (run.files.contains(name)) versions.push_back(run.files.at(name));
+      }
+      content = with_times_marked(content, versions, Guess::nothing);
+    }
+    require_substance(expected);
+    return expected;
+  }
+
+  void require_substance(const Expected& expected) const {
+    if (expected.files.empty() && case_.exit_status == 0 &&
+        !has_compared_lines(*expected.output, case_.rules))
+      reject("it compares nothing but times and skipped lines; make the program print a result");
   }
 
   [[noreturn]] void reject(const std::string& reason) const {
@@ -115,7 +227,7 @@ class CaseScript : public Script {
     return text;
   }
 
-  Expected expected_on(ReferenceHost host) {
+  Expected expected_on(const ReferenceHost& host) {
     const RunProgram& request = *opening().program;
     std::optional<Answer> answer;
     const auto reference = [&]() -> const Answer& {
@@ -123,18 +235,13 @@ class CaseScript : public Script {
       return *answer;
     };
     Expected expected;
-    if (!case_.output && case_.output_files.empty() && case_.exit_status == 0) {
-      expected = {reference().output, reference().files};
-    }
+    if (spells_out_nothing()) expected = {reference().output, reference().files};
     if (case_.output) expected.output = text_of(*case_.output);
     for (const auto& [name, content] : case_.output_files) {
       if (!content && !reference().files.contains(name)) reject("the reference does not write " + name);
       expected.files[name] = content ? text_of(*content) : reference().files.at(name);
     }
-    if (expected.files.empty() && case_.exit_status == 0 &&
-        !has_compared_lines(*expected.output, case_.rules)) {
-      reject("it compares nothing; if its lines look like times, say 'skip_timing: false'");
-    }
+    require_substance(expected);
     return expected;
   }
 
@@ -143,6 +250,7 @@ class CaseScript : public Script {
   Random random_;
   AskReference ask_reference_;
   std::optional<RunProgram> request_;
+  std::optional<std::vector<Answer>> timed_runs_;
 };
 
 }  // namespace
@@ -154,13 +262,10 @@ std::unique_ptr<Script> start_program_case(const ProgramCase& program_case, cons
 
 std::optional<ProgramCase> with_recorded_answer(const ProgramCase& program_case, const Assignment& assignment,
                                                 std::uint64_t seed, const AskReference& ask_reference) {
-  bool asked = false;
-  CaseScript script(program_case, assignment, seed, [&](const RunProgram& request, ReferenceHost host) {
-    asked = true;
-    return ask_reference(request, host);
-  });
+  CaseScript script(program_case, assignment, seed, ask_reference);
+  if (!script.expects_the_reference() && !script.needs_marks()) return std::nullopt;
   ProgramCase plain = script.as_plain_text();
-  return asked && !script.depends_on_the_card() ? std::optional(std::move(plain)) : std::nullopt;
+  return script.depends_on_the_card() ? std::nullopt : std::optional(std::move(plain));
 }
 
 }  // namespace cugrade::testkit

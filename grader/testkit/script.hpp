@@ -32,16 +32,17 @@ class Script {
 /// `seed` is the test's own.
 std::unique_ptr<Script> start_hosted_test(const Test& test, const Assignment& assignment, std::uint64_t seed);
 
-enum class ReferenceHost { emulator, emulator_as_another_card, card };
+/// The emulator with an experiment or, if empty, the card.
+using ReferenceHost = std::optional<protocol::Experiment>;
 
 /// Gives what the reference does with this input, or throws a Halt.
-using AskReference = std::function<Answer(const RunProgram& request, ReferenceHost host)>;
+using AskReference = std::function<Answer(const RunProgram& request, const ReferenceHost& host)>;
 
 std::unique_ptr<Script> start_program_case(const ProgramCase& program_case, const Assignment& assignment,
                                            std::uint64_t seed, AskReference ask_reference);
 
-/// The case with its input and all that it expects as plain text, so that it runs where there is no
-/// reference. Empty if it needs none as it is, or if what it expects depends on the card.
+/// The case with its input and all that it expects as plain text, times marked, so that it runs where there
+/// is no reference. Empty if it needs none as it is, or if what it expects depends on the card.
 std::optional<ProgramCase> with_recorded_answer(const ProgramCase& program_case, const Assignment& assignment,
                                                 std::uint64_t seed, const AskReference& ask_reference);
 

@@ -24,16 +24,35 @@ TEST(CompareText, NumbersGetTheToleranceButNotANumberDoesNot) {
   EXPECT_FALSE(same_text("1e999", "1", {.absolute_tolerance = 1e30}));
 }
 
-TEST(CompareText, TimingLinesAreSkipped) {
-  for (const char* line : {"took 3.2ms", "Elapsed: 4", "copy 11.9 GB/s", "GPU time = 1e-3", "12 \xc2\xb5s"}) {
-    EXPECT_TRUE(is_timing_line(line)) << line;
-  }
+TEST(CompareText, OnlyTimingThatNobodyExpectsIsSkipped) {
+  for (const char* line : {"took 3.2ms", "Elapsed: 4", "copy 11.9 GB/s", "GPU time = 1e-3", "12 \xc2\xb5s"})
+    EXPECT_TRUE(same_text(std::string(line) + "\n5", "5")) << line;
   for (const char* line : {"3 sums", "4 times 5", "no time left", "7"})
-    EXPECT_FALSE(is_timing_line(line)) << line;
-  EXPECT_TRUE(same_text("took 1 ms\nCard: A\n5", "5\ntook 2 ms\ncard: B", {.skip_lines = {"card:"}}));
+    EXPECT_FALSE(same_text(std::string(line) + "\n5", "5")) << line;
+  EXPECT_TRUE(same_text("took 3 ms\nBest time: 42", "Best time: 42"));
+  for (const char* found : {"", "Best time: 41", "Best time: 41\nBest time: 42", "Worst time: 42"})
+    EXPECT_FALSE(same_text(found, "Best time: 42")) << found;
+  EXPECT_FALSE(same_text("took 1 ms\n5", "5", {.skip_timing = false}));
+}
+
+TEST(CompareText, AMarkStandsForOneNumberInAnyUnit) {
+  for (const char* time : {"0 ms", "1.5e-3ms", "inf ms", "-nan ms", "900 \xc2\xb5s", "2 seconds"})
+    EXPECT_TRUE(same_text(std::string("Sum 5 in ") + time + '.', "Sum 5 in {time} ms.")) << time;
+  for (const char* found : {"Sum 6 in 1 ms.", "Sum 5 in ms.", "Sum 5 in 1 2 ms.", "Sum 5 in 1 kg."})
+    EXPECT_FALSE(same_text(found, "Sum 5 in {time} ms.")) << found;
+}
+
+TEST(CompareText, TimesDoNotDecideAFreeOrder) {
+  const char* expected = "{time} for 1\n{time} for 2\n7\n{time}";
+  EXPECT_TRUE(same_text("0.1 for 2\n3\n0.2 for 1\n7", expected, {.any_order = true}));
+  EXPECT_FALSE(same_text("0.1 for 2\n3\n0.2 for 2\n7", expected, {.any_order = true}));
+  EXPECT_FALSE(same_text("0.1 for 2\n3\n0.2 for 1\n8", expected, {.any_order = true}));
+}
+
+TEST(CompareText, LinesCanBeChosen) {
+  EXPECT_TRUE(same_text("Card: A\n5", "5\ncard: B", {.skip_lines = {"card:"}}));
   EXPECT_TRUE(same_text("my sum: 1\n Sum: 5", "Sum: 5", {.only_lines = {"sum"}}));
   EXPECT_FALSE(same_text("Sum: 4", "Sum: 5", {.only_lines = {"sum"}}));
-  EXPECT_FALSE(same_text("took 1 ms", "took 2 ms", {.skip_timing = false}));
 }
 
 TEST(CompareText, OrderCanBeFree) {
@@ -58,6 +77,7 @@ TEST(CompareText, BinaryFilesMustBeEqual) {
 TEST(CompareText, FindsTheNumberAfterALabel) {
   EXPECT_EQ(number_after("GPU sum", "2 cards\ngpu sum\nGPU sum: -4.5 of 9"), -4.5);
   EXPECT_EQ(number_after("GPU sum", "CPU sum: 4"), std::nullopt);
+  EXPECT_THAT(number_after("sum", "sum: -nan of 4"), testing::Optional(testing::IsNan()));
 }
 
 }  // namespace

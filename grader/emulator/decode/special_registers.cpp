@@ -62,6 +62,7 @@ void read_clock(Warp& warp, const Instruction& instruction, Lanes lanes) {
   constexpr u64 exact_reads = 64;
   Run& run = *warp.run;
   run.device.cycles += std::max(++warp.clock_reads, exact_reads) - exact_reads + 1;
+  run.device.cycles += run.device.cycles_per_clock_read;
   const u64 now = run.device.cycles + run.outcome.warp_instructions;
   for (const unsigned lane : each_lane(lanes))
     warp.row<u64>(instruction.slots[0])[lane] = now >> instruction.immediate;

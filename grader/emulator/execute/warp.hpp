@@ -15,6 +15,7 @@ namespace cugrade::emulator {
 /// What outlasts a launch.
 struct DeviceState {
   std::uint64_t cycles = 0;
+  std::uint64_t cycles_per_clock_read = 0;
   std::size_t heap_bytes = 0;
 };
 
