@@ -4,7 +4,7 @@ testkit_deps = [rubric_dep, worker_dep, dependency('libdw', include_type: 'syste
 # What the grader and the test host both use.
 comparison_library = static_library(
   'comparison',
-  ['compare_text.cpp', 'compare_values.cpp', 'numbers.cpp', 'pattern.cpp', 'times.cpp'],
+  ['compare_text.cpp', 'compare_values.cpp', 'numbers.cpp', 'pattern.cpp', 'times.cpp', 'tolerances.cpp'],
   dependencies: support_dep,
 )
 

@@ -73,6 +73,17 @@ void add_argument(protocol::Invocation& invocation, const detail::Elements& elem
   write_all(inputs, bytes);
 }
 
+void keep_inputs(const protocol::Invocation& invocation, const Descriptor& file) {
+  HostState& state = host_state();
+  state.input_file = Mapping(invocation.input_file_bytes, PROT_READ, MAP_PRIVATE, file.get());
+  state.inputs.clear();
+  for (const protocol::Argument& argument : invocation.arguments) {
+    if (argument.is_input)
+      state.inputs.push_back(
+          {argument.type, state.input_file.data() + argument.input_offset, argument.count});
+  }
+}
+
 }  // namespace
 }  // namespace testkit
 
@@ -94,6 +105,7 @@ void detail::invoke(const std::string& name, const LaunchShape* shape, bool all_
     state.argument_data.push_back(invocation.arguments.back().is_output ? elements.data : nullptr);
   }
   seal_at_size(inputs, invocation.input_file_bytes, F_SEAL_WRITE);
+  keep_inputs(invocation, inputs);
   const OutputFile outputs(invocation.output_file_bytes);
   tell(invocation, {inputs.get(), outputs.descriptor()});
 
@@ -114,6 +126,7 @@ void detail::invoke(const std::string& name, const LaunchShape* shape, bool all_
 const std::string& printed() { return testkit::host_state().printed; }
 
 Run run(const Program& program) {
+  testkit::host_state().inputs.clear();
   testkit::tell(testkit::RunProgram{{program.arguments, program.input, program.files}, program.may_fail});
   testkit::Answer answer = testkit::await_answer();
   return {answer.status, std::move(answer.output), std::move(answer.errors), std::move(answer.files)};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cugrade/test.hpp>
 #include <ostream>
 #include <stdexcept>
@@ -14,14 +15,46 @@ namespace cugrade {
 namespace testkit {
 namespace {
 
-Closeness closeness_for(const protocol::Type& field, const Tolerance* tolerance) {
+Numbers expected_numbers(const Comparison& comparison) {
+  const protocol::Type& field = comparison.closeness.field;
+  return {comparison.expected_field.value_or(field), comparison.expected,
+          comparison.count * (comparison.element.size / field.size)};
+}
+
+/// Empty unless the tolerance is as `tolerance_for_sum` gave it, and for floating point.
+std::optional<Sum> sum_in(const Tolerance* tolerance, const protocol::Type& field) {
+  if (tolerance == nullptr || tolerance->sum.epsilon == 0 || field.kind != protocol::TypeClass::floating)
+    return std::nullopt;
+  const auto& [terms, magnitude, epsilon] = tolerance->sum;
+  const Tolerance given = detail::tolerance_for_sum(terms, magnitude, epsilon);
+  if (tolerance->absolute != given.absolute || tolerance->relative != given.relative) return std::nullopt;
+  return Sum{terms, magnitude, epsilon};
+}
+
+Closeness closeness_for(const Comparison& comparison, const Tolerance* tolerance) {
+  const protocol::Type& field = comparison.closeness.field;
+  const std::vector<Numbers>& inputs = host_state().inputs;
+  if (const auto sum = sum_in(tolerance, field))
+    return closeness_of_sums(field, *sum, expected_numbers(comparison), inputs);
   if (tolerance != nullptr && (field.is_number() || tolerance->absolute + tolerance->relative == 0)) {
     return {field, tolerance->absolute, tolerance->relative};
   }
   if (!field.is_number())
     throw std::invalid_argument("name the type of a struct's fields: IsCloseTo<float>(...)");
-  if (field.is_integer()) return {field};
-  return field.size == sizeof(float) ? Closeness{field, 1e-6, 1e-5} : Closeness{field, 1e-13, 1e-12};
+  return field.is_integer() ? Closeness{field}
+                            : default_closeness(field, expected_numbers(comparison), inputs);
+}
+
+/// Studying the terms takes time, which a sum that is all but exact does not need.
+void fit_to_terms(Comparison& comparison, const Tolerance* tolerance) {
+  const protocol::Type field = comparison.closeness.field;
+  const std::optional<Sum> sum = sum_in(tolerance, field);
+  Comparison strict = comparison;
+  strict.closeness.relative = 0;
+  if (!sum || agrees(strict)) return;
+  comparison.closeness =
+      closeness_of_known_sum(field, *sum, expected_numbers(comparison), host_state().inputs)
+          .value_or(comparison.closeness);
 }
 
 void tell_what_was_compared(const detail::Elements& actual, const Closeness& closeness) {
@@ -44,18 +77,23 @@ bool mismatched(std::ostream* explanation, std::function<Failure(const std::stri
 }  // namespace
 }  // namespace testkit
 
+Tolerance detail::tolerance_for_sum(std::size_t terms, double magnitude, double epsilon) {
+  const double additions = static_cast<double>(terms) + 4;
+  return {
+      2 * epsilon * additions * magnitude, 2 * epsilon * std::sqrt(additions), {terms, magnitude, epsilon}};
+}
+
 bool detail::compare(const Elements& actual, const Elements& expected, const TypeFacts* field,
                      const Tolerance* tolerance, const std::size_t* indices, std::ostream* explanation) {
   using namespace testkit;
-  Comparison comparison{
-      .found = actual.data,
-      .expected = expected.data,
-      .count = expected.count,
-      .element = type_of(actual.type),
-      .closeness = closeness_for(type_of(field == nullptr ? actual.type : *field), tolerance),
-      .columns = actual.columns,
-      .indices = indices,
-      .is_scalar = actual.role == Role::value};
+  Comparison comparison{.found = actual.data,
+                        .expected = expected.data,
+                        .count = expected.count,
+                        .element = type_of(actual.type),
+                        .closeness = {type_of(field == nullptr ? actual.type : *field)},
+                        .columns = actual.columns,
+                        .indices = indices,
+                        .is_scalar = actual.role == Role::value};
   const protocol::Type expected_type = type_of(expected.type);
   if (comparison.element.is_number() && expected_type.is_number() && field == nullptr) {
     comparison.expected_field = expected_type;
@@ -77,6 +115,8 @@ bool detail::compare(const Elements& actual, const Elements& expected, const Typ
     sample.append(static_cast<const char*>(actual.data) + indices[i] * actual.type.size, actual.type.size);
     comparison.found = sample.data();
   }
+  comparison.closeness = closeness_for(comparison, tolerance);
+  fit_to_terms(comparison, tolerance);
   if (agrees(comparison)) {
     tell_what_was_compared(actual, comparison.closeness);
     return true;

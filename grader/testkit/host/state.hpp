@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "protocol/channel.hpp"
+#include "support/mapping.hpp"
 #include "testkit/host_messages.hpp"
 #include "testkit/numbers.hpp"
+#include "testkit/tolerances.hpp"
 
 namespace cugrade::testkit {
 
@@ -20,6 +22,9 @@ struct HostState {
   std::string printed;
   /// Of the last call: where each argument's elements are.
   std::vector<const void*> argument_data;
+  /// Its input buffers, in a copy of our own, since the test's may be gone.
+  std::vector<Numbers> inputs;
+  Mapping input_file;
   bool returned_value = false;
   /// Set by a matcher that did not match: its failure, given the name of the value.
   std::function<Failure(const std::string& name)> mismatch;

@@ -250,8 +250,8 @@ void hint(const std::string& advice);
 
 // Matchers. NaN never matches.
 
-/// For a buffer or a number. Integers must be equal. Floats get 1e-6 + 1e-5 |expected|, and doubles
-/// 1e-13 + 1e-12 |expected|. For structs, name their fields' type: `IsCloseTo<float>(bodies)`.
+/// For a buffer or a number. Integers must be equal. Floats get 1e-5 |expected| + 1e-6 of the size of the
+/// data, and doubles 1e-12 and 1e-13. For structs, name their fields' type: `IsCloseTo<float>(bodies)`.
 template <class Field = void, class Expected>
 detail::CloseTo<Field> IsCloseTo(Expected&& expected) {
   const auto owner = detail::held(std::forward<Expected>(expected));
@@ -290,8 +290,7 @@ detail::CloseTo<Field> IsCloseAtSamples(std::size_t count, Function expected_at,
 /// fails.
 template <class Number = float>
 Tolerance tolerance_for_sum(std::size_t terms, double magnitude = 1) {
-  const double rounding = 2 * std::numeric_limits<Number>::epsilon();
-  return {rounding * (terms + 4.0) * magnitude, rounding * std::sqrt(terms + 4.0)};
+  return detail::tolerance_for_sum(terms, magnitude, std::numeric_limits<Number>::epsilon());
 }
 
 /// For text. Spacing and blank lines do not count, and numbers are compared as numbers.

@@ -16,6 +16,12 @@ namespace cugrade {
 struct Tolerance {
   double absolute = 0;
   double relative = 0;
+  /// From `tolerance_for_sum`. Unless the two above are changed, the matcher fits them to the data.
+  struct {
+    std::size_t terms = 0;
+    double magnitude = 0;
+    double epsilon = 0;
+  } sum = {};
 };
 
 /// Like dim3.
@@ -68,6 +74,8 @@ struct Elements {
   bool on_device = false;
   bool fixed = false;
 };
+
+Tolerance tolerance_for_sum(std::size_t terms, double magnitude, double epsilon);
 
 void fill_uniformly(const Elements& elements, double low, double high);
 
