@@ -6,18 +6,26 @@
 #include <utility>
 
 #include "submission/notebook.hpp"
+#include "submission/repository.hpp"
 #include "support/decoding.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::submission {
+namespace {
+
+void require_content(const std::string& path, std::string_view bytes) {
+  if (lfs_object_of(bytes).empty()) return;
+  throw GraderError(fmt::format("{} is only a Git LFS pointer; run `git lfs pull` in a clone, and grade that",
+                                printable(path)));
+}
+
+}  // namespace
 
 std::string as_plain_text(std::string_view path, std::string saved) {
   if (!is_source(path)) return saved;
   const std::string decoded = decoded_text(saved);
   std::string_view bytes = without_byte_order_mark(decoded);
-  // A cell pasted from a notebook keeps its first line. That line is left empty, so the others keep their
-  // numbers.
-  if (bytes.starts_with("%%")) bytes.remove_prefix(std::min(bytes.find_first_of("\r\n"), bytes.size()));
   std::string text;
   text.reserve(bytes.size());
   char previous = 0;
@@ -25,7 +33,13 @@ std::string as_plain_text(std::string_view path, std::string saved) {
     if (byte != '\n' || previous != '\r') text += byte == '\r' ? '\n' : byte;
     previous = byte;
   }
-  return text;
+  // A cell pasted from a notebook keeps its head. Those lines are left empty, so the others keep their
+  // numbers.
+  std::size_t magic = start_of_magic(text);
+  if (magic == std::string::npos && text.starts_with("%%")) magic = 0;
+  if (magic == std::string::npos) return text;
+  const std::string_view head = std::string_view(text).substr(0, text.find('\n', magic));
+  return std::string(std::ranges::count(head, '\n'), '\n') + text.substr(head.size());
 }
 
 std::vector<std::string> Contents::paths() {
@@ -42,6 +56,7 @@ std::optional<std::string> Contents::text(const std::string& path) {
     if (!found && path.starts_with(prefix))
       found = container->read(path.substr(prefix.size()), most::source_mb);
   }
+  if (found) require_content(path, *found);
   return found ? std::optional(as_plain_text(path, *std::move(found))) : std::nullopt;
 }
 
@@ -65,6 +80,7 @@ void Contents::unpack(Tree& tree, const std::string& prefix, std::size_t depth) 
             "Hand in this assignment's only."};
       }
       const std::string packed = tree.read(path, most::container_mb).value_or("");
+      require_content(name, packed);
       auto inner = memory_tree(type == FileType::archive ? files_in_archive(packed, name, expansion_)
                                                          : files_in_notebook(packed, name));
       Tree& added = *(containers_[name + '/'] = std::move(inner));

@@ -80,9 +80,8 @@ FileSet run_cells(const nlohmann::json& cells) {
     ++number;
     if (cell.at("cell_type") != "code") continue;
     const std::string source = source_of(cell);
-    // IPython skips blank lines before a magic.
-    const std::size_t start = source.find_first_not_of(" \t\r\n");
-    if (start == std::string::npos || source.compare(start, 2, "%%") != 0) continue;
+    const std::size_t start = start_of_magic(source);
+    if (start == std::string::npos) continue;
     const std::size_t end = std::min(source.find('\n', start), source.size());
     const Magic magic(shortened(std::string_view(source).substr(start, end - start), 2000));
     const std::string path = file_written_by(magic, number);
@@ -97,6 +96,19 @@ FileSet run_cells(const nlohmann::json& cells) {
 }
 
 }  // namespace
+
+std::size_t start_of_magic(std::string_view cell) {
+  for (std::string_view rest = cell; !rest.empty();) {
+    const std::string_view line = trimmed(rest.substr(0, rest.find('\n')));
+    const bool wraps_the_rest = line.starts_with("%%time") || line.starts_with("%%capture");
+    if (line.starts_with("%%") && !wraps_the_rest) return line.data() - cell.data();
+    const bool is_comment = line.starts_with('#') || line.starts_with("//");
+    const bool is_form_field = line.find("@param") != std::string_view::npos;
+    if (!line.empty() && !wraps_the_rest && !is_comment && !is_form_field) break;
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+  }
+  return std::string_view::npos;
+}
 
 FileSet files_in_notebook(std::string_view json, const std::string& name) {
   // Each value costs the parser tens of bytes, however short its text.

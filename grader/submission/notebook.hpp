@@ -7,6 +7,10 @@
 
 namespace cugrade::submission {
 
+/// Where a cell's `%%` line starts, if only blank lines, comments and Colab's form fields stand above it.
+/// Otherwise npos.
+std::size_t start_of_magic(std::string_view cell);
+
 /// The files that running a notebook from top to bottom would write. A `%%cuda` cell, which names no
 /// file, becomes `cell-N.cu`. `name` is for messages. Throws Refusal.
 FileSet files_in_notebook(std::string_view json, const std::string& name);

@@ -31,7 +31,7 @@ sandbox::Outcome run_confined(std::vector<std::string> command, const Path& git_
   const Path libraries = Path(command.front()).parent_path().parent_path() / "lib";
   sandbox::Outcome outcome = sandbox::run(
       {.arguments = std::move(command),
-       .environment = {{"GIT_CONFIG_NOSYSTEM", "1"}},
+       .environment = {{"GIT_CONFIG_NOSYSTEM", "1"}, {"GIT_NO_LAZY_FETCH", "1"}},
        .input = std::move(input)},
       {.limits = git_limits, .readable = {git_folder, libraries}, .author = sandbox::Author::user});
   if (outcome.ending == sandbox::Ending::starved) throw GraderError("git " + describe(outcome));
@@ -53,11 +53,14 @@ const std::optional<Path>& confined_git() {
 // A link, or a file that names another folder, could lead to someone else's repository.
 bool is_git_folder(const Path& folder) {
   std::error_code missing;
-  return is_directory(symlink_status(folder, missing)) && exists(folder / "HEAD", missing) &&
-         exists(folder / "objects", missing);
+  const auto has = [&](const char* name) { return exists(folder / name, missing); };
+  // One that has lost a part is still a repository, so that the loss is named.
+  const bool has_the_rest = has("refs") && has("config");
+  return is_directory(symlink_status(folder, missing)) &&
+         (has("HEAD") ? has("objects") || has_the_rest : has("objects") && has_the_rest);
 }
 
-// Git takes what it may not read for damage, which would be held against the student.
+// Git takes what it may not read for damage.
 void require_readable(const Path& git_folder) {
   const auto require = [](const Path& path) {
     if (access(path.c_str(), R_OK) != 0 && errno == EACCES)
@@ -69,29 +72,19 @@ void require_readable(const Path& git_folder) {
   }
 }
 
-std::string output_of(const sandbox::Outcome& outcome) {
-  if (outcome.succeeded()) return outcome.output;
-  const std::string reason = outcome.ending == sandbox::Ending::exited
-                                 ? shortened(trimmed(outcome.errors), 200)
-                                 : "git " + describe(outcome);
-  throw Refusal{"The repository cannot be read: " + reason,
-                "Clone it afresh, and check that it holds your files."};
-}
-
 class CommitTree : public Tree {
  public:
-  CommitTree(Repository repository, const std::string& listing) : repository_(std::move(repository)) {
+  CommitTree(Repository repository, const std::string& listing, std::size_t folder_length)
+      : repository_(std::move(repository)) {
     std::istringstream records(listing);
-    std::size_t entries = 0;
     for (std::string record; std::getline(records, record, '\0');) {
-      if (++entries > most::entries) refuse_entry_count();
       std::string mode;
       std::string type;
-      Blob blob;
-      std::istringstream(record) >> mode >> type >> blob.id >> blob.bytes;
-      const std::string path = record.substr(record.find('\t') + 1);
+      std::string id;
+      std::istringstream(record) >> mode >> type >> id;
+      const std::string path = record.substr(record.find('\t') + 1 + folder_length);
       // Links and submodules have other modes.
-      if (mode.starts_with("100") && !is_ignored(path)) blobs_[path] = blob;
+      if (mode.starts_with("100") && !is_ignored(path)) blobs_[path] = id;
     }
     for (const auto& [path, blob] : blobs_) paths_.push_back(path);
   }
@@ -101,18 +94,12 @@ class CommitTree : public Tree {
   std::optional<std::string> read(const std::string& path, std::size_t limit_mb) override {
     const auto blob = blobs_.find(path);
     if (blob == blobs_.end()) return std::nullopt;
-    if (blob->second.bytes > limit_mb << 20) refuse_size(path, limit_mb);
-    return output_of(repository_.git({"cat-file", "blob", blob->second.id}));
+    return repository_.read_blob(blob->second, path, limit_mb);
   }
 
  private:
-  struct Blob {
-    std::string id;
-    std::size_t bytes = 0;
-  };
-
   Repository repository_;
-  std::map<std::string, Blob> blobs_;
+  std::map<std::string, std::string> blobs_;
   std::vector<std::string> paths_;
 };
 
@@ -160,31 +147,89 @@ sandbox::Outcome Repository::git(std::vector<std::string> arguments, std::string
   return outcome;
 }
 
+void Repository::fail(const sandbox::Outcome& outcome) const {
+  const std::string config = folder_tree(git_folder_)->read("config", most::source_mb).value_or("");
+  const bool is_partial = lowercase(config).find("partialclone") != std::string::npos;
+  if (is_partial) {
+    throw GraderError(
+        "the repository is a partial clone, and lacks files that grading needs; clone it again "
+        "without --filter");
+  }
+  const bool said_why = outcome.ending == sandbox::Ending::exited && !outcome.errors.empty();
+  const std::string reason = said_why ? shortened(trimmed(outcome.errors), 200) : "git " + describe(outcome);
+  throw GraderError(printable(fmt::format("the repository cannot be read ({}); clone it again", reason)));
+}
+
+std::string Repository::output_of(std::vector<std::string> arguments) const {
+  sandbox::Outcome outcome = git(std::move(arguments));
+  if (!outcome.succeeded()) fail(outcome);
+  return std::move(outcome.output);
+}
+
+// Git passes over a damaged reference with a warning.
+bool Repository::knows(const std::string& revision) const {
+  const sandbox::Outcome outcome = git({"rev-parse", "--verify", "--quiet", revision});
+  const bool is_damaged = outcome.errors.find("broken") != std::string::npos;
+  if (is_damaged || outcome.ending != sandbox::Ending::exited || outcome.exit_code > 1) fail(outcome);
+  // It takes any full object name on trust.
+  return outcome.succeeded() && trimmed(outcome.output) != revision;
+}
+
 std::optional<Commit> Repository::find_commit(const std::string& revision,
                                               std::optional<std::int64_t> before) const {
   if (revision.starts_with('-')) return std::nullopt;
   std::vector<std::string> command = {"rev-list", "--timestamp", "--first-parent", "--max-count=1"};
   if (before) command.push_back(fmt::format("--min-age={}", *before));
   command.insert(command.end(), {revision + "^{commit}", "--"});
-  Commit commit;
-  if (std::istringstream(git(command).output) >> commit.date >> commit.id) return commit;
+  const sandbox::Outcome outcome = git(command);
+  if (Commit commit; std::istringstream(outcome.output) >> commit.date >> commit.id) return commit;
+  if (!outcome.succeeded() && (knows(revision) || (before && find_commit(revision)))) fail(outcome);
+  if (exists(git_folder_ / "shallow") && (before || revision != "HEAD")) {
+    throw GraderError(
+        "the repository is a shallow clone, and the commit to grade is not in it; run "
+        "`git fetch --unshallow` there");
+  }
   return std::nullopt;
 }
 
 std::string Repository::default_revision() const {
-  if (find_commit("HEAD")) return "HEAD";
-  const std::string listing = output_of(git({"for-each-ref", "--format=%(refname)", "refs/heads"}));
+  if (knows("HEAD")) return "HEAD";
+  const std::string listing = output_of({"for-each-ref", "--format=%(refname)", "refs/heads"});
   const std::vector<std::string_view> branches = lines_of(listing);
   if (branches.size() == 1) return std::string(branches.front());
-  if (branches.empty()) throw Refusal{"The repository has no commits.", "Commit your work, and push it."};
-  throw Refusal{fmt::format("The repository has no default branch, and both {} and {} could be meant.",
-                            branches[0], branches[1]),
-                "Push your work to the default branch."};
+  if (branches.size() > 1) {
+    throw GraderError(printable(fmt::format(
+        "the repository has no default branch, and both {} and {} could be meant; name the revision",
+        branches[0], branches[1])));
+  }
+  if (!output_of({"cat-file", "--batch-all-objects", "--batch-check"}).empty())
+    throw GraderError(
+        "the repository holds work, but no branch leads to it; clone it again, or name the revision");
+  throw Refusal{"The repository has no commits.", "Commit your work, and push it."};
 }
 
+// No sizes are asked for: a partial clone may lack files that are of no interest.
 std::unique_ptr<Tree> Repository::tree(const std::string& commit) const {
-  return std::make_unique<CommitTree>(
-      *this, output_of(git({"ls-tree", "-r", "-z", "--long", "--full-tree", commit + ':' + subfolder_})));
+  std::vector<std::string> command = {"--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit};
+  if (!is_whole()) command.insert(command.end(), {"--", subfolder_});
+  const sandbox::Outcome outcome = git(std::move(command));
+  if (std::ranges::count(outcome.output, '\0') > std::ptrdiff_t{most::entries}) refuse_entry_count();
+  if (!outcome.succeeded()) fail(outcome);
+  return std::make_unique<CommitTree>(*this, outcome.output, subfolder_.size());
+}
+
+std::string Repository::read_blob(const std::string& id, const std::string& path,
+                                  std::size_t limit_mb) const {
+  if (std::strtoull(output_of({"cat-file", "-s", id}).c_str(), nullptr, 10) > limit_mb << 20)
+    refuse_size(path, limit_mb);
+  std::string bytes = output_of({"cat-file", "blob", id});
+  const std::string object = lfs_object_of(bytes);
+  if (object.empty()) return bytes;
+  return folder_tree(git_folder_)->read(object, limit_mb).value_or(bytes);
+}
+
+bool Repository::is_checked_out() const {
+  return exists(git_folder_ / "index") && !exists(git_folder_ / "info/sparse-checkout");
 }
 
 std::optional<Repository::Head> Repository::read_head(const std::vector<std::string>& paths) const {
@@ -207,6 +252,18 @@ std::optional<Repository::Head> Repository::read_head(const std::vector<std::str
   Head head{.commit = {id, std::atoll(&commit[before_date + 2])}};
   while (const auto content = next_object("blob")) head.contents.push_back(*content);
   return head;
+}
+
+std::string lfs_object_of(std::string_view bytes) {
+  constexpr std::string_view label = "oid sha256:";
+  constexpr std::size_t longest_pointer = 1024, digits = 64;
+  if (bytes.size() > longest_pointer || !bytes.starts_with("version https://git-lfs.github.com/spec/"))
+    return {};
+  const std::size_t start = bytes.find(label);
+  const std::string_view id =
+      start == std::string_view::npos ? "" : bytes.substr(start + label.size(), digits);
+  if (id.size() != digits || id.find_first_not_of("0123456789abcdef") != std::string_view::npos) return {};
+  return fmt::format("lfs/objects/{}/{}/{}", id.substr(0, 2), id.substr(2, 2), id);
 }
 
 bool can_read_repositories() { return confined_git().has_value(); }

@@ -18,6 +18,7 @@ struct Commit {
 
 /// A student's git repository. Git reads it in the sandbox, where it can start no process and see no other
 /// folder: whatever the repository's hooks, filters, configuration or links say, nothing comes of it.
+/// What git fails to read is a GraderError, since it says nothing about the student's work.
 class Repository {
  public:
   /// The repository, bare or not, that holds `folder`.
@@ -46,10 +47,20 @@ class Repository {
   /// In one run of git, since every grade of a working folder waits for it.
   std::optional<Head> read_head(const std::vector<std::string>& paths) const;
 
-  /// Git's own failures are in the outcome; the machine's are a GraderError.
-  sandbox::Outcome git(std::vector<std::string> arguments, std::string input = "") const;
+  /// A file's bytes, from the repository's own LFS store if they are there. `path` is for messages.
+  std::string read_blob(const std::string& id, const std::string& path, std::size_t limit_mb) const;
+
+  /// False if git has left files of the commit out of the folder, or all of them.
+  bool is_checked_out() const;
 
  private:
+  /// Git's own failures are in the outcome; the machine's are a GraderError.
+  sandbox::Outcome git(std::vector<std::string> arguments, std::string input = "") const;
+  std::string output_of(std::vector<std::string> arguments) const;
+  [[noreturn]] void fail(const sandbox::Outcome& outcome) const;
+  /// Whether the name leads to an object, be that readable or not.
+  bool knows(const std::string& revision) const;
+
   Repository(Path git_folder, std::string subfolder)
       : git_folder_(std::move(git_folder)), subfolder_(std::move(subfolder)) {}
 
@@ -59,6 +70,9 @@ class Repository {
 };
 
 bool is_url(const std::string& location);
+
+/// If the bytes are a Git LFS pointer, where a repository keeps the file itself. Otherwise empty.
+std::string lfs_object_of(std::string_view bytes);
 
 /// Whether this machine has a git that runs in the sandbox.
 bool can_read_repositories();

@@ -71,7 +71,13 @@ class SnapshotTaker {
     }
     if (!source_.revision.empty() || bare || (whole && source_.before)) return take_commit(*repository);
     Contents contents(folder_tree(folder));
-    take_files(contents);
+    try {
+      take_files(contents);
+    } catch (const Refusal&) {
+      if (!whole || repository->is_checked_out() || !repository->find_commit("HEAD")) throw;
+      snapshot_ = {};
+      return take_commit(*repository);
+    }
     if (repository && can_read_repositories()) note_checkout(*repository, contents);
   }
 

@@ -111,9 +111,11 @@ TEST_F(Container, DamageIsAFindingOrHarmless) {
 }
 
 TEST_F(Container, EachNotebookMagicGivesTheCleanFile) {
-  for (const char* magic : {"%%writefile add.cu", "\\n%%writefile \\\"/content/my lab.cu\\\"",
-                            "%%file ./src/add.cu", "%%cuda", "%%cu -t", "%%cuda -n add.cu",
-                            "%%cuda -a \\\"--x\\\"", "%%cuda_group_save --group=lab --name 'add.cu'"}) {
+  for (const char* magic :
+       {"%%writefile add.cu", "\\n%%writefile \\\"/content/my lab.cu\\\"", "#@title Add\\n%%writefile add.cu",
+        "# @title A {run: 'auto'}\\r\\n\\n  # mine\\nn = 3 #@param\\n%%time\\n%%cuda", "%%file ./src/add.cu",
+        "%%cuda", "%%cu -t", "%%cuda -n add.cu", "%%cuda -a \\\"--x\\\"",
+        "%%cuda_group_save --group=lab --name 'add.cu'"}) {
     const std::string cell = std::string("[\"") + magic + "\\n\", \"" + answer_as_json + "\"]";
     EXPECT_EQ(snapshot_of_file("lab.ipynb", notebook_of({"\"!nvcc add.cu\"", "[]", cell})).files,
               just_the_answer)

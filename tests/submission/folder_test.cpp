@@ -51,6 +51,8 @@ TEST_F(Folder, DataAndUnknownEncodingsKeepTheirBytes) {
 
 TEST_F(Folder, APastedCellLosesItsMagicAndKeepsItsLines) {
   EXPECT_EQ(snapshot_with({{"add.cu", "%%writefile add.cu\r\n" + answer}}).files.at("add.cu"), "\n" + answer);
+  EXPECT_EQ(snapshot_with({{"add.cu", "#@title Add\n\n%%cuda\n" + answer}}).files.at("add.cu"),
+            "\n\n\n" + answer);
 }
 
 TEST_F(Folder, SaysWhichFileItTook) {

@@ -77,6 +77,57 @@ TEST_F(Git, ABareRepositoryNeedsNoDefaultBranch) {
   EXPECT_EQ(snapshot_of("file://" + bare.string()).commit, id);
 }
 
+auto blames_git(const std::string& words) { return testing::ThrowsMessage<GraderError>(HasSubstr(words)); }
+
+TEST_F(Git, APartialCloneIsGradedIfItHasTheAnswer) {
+  commit({{"add.cu", answer}, {"data.bin", std::string(5000, 'x')}});
+  const auto clone_with = [&](const std::string& name, const std::string& options) {
+    shell("git config uploadpack.allowFilter true; git clone -q " + options + " file://$PWD " +
+          place(name).string());
+    return snapshot_of(place(name)).files;
+  };
+  EXPECT_EQ(clone_with("small", "--bare --filter=blob:limit=1k"), just_the_answer);
+  EXPECT_EQ(clone_with("unchecked", "--no-checkout"), just_the_answer);
+  EXPECT_THAT([&] { clone_with("blobless", "--bare --filter=blob:none"); }, blames_git("without --filter"));
+  EXPECT_THAT([&] { clone_with("treeless", "--no-checkout --filter=tree:0"); },
+              blames_git("without --filter"));
+}
+
+TEST_F(Git, AShallowCloneCannotShowThatWorkWasLate) {
+  commit({{"add.cu", "old"}}, 1'700'000'100);
+  commit(just_the_answer, 1'700'000'200);
+  const Path shallow = place("shallow");
+  shell("git clone -q --bare --depth 1 file://$PWD " + shallow.string());
+  EXPECT_EQ(snapshot_of(shallow).files, just_the_answer);
+  const Source in_time{.location = shallow, .before = 1'700'000'150};
+  EXPECT_THAT([&] { take_snapshot(in_time, {"add.cu"}); }, blames_git("--unshallow"));
+}
+
+TEST_F(Git, DamageIsNeverHeldAgainstTheStudent) {
+  commit(just_the_answer);
+  const std::string copy = place("copy.git");
+  const std::string prepare = "rm -rf " + copy + "; cp -r .git " + copy + "; cd " + copy +
+                              "; chmod -R u+w .; object() { git rev-parse $1 | sed 's|..|objects/&/|'; }; ";
+  for (const char* damage :
+       {"rm $(object HEAD:add.cu)", "echo x > $(object HEAD:add.cu)", "rm $(object HEAD:)",
+        "rm $(object HEAD)", ": > refs/heads/main", "rm refs/heads/main", "rm HEAD", "rm -r objects",
+        "echo [ > config", "git branch other; git branch -m third; echo ref: refs/heads/x > HEAD"}) {
+    shell(prepare + damage);
+    EXPECT_THROW(snapshot_of(copy), GraderError) << damage;
+  }
+}
+
+TEST_F(Git, AnLfsPointerIsFollowedOrNamed) {
+  const std::string id(64, 'a');
+  const std::string pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:" + id + "\nsize 27\n";
+  commit({{"add.cu", pointer}});
+  EXPECT_THAT([&] { snapshot_of(clone_); }, blames_git("add.cu is only a Git LFS pointer"));
+  EXPECT_THAT([&] { snapshot_of(clone_, "main"); }, blames_git("git lfs pull"));
+  EXPECT_THAT([&] { snapshot_with({{"lab.ipynb", pointer}}); }, blames_git("lab.ipynb is only"));
+  write_files(clone_, {{".git/lfs/objects/aa/aa/" + id, answer}});
+  EXPECT_EQ(snapshot_of(clone_, "main").files, just_the_answer);
+}
+
 TEST_F(Git, NothingOfTheRepositoryRuns) {
   commit({{"add.cu", answer}, {".gitattributes", "* filter=mine diff=mine\n"}});
   const Path mark = place("ran");
@@ -106,7 +157,7 @@ TEST_F(Git, OneRepositoryCannotBorrowAnothersWork) {
   commit(just_the_answer);
   const Path borrower = place("borrower");
   shell("git clone -q --shared --no-checkout . " + borrower.string());
-  EXPECT_THROW(snapshot_of(borrower, "main"), InputError);
+  EXPECT_THROW(snapshot_of(borrower, "main"), GraderError);
   EXPECT_THROW(snapshot_of(folder_with({{".git", "gitdir: " + (clone_ / ".git").string()}}), "main"),
                InputError);
 }
