@@ -7,7 +7,7 @@ limits: {seconds: 5}
 checks:
   # These three earn nothing. They keep anyone from curing a bug by deleting the code that has it.
   - {id: costs, kind: tests, points: 0, tests: Costs.*}
-  - {id: total, kind: tests, points: 0, tests: Total.*}
+  - {id: grand-total, kind: tests, points: 0, tests: Total.*}
   - {id: bulk-lines, kind: tests, points: 0, tests: BulkLines.*}
 
   - id: overrun
@@ -20,7 +20,7 @@ checks:
   - id: race
     kind: safety
     points: 25
-    needs: {total: 1}
+    needs: {grand-total: 1}
     tests: Costs.*
     kinds: [race, barrier-divergence]
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "classroom/class_folder.hpp"
+#include "classroom/intake/class_folder.hpp"
 #include "toolchain/cards.hpp"
 
 namespace cugrade::classroom {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "classroom/gradebook/staff_points.hpp"
+#include "grading/tally.hpp"
 #include "score/points.hpp"
 #include "support/parallel.hpp"
 
@@ -14,6 +16,11 @@ namespace {
 constexpr std::size_t most_threads_per_check = 4;
 /// A second try runs this many times fewer jobs, in case our own load left the points pending.
 constexpr std::size_t calmer_by = 4;
+
+Totals as_it_counts(const Totals& totals, const Classroom& classroom, const Handin& handin) {
+  return with_staff_points(totals, classroom.record().checks, most_points_given(classroom, handin),
+                           totals.error.empty());
+}
 
 bool is_worth_running(const Totals& totals, const Assignment& assignment, bool has_card) {
   if (!totals.error.empty()) return true;
@@ -73,6 +80,80 @@ struct Job {
   std::string failure;
 };
 
+/// What a further run on graded work need not do again, be it the grader's points or staff's.
+class Resumption {
+ public:
+  Resumption(const Job& job, const Classroom& classroom, const Assignment& assignment)
+      : assignment_(assignment),
+        given_(most_points_given(classroom, *job.handin)),
+        stored_(job.totals.value()),
+        counting_(as_it_counts(stored_, classroom, *job.handin)),
+        earlier_(load_score(classroom.folder(), *job.handin)) {}
+
+  std::vector<CheckScore> settled() const {
+    std::vector<CheckScore> settled;
+    for (std::size_t i = 0; i < earlier_.checks.size(); ++i) {
+      if (is_raised_by_staff(i)) {
+        settled.push_back(with_points_of(counting_.checks[i], earlier_.checks[i]));
+      } else if (stands(i)) {
+        settled.push_back(earlier_.checks[i]);
+      }
+    }
+    return settled;
+  }
+
+  /// Takes staff's points out of the new score again, and notes the needs that they met.
+  void finish(Score& score) const {
+    if (!score.error.empty()) return;
+    for (std::size_t i = 0; i < score.checks.size(); ++i) {
+      if (is_raised_by_staff(i)) {
+        score.checks[i] = with_points_of(stored_.checks[i], earlier_.checks[i]);
+      } else if (!stands(i)) {
+        note_needs_met(assignment_.checks[i], score.checks[i]);
+      }
+    }
+    grading::add_up(score);
+  }
+
+ private:
+  static bool is_decided(const CheckTotal& check) {
+    return check.status != CheckStatus::pending && check.status != CheckStatus::blocked;
+  }
+
+  bool is_staffs(std::size_t i) const {
+    const auto points = given_.find(stored_.checks[i].id);
+    return points != given_.end() && points->second.decides(assignment_.checks[i].points);
+  }
+
+  /// Lower points need no run: what they block is worked out when a score is read.
+  bool is_raised_by_staff(std::size_t i) const {
+    const CheckTotal &graders = stored_.checks[i], &staffs = counting_.checks[i];
+    return is_staffs(i) &&
+           (!is_decided(graders) || staffs.score > graders.score || staffs.status == CheckStatus::passed);
+  }
+
+  /// A blocked check does not stand: what blocked it may be about to change.
+  bool stands(std::size_t i) const {
+    return is_decided(stored_.checks[i]) && counting_.checks[i].status != CheckStatus::pending &&
+           !leaves_a_need_in_doubt(earlier_.checks[i], assignment_);
+  }
+
+  void note_needs_met(const Check& check, CheckScore& score) const {
+    for (const Need& need : check.needs) {
+      const std::size_t i =
+          std::ranges::find(assignment_.checks, need.id, &Check::id) - assignment_.checks.begin();
+      if (is_staffs(i) && meets(counting_.checks[i], assignment_.checks[i].points, need))
+        score.figures[std::string(met_by_staff_figure) + need.id] = 1;
+    }
+  }
+
+  const Assignment& assignment_;
+  GivenPoints given_;
+  Totals stored_;
+  Totals counting_;
+  Score earlier_;
+};
+
 class ClassRun {
  public:
   ClassRun(const Classroom& classroom, const Assignment& assignment, const RunOptions& options)
@@ -91,28 +172,18 @@ class ClassRun {
   }
 
  private:
-  /// A blocked check is not settled: what blocked it may be about to change.
-  std::vector<CheckScore> settled_checks(const Job& job) const {
-    std::vector<CheckScore> settled;
-    if (!job.totals || !job.totals->error.empty()) return settled;
-    const Score earlier = load_score(classroom_.folder(), *job.handin);
-    for (std::size_t i = 0; i < earlier.checks.size(); ++i) {
-      const CheckStatus status = job.totals->checks.at(i).status;
-      if (status == CheckStatus::pending || status == CheckStatus::blocked) continue;
-      if (!leaves_a_need_in_doubt(earlier.checks[i], assignment_)) settled.push_back(earlier.checks[i]);
-    }
-    return settled;
-  }
-
   Score grade(const Job& job, std::size_t threads) {
     const ClassRecord& record = classroom_.record();
     const checks::Settings settings{
         .card = rota_.take(),
         .seed = record.common_seed.value_or(record.seats.at(job.handin->owner).seed),
         .threads = threads};
+    std::optional<Resumption> resumption;
+    if (job.totals && job.totals->error.empty()) resumption.emplace(job, classroom_, assignment_);
     Score score = options_.grade(assignment_, classroom_.folder().snapshot_of(*job.handin->attempt), settings,
-                                 settled_checks(job));
+                                 resumption ? resumption->settled() : std::vector<CheckScore>());
     rota_.give_back(settings.card);
+    if (resumption) resumption->finish(score);
     return score;
   }
 
@@ -120,7 +191,10 @@ class ClassRun {
   void keep(Job& job, const Score& score) const {
     job.failure = score.error;
     Totals totals = totals_of(score, job.handin->inputs);
-    const bool is_worse = score.error.empty() ? job.totals && totals.pending() > job.totals->pending()
+    const auto pending_in = [&](const Totals& one) {
+      return as_it_counts(one, classroom_, *job.handin).pending();
+    };
+    const bool is_worse = score.error.empty() ? job.totals && pending_in(totals) > pending_in(*job.totals)
                                               : exists(classroom_.folder().score_of(job.handin->owner));
     if (is_worse) return;
     save_score(classroom_.folder(), *job.handin, score);
@@ -144,9 +218,23 @@ std::vector<const Handin*> work_left(const Classroom& classroom, const Assignmen
   for (const Handin& handin : classroom.handins()) {
     if (!handin.is_own_work()) continue;
     const Totals* totals = scores.current(handin);
-    if (totals == nullptr || is_worth_running(*totals, assignment, has_card)) work.push_back(&handin);
+    if (totals == nullptr || is_worth_running(as_it_counts(*totals, classroom, handin), assignment, has_card))
+      work.push_back(&handin);
   }
   return work;
+}
+
+bool move_to_version(const std::string& version, const ClassFolder& folder, const Assignment& assignment,
+                     bool has_card) {
+  ClassRecord record = folder.load();
+  if (record.graded_by == version) return false;
+  const Classroom classroom(folder, record);
+  const ScoreStore scores(classroom);
+  if (work_left(classroom, assignment, scores, has_card).empty()) return false;
+  record.graded_by = version;
+  folder.save(record);
+  return std::ranges::any_of(classroom.handins(),
+                             [&](const Handin& handin) { return scores.current(handin) != nullptr; });
 }
 
 std::vector<std::string> grade_class(const Classroom& classroom, const Assignment& assignment,
@@ -163,7 +251,8 @@ std::vector<std::string> grade_class(const Classroom& classroom, const Assignmen
   run.run(round, options.jobs);
   std::erase_if(round, [&](const Job* job) {
     return !job->failure.empty() ||
-           !is_worth_running(job->totals.value(), assignment, !options.cards.empty());
+           !is_worth_running(as_it_counts(job->totals.value(), classroom, *job->handin), assignment,
+                             !options.cards.empty());
   });
   run.run(round, std::max<std::size_t>(options.jobs / calmer_by, 1));
 

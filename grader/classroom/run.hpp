@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "checks/check.hpp"
-#include "classroom/collect.hpp"
-#include "classroom/score_store.hpp"
+#include "classroom/gradebook/score_store.hpp"
+#include "classroom/intake/collect.hpp"
 
 namespace cugrade::classroom {
 
@@ -20,6 +20,11 @@ using GradeFunction = std::function<Score(const Assignment&, const submission::S
 /// The hand-ins whose score is absent, out of date, or has points that a run could decide.
 std::vector<const Handin*> work_left(const Classroom& classroom, const Assignment& assignment,
                                      const ScoreStore& scores, bool has_card);
+
+/// One class has the scores of one version of cugrade. If anything is left to grade, this makes `version` the
+/// class's, which puts every earlier score out of date. True if there were any.
+bool move_to_version(const std::string& version, const ClassFolder& folder, const Assignment& assignment,
+                     bool has_card);
 
 struct RunOptions {
   GradeFunction grade;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <iterator>
@@ -29,11 +30,37 @@ sandbox::Outcome ask_slurm(const std::vector<std::string>& arguments, const Path
     throw InputError(
         fmt::format("{} is not on the PATH; use --slurm on a node of the cluster", arguments.front()));
   }
-  return sandbox::run_trusted({.arguments = arguments, .folder = folder});
+  // A user's defaults for squeue, such as a partition or a state, could hide the job.
+  std::vector<std::string> command = {"env"};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (variable.starts_with("SQUEUE_"))
+      command.insert(command.end(), {"-u", std::string(variable.substr(0, variable.find('=')))});
+  }
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return sandbox::run_trusted({.arguments = command, .folder = folder});
 }
 
-std::size_t max_array_size(const Path& folder) {
-  const std::string configuration = ask_slurm({"scontrol", "show", "config"}, folder).output;
+/// The clusters that sbatch is told to choose from; empty for the local one.
+std::string clusters_in(const SlurmSettings& settings) {
+  std::string clusters = environment_variable("SBATCH_CLUSTERS");
+  for (const std::string& option : settings.options) {
+    if (option.starts_with("--clusters=") || option.starts_with("--cluster="))
+      clusters = option.substr(option.find('=') + 1);
+  }
+  return clusters;
+}
+
+std::vector<std::string> on_clusters(const std::string& clusters, std::vector<std::string> command) {
+  if (!clusters.empty()) command.insert(command.begin() + 1, "--clusters=" + clusters);
+  return command;
+}
+
+std::size_t max_array_size(const std::string& clusters, const Path& folder) {
+  // scontrol asks one cluster only.
+  const std::string configuration =
+      ask_slurm(on_clusters(clusters.substr(0, clusters.find(',')), {"scontrol", "show", "config"}), folder)
+          .output;
   for (const std::string_view line : lines_of(configuration)) {
     if (line.starts_with("MaxArraySize")) return std::stoul(std::string(line.substr(line.find('=') + 1)));
   }
@@ -75,10 +102,14 @@ SlurmJob::SlurmJob(const ClassFolder& folder)
 
 bool SlurmJob::is_active() const {
   if (!exists(files_ / "submitted") || !find_program("squeue")) return false;
+  const std::string submitted = read_file(files_ / "submitted");
+  const std::string clusters(trimmed(submitted.substr(submitted.find('\n') + 1)));
+  // With --clusters, squeue also prints each cluster's name.
+  const auto is_a_job = [](std::string_view line) { return line.find_first_of("0123456789") == 0; };
   for (int query = 1;; ++query) {
-    const sandbox::Outcome queue =
-        ask_slurm({"squeue", "--noheader", "--all", "--format=%i", "--name=" + name_}, files_);
-    if (queue.succeeded()) return !trimmed(queue.output).empty();
+    const sandbox::Outcome queue = ask_slurm(
+        on_clusters(clusters, {"squeue", "--noheader", "--all", "--format=%i", "--name=" + name_}), files_);
+    if (queue.succeeded()) return std::ranges::any_of(lines_of(queue.output), is_a_job);
     if (query == queries_before_giving_up)
       throw GraderError(fmt::format("squeue failed: {}", trimmed(queue.errors)));
     std::this_thread::sleep_for(query * 1s);
@@ -87,13 +118,17 @@ bool SlurmJob::is_active() const {
 
 std::string SlurmJob::submit(const std::vector<std::string>& students,
                              const std::vector<std::string>& command, const SlurmSettings& settings) const {
-  const auto tasks = plan_tasks(students, settings, max_array_size(folder_.root()));
+  const std::string clusters = clusters_in(settings);
+  const auto tasks = plan_tasks(students, settings, max_array_size(clusters, folder_.root()));
   std::string lines;
   for (const auto& task : tasks) lines += fmt::format("{}\n", fmt::join(task, " "));
   remove_all(files_ / "finished");
   write_atomically(files_ / "plan.txt", lines);
   write_atomically(files_ / "job.sh", job_script(command, settings));
-  write_atomically(files_ / "submitted", name_ + '\n');
+  const auto note_submission = [&](std::string_view where) {
+    write_atomically(files_ / "submitted", fmt::format("{}\n{}\n", name_, where));
+  };
+  note_submission(clusters);
 
   // Of an option given twice the last counts: the site may change those before its own, but not those after.
   std::vector<std::string> sbatch = {"sbatch", "--time=1:00:00", "--requeue", "--open-mode=append",
@@ -107,7 +142,11 @@ std::string SlurmJob::submit(const std::vector<std::string>& students,
     throw InputError(
         fmt::format("Slurm refused the job; see 'slurm' in course.yaml:\n{}", trimmed(outcome.errors)));
   }
-  return std::string(trimmed(outcome.output.substr(0, outcome.output.find(';'))));
+  // "ID" or "ID;CLUSTER".
+  const std::size_t divider = outcome.output.find(';');
+  if (divider != std::string::npos && !clusters.empty())
+    note_submission(trimmed(outcome.output.substr(divider + 1)));
+  return std::string(trimmed(outcome.output.substr(0, divider)));
 }
 
 void SlurmJob::wait(const Progress& progress) const {

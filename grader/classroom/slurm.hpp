@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "classroom/collect.hpp"
+#include "classroom/intake/collect.hpp"
 
 namespace cugrade::classroom {
 

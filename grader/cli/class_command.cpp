@@ -5,18 +5,20 @@
 #include <memory>
 #include <set>
 
-#include "classroom/enrol.hpp"
+#include "classroom/grader_version.hpp"
+#include "classroom/intake/enrol.hpp"
+#include "classroom/pages/class_files.hpp"
+#include "classroom/pages/class_summary.hpp"
 #include "classroom/resources.hpp"
 #include "classroom/run.hpp"
 #include "classroom/slurm.hpp"
 #include "cli/shared_options.hpp"
 #include "grading/grade.hpp"
-#include "report/class_files.hpp"
-#include "report/class_summary.hpp"
 #include "report/status_line.hpp"
 #include "sandbox/mechanism.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "toolchain/installation.hpp"
 
 namespace cugrade::cli {
 namespace {
@@ -42,16 +44,22 @@ struct ClassOptions : SharedOptions {
 classroom::Progress progress_bar(std::string_view activity) {
   return [activity, line = std::make_shared<report::StatusLine>(), start = std::chrono::steady_clock::now()](
              std::size_t done, std::size_t total) {
-    line->show(report::progress_text(activity, done, total, std::chrono::steady_clock::now() - start));
+    line->show(classroom::progress_text(activity, done, total, std::chrono::steady_clock::now() - start));
   };
 }
 
 /// A class keeps its course until --course names another, whatever folder the command is run from.
 Course course_for(const ClassOptions& options) {
   const classroom::ClassFolder folder(options.out);
-  if (!options.course_folder.empty() || !folder.has_record()) return options.course();
-  const classroom::ClassRecord record = folder.load();
+  if (!options.course_folder.empty()) return Course(options.course_folder);
   const std::optional<Course> nearest = Course::nearest_to(present_folder());
+  if (!folder.has_record()) {
+    if (nearest) return *nearest;
+    throw InputError(
+        fmt::format("this folder is in no course; name yours with --course DIR (the example course is {})",
+                    toolchain::installation().example_course.string()));
+  }
+  const classroom::ClassRecord record = folder.load();
   if (record.course_is_at_hand() && (!nearest || is_same_place(nearest->root(), record.course)))
     return Course(record.course);
   throw InputError(fmt::format("{} was graded with the course in {}, {}; name the one to use with --course",
@@ -70,6 +78,7 @@ class ClassCommand {
         folder_(options.out) {}
 
   int run() {
+    fmt::print(stderr, "Course: {}\n", printable(course_.root().string()));
     if (!machine_.is_allocated) std::ignore = nice(shared_node_niceness);
     if (!options_.enrolment.submissions.empty()) folder_.create();
     if (options_.enrolment.submissions.empty()) folder_.load();
@@ -86,6 +95,7 @@ class ClassCommand {
     folder_.sweep();
     collect();
     if (options_.change_card) folder_.forget_card_model();
+    if (!options_.collect_only) settle_version();
     const Classroom classroom(folder_);
     if (!options_.collect_only)
       options_.slurm ? grade_on_slurm(classroom) : grade_here(classroom, std::nullopt);
@@ -99,6 +109,8 @@ class ClassCommand {
     if (classroom.record().rubric_digest != classroom::rubric_digest_of(assignment_)) {
       throw InputError("the assignment has changed since this job was submitted; run `cugrade class` again");
     }
+    if (classroom.record().graded_by != classroom::grader_version())
+      throw InputError("cugrade has changed since this job was submitted; run `cugrade class` again");
     const std::vector<std::string> students = job_.students_of_task(task);
     grade_here(classroom, std::set(students.begin(), students.end()));
     job_.mark_finished(task);
@@ -118,6 +130,19 @@ class ClassCommand {
     enrolment.threads = jobs_for({});
     enrolment.progress = progress_bar("Collecting");
     enrol(enrolment, assignment_, folder_);
+  }
+
+  void settle_version() const {
+    const std::string version = classroom::grader_version(), earlier = folder_.load().graded_by;
+    if (earlier == version) return;
+    const bool has_card = options_.slurm ? options_.backend != "cpu" : !usable_cards().empty();
+    const std::string origin =
+        "The scores so far are from cugrade " + (earlier.empty() ? "0.1.0" : printable(earlier));
+    if (move_to_version(version, folder_, assignment_, has_card)) {
+      fmt::print(stderr, "{}, so {} grades everyone again.\n", origin, version);
+    } else if (folder_.load().graded_by != version && exists(folder_.root() / "scores")) {
+      fmt::print(stderr, "{}, and stand. With --regrade all, {} grades everyone again.\n", origin, version);
+    }
   }
 
   std::vector<classroom::CardState> usable_cards() const {
@@ -147,6 +172,8 @@ class ClassCommand {
     for (const classroom::CardState& state : cards) run.cards.push_back(state.card);
     const classroom::ScoreStore scores(classroom);
     const std::vector<const Handin*> work = work_in(scores);
+    // A card that came free since `settle_version` must not add this version's scores to another's.
+    if (classroom.record().graded_by != classroom::grader_version()) return;
     graded_now_ = work.size();
     fmt::print(stderr, "Grading {} on {}, {} at a time.\n", counted(work.size(), "submission"),
                cards.empty() ? "the CPU" : counted(cards.size(), "card"), run.jobs);
@@ -192,11 +219,12 @@ class ClassCommand {
   int gather(const Classroom& classroom) const {
     const classroom::ScoreStore scores(classroom);
     const auto standings = standings_of(classroom, scores);
-    report::write_class_files(classroom, assignment_, scores, standings);
+    classroom::write_class_files(classroom, assignment_, scores, standings);
     write_all(STDOUT_FILENO,
               options_.wants_yaml()
-                  ? report::class_yaml(classroom, standings, scores.changes(), graded_now_)
-                  : report::changes_summary(scores.changes()) + report::class_summary(classroom, standings) +
+                  ? classroom::class_yaml(classroom, standings, scores.changes(), graded_now_)
+                  : classroom::changes_summary(scores.changes()) +
+                        classroom::class_summary(classroom, standings) +
                         fmt::format("Report: {}\n", (Path(options_.out) / "report.html").string()));
     // Last, so that a run that is stopped before this lists the same changes again.
     scores.remember();
@@ -232,7 +260,7 @@ Action class_command(CLI::App& command) {
   command.add_option("assignment", options->assignment, "Its name, as `cugrade list` shows it")->required();
   auto* submissions = command.add_option_function<std::string>(
       "submissions", [&](const std::string& path) { enrolment.submissions = path; },
-      "A folder of folders or clones, D2L's or Canvas's download, or a roster with git URLs "
+      "A folder of folders or clones, D2L's, Canvas's or Blackboard's download, or a roster with git URLs "
       "(default: what is already collected)");
   command.add_option("--out", options->out, "The class folder, for scores, feedback and the report")
       ->required()
@@ -248,6 +276,8 @@ Action class_command(CLI::App& command) {
                  "Grade a corrected copy instead; STUDENT= undoes it");
   add_repeatable("--regrade", enrolment.regrades, "STUDENT",
                  "Grade a student, or all, afresh though nothing changed");
+  add_repeatable("--release", enrolment.releases, "STUDENT",
+                 "Accept the grade of a student, or all, whom the last run held with a question");
   auto* collect_only =
       command.add_flag("--collect-only", options->collect_only, "Record what is there now, as at a deadline");
   command.add_flag("--forget-earlier", enrolment.forget_earlier, "Drop what earlier runs collected")
@@ -261,6 +291,8 @@ Action class_command(CLI::App& command) {
                   "Submissions at a time (default: by the idle or allocated cores)")
       ->check(CLI::Range(0, 1024).description(""));
   options->declare_course(command);
+  command.get_option("--course")
+      ->description("The course (default: the class's own, else the nearest upward)");
   options->declare_backend(command);
   options->declare_seed(command);
   options->declare_format(command);

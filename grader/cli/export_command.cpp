@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "classroom/enrol.hpp"
+#include "classroom/gradebook/gradebook.hpp"
+#include "classroom/intake/enrol.hpp"
+#include "classroom/pages/class_summary.hpp"
 #include "cli/shared_options.hpp"
-#include "report/class_summary.hpp"
-#include "report/gradebook.hpp"
 #include "rubric/course.hpp"
 #include "support/errors.hpp"
 
@@ -39,8 +39,8 @@ int run_export(const ExportOptions& options) {
       throw InputError(fmt::format("the gradebook would replace {}; name another file", input.string()));
   }
   const auto standings = standings_of(classroom, classroom::ScoreStore(classroom));
-  const std::string text =
-      report::for_gradebook(from_name<report::Gradebook>(options.gradebook).value(), classroom, standings);
+  const std::string text = classroom::for_gradebook(
+      from_name<classroom::Gradebook>(options.gradebook).value(), classroom, standings);
   if (options.output.empty()) {
     write_all(STDOUT_FILENO, text);
   } else {
@@ -48,7 +48,7 @@ int run_export(const ExportOptions& options) {
     // A link that staff name is their own, and its target must not keep the old grades.
     write_atomically(is_regular_file(file) && file.parent_path() != "/dev" ? canonical(file) : file, text);
   }
-  fmt::print(stderr, "{}", report::class_summary(classroom, standings));
+  fmt::print(stderr, "{}", classroom::class_summary(classroom, standings));
   mention_changed_assignment(classroom.record());
   return exit_done;
 }

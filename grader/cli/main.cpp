@@ -70,6 +70,8 @@ int dispatch(int argc, char** argv) {
 void put_process_in_order() {
   // A worker can close its socket at any moment; that must be an error code, not our death.
   std::signal(SIGPIPE, SIG_IGN);
+  // Likewise a write beyond `ulimit -f`.
+  std::signal(SIGXFSZ, SIG_IGN);
   // Otherwise the first file that we open would take a closed stream's number, and be printed into.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) checked(open("/dev/null", O_RDWR), "open /dev/null");

@@ -1,5 +1,7 @@
 #include "cli/shared_options.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "support/errors.hpp"
@@ -37,7 +39,9 @@ void SharedOptions::declare_format(CLI::App& command) {
 Course SharedOptions::course() const {
   if (!course_folder.empty()) return Course(course_folder);
   if (auto nearest = Course::nearest_to(present_folder())) return *nearest;
-  return Course(toolchain::installation().example_course);
+  const Path& example = toolchain::installation().example_course;
+  fmt::print(stderr, "This folder is in no course, so the example course in {} is used.\n", example.string());
+  return Course(example);
 }
 
 std::optional<toolchain::Card> SharedOptions::card() const {

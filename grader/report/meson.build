@@ -17,15 +17,3 @@ report_dep = declare_dependency(
     dependencies: [report_deps, json_dep],
   ),
 )
-
-class_report_deps = [report_dep, classroom_dep]
-class_report_dep = declare_dependency(
-  dependencies: class_report_deps,
-  link_with: static_library(
-    'class_report',
-    ['class_files.cpp', 'derived_files.cpp', 'class_report.cpp', 'class_summary.cpp', 'gradebook.cpp'],
-    embed.process('templates/class.css'),
-    dependencies: class_report_deps,
-    override_options: ['optimization=1'],
-  ),
-)

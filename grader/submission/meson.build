@@ -6,9 +6,11 @@ submission_dep = declare_dependency(
     'submission',
     [
       'archive.cpp',
+      'archive_reader.cpp',
       'choice.cpp',
       'contents.cpp',
       'includes.cpp',
+      'leftovers.cpp',
       'notebook.cpp',
       'repository.cpp',
       'snapshot.cpp',

@@ -111,6 +111,16 @@ class SnapshotTaker {
   }
 
   void take_files(Contents& contents) {
+    try {
+      take_wanted_files(contents);
+    } catch (const Refusal&) {
+      if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, {});
+      throw;
+    }
+    if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, paths_);
+  }
+
+  void take_wanted_files(Contents& contents) {
     paths_ = choose_files(contents, wanted_, starter_);
     for (const auto& [name, path] : paths_) {
       const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "score/finding.hpp"
+#include "submission/leftovers.hpp"
 #include "support/files.hpp"
 
 namespace cugrade::submission {
@@ -18,6 +19,8 @@ struct Source {
   std::string revision;
   /// For a repository: take the last commit, by first parents, that is dated at or before this Unix time.
   std::optional<std::int64_t> before;
+  /// Also read what is not graded.
+  bool with_leftovers = false;
 };
 
 /// A student's files at one moment.
@@ -35,6 +38,8 @@ struct Snapshot {
   /// Of kind `submission`. Advisory ones say what was assumed; any other means that there is nothing to
   /// grade.
   std::vector<Finding> findings;
+  /// Empty unless the source asked for them.
+  Leftovers leftovers;
 
   bool usable() const;
 };

@@ -1,7 +1,7 @@
 # Whether the starter's results come out right is luck, on a card and off it.
 starter:
   loses: [overrun, race, unwritten, leak]
-  may_lose: [total, bulk-lines]
+  may_lose: [grand-total, bulk-lines]
   score: 0
 
 variants:
@@ -32,17 +32,17 @@ variants:
     findings: {kind: out-of-bounds, at: "costs[i] = prices[i]"}
   - name: last-line-dropped
     edits: {replace: "i >= n) return", with: "i >= n - 1) return"}
-    loses: [costs, total]
+    loses: [costs, grand-total]
     may_lose: unwritten
   - name: race-left
     edits: {replace: "__syncthreads();", with: ""}
     loses: race
-    may_lose: total
+    may_lose: grand-total
   - name: barrier-before-the-write
     from: race-left
     edits: {replace: "  fetched[threadIdx.x] =", with: "  __syncthreads();\n  fetched[threadIdx.x] ="}
     loses: race
-    may_lose: total
+    may_lose: grand-total
   - name: one-byte-cleared
     edits: {replace: "cudaMemset(bulk_lines_d, 0, sizeof(int))", with: "cudaMemset(bulk_lines_d, 0, 1)"}
     loses: unwritten

@@ -1,9 +1,10 @@
-#include "example_class.hpp"
+#include "classroom/example_class.hpp"
 
 #include <fmt/core.h>
 
+#include "classroom/pages/class_files.hpp"
 #include "classroom/resources.hpp"
-#include "report/class_files.hpp"
+#include "grading/tally.hpp"
 #include "rubric/course.hpp"
 #include "sandbox/process.hpp"
 
@@ -25,9 +26,9 @@ CheckScore pretend_check(const Check& check, const std::string& source, bool has
     if (check.kind == "speed") score.figures["needs_gpu"] = 1;
     return score;
   }
-  score.score = check.kind == "speed" ? check.points : std::atof(source.c_str());
+  score.score = check.kind != "tests" ? check.points : std::atof(source.c_str());
   if (score.score == check.points) return score;
-  score.status = CheckStatus::partial;
+  score.status = score.score > 0 ? CheckStatus::partial : CheckStatus::failed;
   score.findings = {{.where = {"a.cu", 1},
                      .message = "a <b>sum</b> is wrong",
                      .hint = "Add.",
@@ -88,12 +89,18 @@ Score ExampleClass::grade(const Assignment& assignment, const submission::Snapsh
                               .device = settings.card ? settings.card->name : "",
                               .seed = settings.seed},
               .findings = snapshot.findings};
+  std::map<std::string, grading::Ruling> rulings;
   for (const Check& check : assignment.checks) {
     const auto known = std::find_if(settled.begin(), settled.end(),
                                     [&](const CheckScore& one) { return one.id == check.id; });
     if (known == settled.end()) checks_run_.push_back(source + ':' + check.id);
     score.checks.push_back(known != settled.end() ? *known
                                                   : pretend_check(check, source, settings.card.has_value()));
+    const grading::Gate gate = grading::gate_of(
+        check, [&](const std::string& id) -> const grading::Ruling& { return rulings.at(id); });
+    rulings[check.id] = grading::pass_through(gate, grading::ruling_from(score.checks.back()).verdict);
+    if (gate.state != grading::Gate::State::open && !ignores_needs_)
+      score.checks.back() = grading::points_for(check, rulings[check.id]);
     score.score += score.checks.back().score;
     score.max_score += check.points;
   }
@@ -104,16 +111,17 @@ Score ExampleClass::grade(const Assignment& assignment, const submission::Snapsh
 void ExampleClass::run() {
   const Assignment assignment = Course(path("course")).load("lab");
   const Enrolment request = request_;
-  request_.matches = request_.patches = request_.regrades = checks_run_ = {};
+  request_.matches = request_.patches = request_.regrades = request_.releases = checks_run_ = {};
   folder().create();
   enrol(request, assignment, folder());
+  move_to_version(version_, folder(), assignment, !options_.cards.empty());
   const Classroom classroom(folder());
   if (!options_.cards.empty()) folder().claim_card_model(options_.cards.front().name);
   const ScoreStore before(classroom);
   failures_ = grade_class(classroom, assignment, before,
                           work_left(classroom, assignment, before, !options_.cards.empty()), options_);
   const ScoreStore after(classroom);
-  report::write_class_files(classroom, assignment, after, standings_of(classroom, after));
+  write_class_files(classroom, assignment, after, standings_of(classroom, after));
   changes_ = after.changes();
   after.remember();
 }
@@ -142,9 +150,9 @@ std::vector<std::string> ExampleClass::unmatched() const {
   return handles;
 }
 
-std::string ExampleClass::gradebook(report::Gradebook kind) const {
+std::string ExampleClass::gradebook(Gradebook kind) const {
   const Classroom classroom(folder());
-  return report::for_gradebook(kind, classroom, standings_of(classroom, ScoreStore(classroom)));
+  return for_gradebook(kind, classroom, standings_of(classroom, ScoreStore(classroom)));
 }
 
 }  // namespace cugrade::classroom

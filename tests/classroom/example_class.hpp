@@ -4,9 +4,9 @@
 
 #include <mutex>
 
-#include "classroom/enrol.hpp"
+#include "classroom/gradebook/gradebook.hpp"
+#include "classroom/intake/enrol.hpp"
 #include "classroom/run.hpp"
-#include "report/gradebook.hpp"
 
 namespace cugrade::classroom {
 
@@ -36,13 +36,15 @@ class ExampleClass : public testing::Test {
   Grades grades() const;
   std::string reason_for(const std::string& student) const;
   std::vector<std::string> unmatched() const;
-  std::string gradebook(report::Gradebook kind = report::Gradebook::csv) const;
+  std::string gradebook(Gradebook kind = Gradebook::csv) const;
   ClassFolder folder() const { return ClassFolder(path("out")); }
 
   /// In memory, because a class run waits for the disk after every file.
   const TemporaryFolder scratch_{"/dev/shm"};
   Enrolment request_;
   RunOptions options_;
+  std::string version_ = "1";
+  bool ignores_needs_ = false;
   /// Called on each score before it is returned.
   std::function<void(Score&)> meddle_;
 

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "example_class.hpp"
+#include "classroom/example_class.hpp"
 #include "score/yaml.hpp"
 #include "support/errors.hpp"
 

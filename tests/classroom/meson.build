@@ -1,20 +1,32 @@
 test(
+  'roster',
+  executable(
+    'roster_test',
+    ['roster/roster_test.cpp', 'roster/settings_test.cpp', 'roster/staff_sheet_test.cpp'],
+    dependencies: [test_dep, roster_dep],
+    override_options: test_options,
+  ),
+)
+
+test(
   'classroom',
   executable(
     'classroom_test',
     [
-      'collect_test.cpp',
-      'derived_files_test.cpp',
       'example_class.cpp',
-      'grades_test.cpp',
+      'gradebook/grades_test.cpp',
+      'gradebook/staff_points_test.cpp',
+      'intake/collect_test.cpp',
+      'intake/matching_test.cpp',
+      'intake/questions_test.cpp',
       'interruption_test.cpp',
-      'matching_test.cpp',
-      'renderings_test.cpp',
+      'pages/derived_files_test.cpp',
+      'pages/renderings_test.cpp',
       'resources_test.cpp',
       'run_test.cpp',
     ],
-    dependencies: [test_dep, class_report_dep],
-    override_options: test_options,
+    dependencies: [test_dep, classroom_dep],
+    override_options: test_options + ['unity_size=16'],
   ),
   depends: warden,
   timeout: 300,

@@ -1,8 +1,8 @@
 #include <latch>
 #include <set>
 
-#include "example_class.hpp"
-#include "report/class_summary.hpp"
+#include "classroom/example_class.hpp"
+#include "classroom/pages/class_summary.hpp"
 #include "score/yaml.hpp"
 
 namespace cugrade::classroom {
@@ -33,8 +33,7 @@ TEST_F(Resuming, DoesOnlyWhatChangedAndListsIt) {
   write({{"in/bob/a.cu", "95"}});
   run();
   EXPECT_THAT(checks_run_, ElementsAre("95:tests"));
-  EXPECT_EQ(report::changes_summary(changes_),
-            "Scores that changed (1):\n    bob: 80 -> 95 (tests 80 -> 95)\n");
+  EXPECT_EQ(changes_summary(changes_), "Scores that changed (1):\n    bob: 80 -> 95 (tests 80 -> 95)\n");
 
   for (const char* file : {"course/assignments/lab/hidden_test.cpp", "course/reference/lab/a.cu"}) {
     write({{file, "new"}});
@@ -45,6 +44,18 @@ TEST_F(Resuming, DoesOnlyWhatChangedAndListsIt) {
   request_.regrades = {"Ann Roe"};
   run();
   EXPECT_THAT(checks_run_, ElementsAre("70:tests"));
+}
+
+TEST_F(Resuming, ScoresOfTwoVersionsAreNeverMixed) {
+  run();
+  version_ = "2";
+  run();
+  EXPECT_THAT(checks_run_, IsEmpty());
+  write({{"in/cyd/a.cu", "90"}});
+  meddle_ = [](Score& score) { score.error = score.score == 70 ? "stopped" : ""; };
+  run();
+  EXPECT_THAT(checks_run_, ElementsAre("70:tests", "80:tests", "90:tests"));
+  EXPECT_EQ(grades(), (Grades{{"ann", "held"}, {"bob", "80"}, {"cyd", "90"}}));
 }
 
 TEST_F(Resuming, ASeedIsAStudentsOwnAndStays) {
@@ -84,6 +95,7 @@ TEST_F(Resuming, ACheckRunsAgainIfItsPointsCannotSayWhetherANeedIsMet) {
   set_more_checks(
       "{id: gate, kind: tests, points: 0}, {id: speed, kind: speed, points: 20, needs: {gate: 0.5, tests: "
       "0.7}}");
+  ignores_needs_ = true;
   meddle_ = [](Score& score) { score.checks[1].score = 0; };
   run();
   options_.cards = {{"V100"}};

@@ -11,13 +11,3 @@ test(
     override_options: test_options,
   ),
 )
-
-test(
-  'course records',
-  executable(
-    'course_records_test',
-    ['roster_test.cpp', 'settings_test.cpp', 'staff_sheet_test.cpp'],
-    dependencies: [test_dep, course_records_dep],
-    override_options: test_options,
-  ),
-)

@@ -1,0 +1,46 @@
+#include "classroom/intake/classroom.hpp"
+
+#include <algorithm>
+
+#include "rubric/course.hpp"
+
+namespace cugrade::classroom {
+
+CourseSettings settings_for(const ClassRecord& record, const ClassFolder& folder) {
+  const bool course_is_there = record.course_is_at_hand();
+  const Path file = course_is_there ? Path(record.course) / "course.yaml" : folder.settings_copy();
+  if (!exists(file)) return {};
+  return read_course_settings(
+      Field::load(file), record.assignment,
+      course_is_there ? Course(record.course).assignment_names() : std::vector<std::string>());
+}
+
+Classroom::Classroom(ClassFolder folder, ClassRecord record)
+    : folder_(std::move(folder)), record_(std::move(record)), settings_(settings_for(record_, folder_)) {
+  if (exists(folder_.staff_sheet())) {
+    staff_ = load_staff_sheet(folder_.staff_sheet(), Directory(record_.students), record_.checks, settings_);
+  }
+  matches_ = match_submitters(record_, settings_, staff_);
+  handins_ = handins_of(record_, settings_, staff_, matches_);
+}
+
+std::vector<const Match*> Classroom::unmatched() const {
+  std::vector<const Match*> unmatched;
+  for (const Match& match : matches_) {
+    if (!match.doubt.empty()) unmatched.push_back(&match);
+  }
+  return unmatched;
+}
+
+const Handin& Classroom::handin_of(const std::string& student) const {
+  return *std::partition_point(handins_.begin(), handins_.end(),
+                               [&](const Handin& handin) { return handin.student->id < student; });
+}
+
+const StaffDecisions& Classroom::decisions_on(const std::string& student) const {
+  static const StaffDecisions none;
+  const auto found = staff_.find(student);
+  return found == staff_.end() ? none : found->second;
+}
+
+}  // namespace cugrade::classroom

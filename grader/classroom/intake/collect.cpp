@@ -1,0 +1,227 @@
+#include "classroom/intake/collect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <tuple>
+
+#include "classroom/intake/likeness.hpp"
+#include "classroom/intake/zip.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::classroom {
+namespace {
+
+/// Not std::filesystem::copy, which does not say when the disk is full.
+void copy_files(const Path& from, const Path& to) {
+  if (is_directory(from)) {
+    for (const auto& entry : std::filesystem::directory_iterator(from)) {
+      if (!entry.is_symlink()) copy_files(entry.path(), to / entry.path().filename());
+    }
+  } else if (is_regular_file(from)) {
+    write_files(to.parent_path(), {{to.filename(), read_file(from)}});
+  }
+}
+
+void copy_upload(const Upload& upload, const Path& folder) {
+  for (const auto& [name, path] : upload.files) {
+    if (is_symlink(path))
+      throw InputError(path.filename().string() + " is a link; put the file itself there");
+    if (name != "." && name != "..") copy_files(path, folder / name);
+  }
+  const Path whole = upload.location;
+  if (!whole.empty()) copy_files(whole, is_directory(whole) ? folder : folder / whole.filename());
+}
+
+/// Ours, and not one student's problem.
+void refuse_full_disk(const std::exception& failure) {
+  for (const int error : {ENOSPC, EDQUOT, EFBIG}) {
+    const std::string cause = std::generic_category().message(error);
+    if (std::string_view(failure.what()).find(cause) != std::string_view::npos)
+      throw GraderError(fmt::format("cannot write in {}: {}", temporary_root().string(), cause));
+  }
+}
+
+/// An upload is known by its place in the LMS's order, so an older download changes nothing.
+void add_lms_attempt(std::vector<Attempt>& attempts, Attempt attempt, const Attempt& stamp) {
+  attempt.feedback_name = stamp.feedback_name;
+  attempt.lms_order = stamp.lms_order;
+  attempt.lms_time = stamp.lms_time;
+  attempt.lms_late = stamp.lms_late;
+  const auto place = std::partition_point(attempts.begin(), attempts.end(), [&](const Attempt& other) {
+    return other.lms_order < attempt.lms_order;
+  });
+  if (place == attempts.end() || place->lms_order != attempt.lms_order) {
+    attempts.insert(place, std::move(attempt));
+    return;
+  }
+  attempt.collected = place->collected;
+  *place = std::move(attempt);
+}
+
+/// Work that we have seen before keeps the times at which we first saw it.
+void add_plain_attempt(std::vector<Attempt>& attempts, Attempt attempt, const std::string& found_in) {
+  const auto was_there = [&](const Attempt& known) {
+    return std::ranges::count(known.seen_in, found_in) > 0;
+  };
+  // An earlier download, given again, must not undo a resubmission. A student who goes back to old work does.
+  const auto latest_there = std::find_if(attempts.rbegin(), attempts.rend(), was_there);
+  if (latest_there != attempts.rend() && latest_there != attempts.rbegin() &&
+      latest_there->archive == attempt.archive)
+    return;
+  if (!attempts.empty()) {
+    const Attempt last = attempts.back();
+    attempt.absent = last.last_seen;
+    if (last.archive == attempt.archive || (!last.commit.empty() && last.commit == attempt.commit)) {
+      attempts.pop_back();
+      attempt.collected = last.collected;
+      attempt.absent = last.absent;
+      attempt.seen_in = last.seen_in;
+      if (last.committed) std::tie(attempt.commit, attempt.committed) = std::tie(last.commit, last.committed);
+    }
+  }
+  if (!was_there(attempt)) attempt.seen_in.push_back(found_in);
+  attempts.push_back(std::move(attempt));
+}
+
+/// The index in `submitters` of each delivery's submitter, which is added if it is new.
+std::vector<std::size_t> seat_submitters(const std::vector<Delivery>& deliveries,
+                                         std::vector<Submitter>& submitters) {
+  const auto identity = [](const Submitter& who) { return std::tuple(who.origin, who.name, who.lms_id); };
+  std::map<std::tuple<Origin, std::string, std::string>, std::size_t> index_of;
+  for (std::size_t i = 0; i < submitters.size(); ++i) index_of[identity(submitters[i])] = i;
+  std::vector<std::size_t> indices;
+  for (const Delivery& delivery : deliveries) {
+    const auto [place, is_new] = index_of.try_emplace(identity(delivery.submitter), submitters.size());
+    if (is_new) submitters.push_back(delivery.submitter);
+    indices.push_back(place->second);
+  }
+  return indices;
+}
+
+}  // namespace
+
+Collector::Collector(const Assignment& assignment, const ClassFolder& folder, std::function<Moment()> clock)
+    : assignment_(assignment), folder_(folder), clock_(std::move(clock)) {
+  for (const auto* names : {&assignment.files, &assignment.supplied}) {
+    for (const std::string& name : *names) starter_[name] = read_file(assignment.starter_folder / name);
+  }
+}
+
+void Collector::collect(const std::vector<Delivery>& deliveries, const std::string& found_in,
+                        ClassRecord& record, std::size_t threads, const Progress& progress) const {
+  for (Submitter& submitter : record.submitters) {
+    if (submitter.found_in == found_in && submitter.origin == Origin::folder) submitter.vanished = true;
+  }
+  const std::vector<std::size_t> indices = seat_submitters(deliveries, record.submitters);
+  std::mutex counting;
+  std::size_t done = 0;
+  parallel_for(deliveries.size(), threads, [&](std::size_t i) {
+    Submitter& submitter = record.submitters[indices[i]];
+    submitter.found_in = found_in;
+    submitter.vanished = false;
+    submitter.problem = deliveries[i].submitter.problem;
+    if (submitter.problem.empty()) collect_uploads(deliveries[i], submitter);
+    const std::lock_guard lock(counting);
+    if (progress) progress(++done, deliveries.size());
+  });
+}
+
+void Collector::collect_uploads(const Delivery& delivery, Submitter& submitter) const {
+  const std::span<const Upload> uploads = delivery.uploads;
+  for (std::size_t i = 0; i < uploads.size(); ++i) {
+    submission::Snapshot snapshot;
+    try {
+      snapshot = snapshot_of(uploads.subspan(i, 1));
+      // It may replace one file of several, or add one that was forgotten.
+      if (!snapshot.usable() && i > 0 && assignment_.files.size() > 1)
+        snapshot = snapshot_of(uploads.first(i + 1));
+    } catch (const std::exception& failure) {
+      refuse_full_disk(failure);
+      submitter.problem = printable(failure.what());
+      return;
+    }
+    if (is_lms(submitter.origin)) {
+      add_lms_attempt(submitter.attempts, attempt_from(snapshot), uploads[i].stamp);
+    } else {
+      add_plain_attempt(submitter.attempts, attempt_from(snapshot), submitter.found_in);
+    }
+  }
+}
+
+submission::Snapshot Collector::snapshot_of(submission::Source source) const {
+  source.with_leftovers = true;
+  return submission::take_snapshot(source, assignment_.files, starter_);
+}
+
+submission::Snapshot Collector::snapshot_of(std::span<const Upload> uploads) const {
+  if (uploads.size() == 1 && uploads[0].files.empty()) return snapshot_of({.location = uploads[0].location});
+  const TemporaryFolder together;
+  for (const Upload& upload : uploads) copy_upload(upload, together.path());
+  return snapshot_of({.location = together.path()});
+}
+
+void Collector::keep_leftovers(const submission::Snapshot& snapshot, Attempt& attempt) const {
+  const submission::Leftovers& leftovers = snapshot.leftovers;
+  FileSet others;
+  for (const auto& [path, bytes] : leftovers.files) {
+    const auto given = starter_.find(path);
+    if (given == starter_.end() || given->second != bytes) others[portable_path(path)] = bytes;
+  }
+  for (const std::string& path : Lookout(assignment_, starter_).rivals_in(snapshot)) {
+    // A file from within an archive or a notebook goes beside it, where staff can name it in --patch.
+    const std::string name = portable_path(leftovers.files.contains(path) ? path : replaced(path, "/", "--"));
+    others.emplace(name, leftovers.sources.at(path));
+    attempt.rivals.push_back(name);
+  }
+  if (!others.empty()) attempt.others = folder_.store(others);
+  for (const std::string& path : leftovers.too_large) attempt.not_kept.push_back(printable(path));
+  attempt.unread = printable(leftovers.trouble);
+}
+
+Attempt Collector::attempt_from(const submission::Snapshot& snapshot) const {
+  Attempt attempt{.archive = folder_.store(snapshot.files),
+                  .digest = snapshot.digest,
+                  .commit = snapshot.commit,
+                  .findings = snapshot.findings,
+                  .has_work = snapshot.usable() && !is_untouched(snapshot, starter_)};
+  if (attempt.has_work) attempt.likeness = Lookout(assignment_, starter_).likeness_of(snapshot);
+  keep_leftovers(snapshot, attempt);
+  attempt.collected = attempt.last_seen = clock_();
+  if (snapshot.committed_at) attempt.committed = Moment(std::chrono::seconds(*snapshot.committed_at));
+  return attempt;
+}
+
+void Collector::collect_as_of(Moment deadline, const std::string& location, Submitter& submitter) const {
+  submission::Snapshot snapshot;
+  try {
+    snapshot = snapshot_of({.location = location, .before = deadline.time_since_epoch().count()});
+  } catch (const std::exception& failure) {
+    refuse_full_disk(failure);
+    submitter.problem = printable(failure.what());
+    return;
+  }
+  if (!snapshot.usable() || !snapshot.committed_at) return;
+  Attempt attempt = attempt_from(snapshot);
+  std::vector<Attempt>& attempts = submitter.attempts;
+  const auto is_known = [&](const Attempt& other) {
+    return other.archive == attempt.archive && other.committed <= attempt.committed;
+  };
+  const auto next = std::find_if(attempts.begin(), attempts.end(),
+                                 [&](const Attempt& other) { return other.committed > attempt.committed; });
+  if (!attempt.has_work || next == attempts.end() || std::any_of(attempts.begin(), attempts.end(), is_known))
+    return;
+  attempt.absent = next->absent;
+  attempts.insert(next, std::move(attempt));
+}
+
+Attempt Collector::collect_patch(const std::string& location) const {
+  const submission::Snapshot snapshot = submission::take_snapshot({location}, assignment_.files, starter_);
+  if (!snapshot.usable()) throw InputError(fmt::format("{}: {}", location, snapshot.findings.back().message));
+  return attempt_from(snapshot);
+}
+
+}  // namespace cugrade::classroom

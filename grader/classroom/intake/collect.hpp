@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "classroom/intake/classroom.hpp"
+#include "classroom/intake/download.hpp"
+#include "rubric/assignment.hpp"
+
+namespace cugrade::classroom {
+
+/// Told how many of how many are done. Any thread may call it, one at a time.
+using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+/// Turns what was delivered into attempts, whose files it keeps in the class folder.
+class Collector {
+ public:
+  Collector(const Assignment& assignment, const ClassFolder& folder, std::function<Moment()> clock);
+
+  /// Adds to what earlier runs collected. One delivery that fails becomes its submitter's `problem`, but a
+  /// full disk is a GraderError.
+  void collect(const std::vector<Delivery>& deliveries, const std::string& found_in, ClassRecord& record,
+               std::size_t threads, const Progress& progress) const;
+
+  /// Adds what a repository held at `deadline` by its commits' dates, if that was work not yet seen.
+  void collect_as_of(Moment deadline, const std::string& location, Submitter& submitter) const;
+
+  /// Throws an InputError unless `location` holds the assignment's files.
+  Attempt collect_patch(const std::string& location) const;
+
+ private:
+  void collect_uploads(const Delivery& delivery, Submitter& submitter) const;
+  submission::Snapshot snapshot_of(std::span<const Upload> uploads) const;
+  submission::Snapshot snapshot_of(submission::Source source) const;
+  void keep_leftovers(const submission::Snapshot& snapshot, Attempt& attempt) const;
+  Attempt attempt_from(const submission::Snapshot& snapshot) const;
+
+  const Assignment& assignment_;
+  const ClassFolder& folder_;
+  std::function<Moment()> clock_;
+  FileSet starter_;
+};
+
+}  // namespace cugrade::classroom

@@ -1,0 +1,136 @@
+#include "classroom/intake/download.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "classroom/intake/entry_name.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::classroom {
+namespace {
+
+bool is_clutter(const Path& entry) {
+  static const std::set<std::string> names = {"__macosx",  "index.html", "thumbs.db", "desktop.ini",
+                                              "readme.md", "readme.txt", "readme"};
+  const std::string name = lowercase(entry.filename().string());
+  return name.starts_with('.') || names.contains(name);
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+  std::vector<Path> entries;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (!is_clutter(entry.path())) entries.push_back(entry.path());
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+/// One of D2L's two numbers is the assignment's. Should that be the first, the second tells people apart.
+void settle_d2l_ids(std::vector<EntryName>& entries) {
+  std::set<std::string> firsts, seconds;
+  for (const EntryName& entry : entries) {
+    if (entry.submitter.origin != Origin::d2l) continue;
+    firsts.insert(entry.submitter.lms_id);
+    seconds.insert(entry.other_id);
+  }
+  if (firsts.size() != 1 || seconds.size() == 1) return;
+  for (EntryName& entry : entries) {
+    if (entry.submitter.origin == Origin::d2l) entry.submitter.lms_id = entry.other_id;
+  }
+}
+
+/// Canvas calls a file that it has seen before "kernel-1.cu".
+std::string name_before_canvas(const std::string& file, const std::vector<std::string>& wanted_files) {
+  static const std::regex counter(R"(-\d+(\.[^.]+)$)");
+  const auto is_wanted = [&](const std::string& name) {
+    return std::any_of(wanted_files.begin(), wanted_files.end(), [&](const Path& wanted) {
+      return lowercase(wanted.filename().string()) == lowercase(name);
+    });
+  };
+  const std::string plain = std::regex_replace(file, counter, "$1");
+  const bool is_header = plain.ends_with(".h") || plain.ends_with(".cuh") || plain.ends_with(".hpp");
+  return !is_wanted(file) && (is_wanted(plain) || is_header) ? plain : file;
+}
+
+void add_entry(Delivery& delivery, const EntryName& entry, const std::vector<std::string>& wanted_files) {
+  const Origin origin = entry.submitter.origin;
+  if (!entry.submitter.problem.empty()) delivery.submitter.problem = entry.submitter.problem;
+  if (origin == Origin::folder && !delivery.uploads.empty()) {
+    delivery.submitter.problem =
+        fmt::format("both {} and {} are there; remove one",
+                    Path(delivery.uploads[0].location).filename().string(), entry.path.filename().string());
+  }
+  // Canvas's download holds one attempt per person; others' loose files go together by their time.
+  const bool continues =
+      !entry.file.empty() && !delivery.uploads.empty() && !delivery.uploads.back().files.empty() &&
+      (origin == Origin::canvas || delivery.uploads.back().stamp.lms_order == entry.stamp.lms_order);
+  Upload& upload = continues ? delivery.uploads.back() : delivery.uploads.emplace_back();
+  upload.stamp = entry.stamp;
+  if (entry.file.empty()) {
+    upload.location = entry.path;
+    return;
+  }
+  const std::string name =
+      origin == Origin::canvas ? name_before_canvas(entry.file, wanted_files) : entry.file;
+  // Of two files with one name the later takes it, and the earlier stays under the name in the download.
+  const Path earlier = std::exchange(upload.files[name], entry.path);
+  if (!earlier.empty()) upload.files[earlier.filename()] = earlier;
+}
+
+}  // namespace
+
+std::vector<Delivery> deliveries_in(const Path& folder, const std::vector<std::string>& wanted_files,
+                                    const Path& class_folder) {
+  std::vector<EntryName> entries;
+  for (const Path& path : entries_of(folder)) {
+    if (is_same_place(path, class_folder)) continue;
+    if (auto entry = read_entry_name(path)) entries.push_back(std::move(*entry));
+  }
+  settle_d2l_ids(entries);
+  std::stable_sort(entries.begin(), entries.end(), [](const EntryName& left, const EntryName& right) {
+    return left.stamp.lms_order < right.stamp.lms_order;
+  });
+  std::map<std::tuple<Origin, std::string, std::string>, Delivery> by_submitter;
+  for (const EntryName& entry : entries) {
+    const Submitter& who = entry.submitter;
+    add_entry(by_submitter.try_emplace({who.origin, who.name, who.lms_id}, Delivery{who}).first->second,
+              entry, wanted_files);
+  }
+  std::vector<Delivery> deliveries;
+  deliveries.reserve(by_submitter.size());
+  for (auto& [who, delivery] : by_submitter) deliveries.push_back(std::move(delivery));
+  return deliveries;
+}
+
+std::vector<Delivery> deliveries_from(const std::vector<Student>& students, const Path& roster_folder) {
+  std::vector<Delivery> deliveries;
+  for (const Student& student : students) {
+    if (student.repository.empty()) continue;
+    const bool is_url = student.repository.find(':') < student.repository.find('/');
+    const std::string location = is_url ? student.repository : (roster_folder / student.repository).string();
+    deliveries.push_back({{Origin::url, student.id}, {{.location = location}}});
+  }
+  return deliveries;
+}
+
+Path without_wrapper(const Path& folder, bool was_archive) {
+  std::vector<Path> entries = entries_of(folder);
+  std::erase_if(entries, [](const Path& entry) { return !read_entry_name(entry); });
+  if (entries.size() != 1 || !is_directory(entries[0]) || as_lms_entry(entries[0])) return folder;
+  const std::vector<Path> inner = entries_of(entries[0]);
+  const bool holds_a_download = std::any_of(inner.begin(), inner.end(),
+                                            [](const Path& path) { return as_lms_entry(path).has_value(); });
+  const bool holds_folders =
+      !inner.empty() && !exists(entries[0] / ".git") &&
+      std::none_of(inner.begin(), inner.end(), [](const Path& path) { return path.extension() == ".cu"; });
+  const bool wraps =
+      holds_a_download || entries[0].string().ends_with("-submissions") || (was_archive && holds_folders);
+  return wraps ? entries[0] : folder;
+}
+
+}  // namespace cugrade::classroom

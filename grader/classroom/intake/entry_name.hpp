@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "classroom/intake/record.hpp"
+
+namespace cugrade::classroom {
+
+/// What the name of one entry of a download says.
+struct EntryName {
+  Submitter submitter;
+  /// D2L's second number.
+  std::string other_id;
+  /// The student's name for a loose file; empty for an entry that stands alone.
+  std::string file;
+  Attempt stamp;
+  Path path;
+};
+
+/// Nothing unless D2L, Canvas or Blackboard gave the name.
+std::optional<EntryName> as_lms_entry(const Path& path);
+
+/// Nothing for a file that is no submission.
+std::optional<EntryName> read_entry_name(const Path& path);
+
+}  // namespace cugrade::classroom
