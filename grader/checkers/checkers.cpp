@@ -84,6 +84,8 @@ class AllCheckers final : public Checkers {
   }
   void stepping(const Actor& actor) override { unwritten_.stepping(*actor.state, *actor.code, actor.lanes); }
   void accessed(const MemoryAccess& access) override {
+    if (access.purpose != Purpose::ordinary) [[unlikely]]
+      return examine_asynchronous(access);
     has_avx2_ ? examine_with_avx2(access) : examine(access);
   }
   void fenced(const Actor& actor, Scope scope) override {
@@ -97,6 +99,9 @@ class AllCheckers final : public Checkers {
     if (!checks_) return;
     races_.barrier_completed(block);
     barriers_.barrier_completed(block);
+  }
+  void phase_event(const Actor& actor, Address barrier, PhaseEvent event) override {
+    if (checks_) races_.phase_event(actor, barrier, event);
   }
   void warp_met(const WarpMeeting& meeting) override {
     if (!checks_) return;
@@ -127,6 +132,18 @@ class AllCheckers final : public Checkers {
       return look_for_races_in_used_elements(access, sound);
     look_for_races(access, footprint, sound);
     if (access.kind != AccessKind::load && is_shareable(access.space)) barriers_.stored(access.actor);
+  }
+  [[gnu::noinline]] void examine_asynchronous(const MemoryAccess& access) {
+    Footprint& footprint = footprints_[access.actor.instruction % footprints_.size()];
+    footprint.measure(access);
+    if (counts_) counter_.accessed_asynchronously(access, footprint);
+    const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
+    if (sound == 0) return;
+    if (access.purpose == Purpose::copy_landed) return races_.copy_landed(access, sound);
+    if (access.purpose != Purpose::copy_source) unwritten_.accessed(access, sound);
+    if (access.purpose != Purpose::copy_started) return look_for_races(access, footprint, sound);
+    races_.copy_started(access, sound);
+    barriers_.stored(access.actor);
   }
   static bool is_shareable(Space space) { return space == Space::global || space == Space::shared; }
   void look_for_races(const MemoryAccess& access, const Footprint& footprint, Lanes lanes) {

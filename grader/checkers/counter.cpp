@@ -46,6 +46,17 @@ void Counter::accessed(const MemoryAccess& access, Footprint& footprint) {
   }
 }
 
+void Counter::accessed_asynchronously(const MemoryAccess& access, Footprint& footprint) {
+  if (access.purpose == Purpose::copy_started && access.bulk_source == 0) return accessed(access, footprint);
+  // The pieces of a source are contiguous, so they count as the requests of a warp that reads words.
+  if (access.purpose != Purpose::copy_source || footprint.first() % sector_bytes != 0) return;
+  protocol::LineCounts& counts = counts_of(access.actor.line);
+  if (counts.global_load_requests == 0 || footprint.first() % (4 * warp_size) == 0)
+    ++counts.global_load_requests;
+  ++counts.global_load_sectors;
+  ++counts.ideal_sectors;
+}
+
 std::vector<protocol::LineCounts> Counter::take() {
   indices_.clear();
   recent_ = {};

@@ -17,6 +17,8 @@ class Counter {
   void launch_started(const std::string& kernel_name);
   void executing(const Actor& actor, std::span<const LineCount> lines);
   void accessed(const MemoryAccess& access, Footprint& footprint);
+  /// For an access whose purpose is not ordinary.
+  void accessed_asynchronously(const MemoryAccess& access, Footprint& footprint);
 
   /// What was counted since the last call, in the order in which the lines first ran.
   std::vector<protocol::LineCounts> take();

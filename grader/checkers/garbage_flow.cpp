@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/execute/warp.hpp"
+#include "emulator/execute/tiles.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -21,6 +21,20 @@ class MarkedSources {
   }
 
   bool is_sound() const { return std::count(rows_.begin(), rows_.end(), nullptr) == std::ssize(rows_); }
+
+  /// One of the two elements that a lane gets from a tile's transposition or product.
+  Garbage tile_element(Mixing mixing, unsigned lane, unsigned half) const {
+    if (mixing == Mixing::transposition) return mark(0, transposed_lane(lane, half));
+    if (const Garbage addend = mark(count_ == 4 ? 2 + half : 2, lane)) return computed(addend);
+    // Zeros in one factor make garbage in the other harmless, but only among integers.
+    if (mixing == Mixing::integer_product) return {};
+    const unsigned row = lane / lanes_per_line, column = lane % lanes_per_line * 2 + half;
+    for (unsigned part = 0; part < lanes_per_line; ++part) {
+      if (const Garbage left = mark(0, row * lanes_per_line + part)) return computed(left);
+      if (const Garbage right = mark(1, column * lanes_per_line + part)) return computed(right);
+    }
+    return {};
+  }
 
   Garbage result(unsigned lane) const {
     const Garbage first = first_mark(lane);
@@ -131,7 +145,7 @@ void GarbageFlow::step(Warp& warp, const Instruction& instruction, Lanes lanes, 
                   "is used as an index", alarm);
   } else if (instruction.run != nullptr) {
     return compute(warp, instruction, lanes);
-  } else if (instruction.opcode.starts_with("shfl")) {
+  } else if (instruction.opcode.starts_with("shfl") || instruction.opcode.starts_with("redux")) {
     return;
   }
   // Arguments of calls, votes and barriers are not followed.
@@ -140,6 +154,18 @@ void GarbageFlow::step(Warp& warp, const Instruction& instruction, Lanes lanes, 
 
 void GarbageFlow::compute(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const MarkedSources sources(*this, warp, instruction);
+  if (instruction.mixing != Mixing::none && !sources.is_sound()) {
+    std::array<GarbageRow, 2> halves{};
+    for (const unsigned lane : each_lane(lanes)) {
+      for (const unsigned half : {0U, 1U})
+        halves[half][lane] = sources.tile_element(instruction.mixing, lane, half);
+      // As in any packing, a sound half gives the register the benefit of the doubt.
+      if (instruction.result_count == 1 && !halves[1][lane]) halves[0][lane] = {};
+    }
+    for (unsigned i = 0; i < instruction.result_count; ++i)
+      assign(warp, instruction.slots[i], lanes, halves[i]);
+    return;
+  }
   GarbageRow result{};
   for (const unsigned lane : each_lane(sources.is_sound() ? 0 : lanes)) result[lane] = sources.result(lane);
   for (unsigned i = 0; i < instruction.result_count; ++i) assign(warp, instruction.slots[i], lanes, result);

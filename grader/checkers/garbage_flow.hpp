@@ -36,7 +36,7 @@ class GarbageFlow {
   void assign(Warp& warp, Slot slot, Lanes lanes, const GarbageRow& values);
   void clear() { registers_.clear(); }
 
-  /// Before an instruction runs. What loads, stores and shuffles carry is left to the caller.
+  /// Before an instruction runs. What loads, stores, shuffles and reductions carry is left to the caller.
   void step(Warp& warp, const Instruction& instruction, Lanes lanes, const Alarm& alarm);
 
  private:

@@ -16,6 +16,7 @@ checkers_dep = declare_dependency(
       'barriers.cpp',
       'casebook.cpp',
       'code_flow.cpp',
+      'copies_in_flight.cpp',
       'garbage_flow.cpp',
       'race_judge.cpp',
       'stream_races.cpp',

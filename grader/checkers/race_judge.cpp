@@ -24,6 +24,12 @@ bool is_between_atomics(const Conflict& conflict) {
 const char* race_hint(const Conflict& conflict, bool is_update) {
   const Visit &earlier = conflict.earlier, &later = conflict.later;
   const bool is_same_block = earlier.block == later.block;
+  if (conflict.is_in_flight) {
+    return "An asynchronous copy is sure to have arrived only after a wait for it, and __syncthreads() is "
+           "none. "
+           "Commit the copy and wait, as with __pipeline_wait_prior(0); then call __syncthreads() if other "
+           "threads use the data.";
+  }
   if (is_between_atomics(conflict))
     return "A function such as atomicAdd_block is atomic only within its block. Drop the _block.";
   if (conflict.has_acquired && earlier.role == Role::write && (!is_same_block || is_update)) {
@@ -124,9 +130,8 @@ void RaceJudge::launch_ended() {
 void RaceJudge::report(const Conflict& conflict) {
   std::pair here{conflict.later, conflict.later_lane}, there{conflict.earlier, conflict.earlier_lane};
   if (kind_of(there.first) == AccessKind::load) std::swap(here, there);
-  const auto deed = [&](const std::pair<Visit, unsigned>& side) {
-    const Thread thread{side.first.block, side.first.warp * warp_size + side.second};
-    return fmt::format("{} {}", casebook_.name_of(thread), past_tense_of(kind_of(side.first)));
+  const auto who = [&](const std::pair<Visit, unsigned>& side) {
+    return casebook_.name_of({side.first.block, side.first.warp * warp_size + side.second});
   };
   const SourceLine &line = *here.first.line, &other_line = *there.first.line;
   const bool is_one_line = line == other_line;
@@ -136,10 +141,15 @@ void RaceJudge::report(const Conflict& conflict) {
                                       : fmt::format("at {}:{}", other_line.file, other_line.line);
   const std::uint32_t size = conflict.later.element_size;
   const auto [element, tag] = casebook_.describe(conflict.space, conflict.address / size * size, size);
+  const std::string other_deed =
+      conflict.is_in_flight ? fmt::format("but nothing had waited for the copy to it that {} started {}.",
+                                          who(there), other_place)
+                            : fmt::format("and {} {} it {}. Nothing orders the two.", who(there),
+                                          past_tense_of(kind_of(there.first)), other_place);
   Finding finding{.kind = FindingKind::race,
                   .where = line,
-                  .message = fmt::format("{} {}, and {} it {}. Nothing orders the two.", deed(here), element,
-                                         deed(there), other_place),
+                  .message = fmt::format("{} {} {}, {}", who(here), past_tense_of(kind_of(here.first)),
+                                         element, other_deed),
                   .hint = race_hint(conflict, is_one_line),
                   .advisory = conflict.is_silent};
   if (conflict.is_silent)

@@ -23,6 +23,8 @@ struct Conflict {
   bool is_silent = false;
   /// The later one has used an atomic or a flag since the earlier.
   bool has_acquired = false;
+  /// The earlier is an asynchronous copy that nothing has waited for.
+  bool is_in_flight = false;
 };
 
 class RaceJudge {

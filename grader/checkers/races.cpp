@@ -76,6 +76,25 @@ class RaceChecker::Inspection {
     each_cell(enter_unshared<History::writers>(lanes, addresses, size), addresses, size, [this] { write(); });
   }
 
+  /// Checks a copy as a write, and enters nothing. Returns the lanes that will change nothing.
+  Lanes start_copy(Lanes lanes) {
+    silent_lanes_ = silent_lanes(*access_, lanes);
+    each_cell(lanes, access_->addresses, access_->size, [this] {
+      const Cell writer = at(History::writers);
+      if (!is_unordered(writer)) return check_against_others();
+      if (!is_silent()) conflict_with(writer, false);
+    });
+    return silent_lanes_;
+  }
+
+  /// Its readers have been judged, at its start or while it was in flight.
+  void land_copy(Lanes lanes) {
+    silent_lanes_ = silent_lanes(*access_, lanes);
+    each_cell(lanes, access_->addresses, access_->size, [this] {
+      if (const Cell first = at(History::writers); first == 0 || replaces_writers(first)) enter_as_writer();
+    });
+  }
+
  private:
   /// The usual case, in a tight loop: a word that nobody has reached or, for a read, that only blocks which
   /// have ended have read. Returns the other lanes.
@@ -209,8 +228,10 @@ class RaceChecker::Inspection {
     }
   }
 
+  bool is_silent() const { return (silent_lanes_ & lane_bit(lane_)) != 0; }
+
   bool stores_same_as(Cell cell) const {
-    if (own_ == 0 || cell - own_ >= 2 * warp_size) return (silent_lanes_ & lane_bit(lane_)) != 0;
+    if (own_ == 0 || cell - own_ >= 2 * warp_size) return is_silent();
     // Another lane of this very store: memory does not show its value yet.
     for (unsigned element = 0; element < access_->elements; ++element) {
       if (access_->stored(lane_, element) != access_->stored(History::lane_of(cell), element)) return false;
@@ -235,12 +256,19 @@ class RaceChecker::Inspection {
     return true;
   }
 
+  void check_against_others() {
+    if (at(History::readers) != 0) check_party(History::readers, is_silent());
+    if (visit_.role == Role::write && at(History::atomics) != 0) check_party(History::atomics, false);
+  }
+
+  void enter_as_writer() {
+    history_.set(*page_, History::writers, index_, own_cell() | (is_silent() ? History::silent : 0));
+  }
+
   void write() {
     if (const Cell first = at(History::writers); first != 0 && !replaces_writers(first)) return;
-    const bool is_silent = (silent_lanes_ & lane_bit(lane_)) != 0;
-    if (at(History::readers) != 0) check_party(History::readers, is_silent);
-    if (visit_.role == Role::write && at(History::atomics) != 0) check_party(History::atomics, false);
-    history_.set(*page_, History::writers, index_, own_cell() | (is_silent ? History::silent : 0));
+    check_against_others();
+    enter_as_writer();
   }
 
   RaceChecker& checker_;
@@ -278,6 +306,7 @@ void RaceChecker::block_started(std::uint64_t block) {
   order_.block_started(block);
   BlockState& state = blocks_.open(block);
   state.start_phase();
+  state.in_flight.clear();
   state.just_fenced = 0;
   state.first_global_cell = global_.next_cell();
 }
@@ -350,6 +379,8 @@ void RaceChecker::accessed(const MemoryAccess& access, const Footprint& footprin
 
 void RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess& access,
                                const Footprint& footprint, Lanes lanes) {
+  if (!state.in_flight.is_empty()) [[unlikely]]
+    state.in_flight.check(access, visit_of(access, role), lanes, judge_);
   if (state.is_logging && role == Role::read && state.logged * blocks_.size() < longest_read_log) {
     if (state.logged == state.log.size()) state.log.emplace_back();
     LoggedRead& entry = state.log[state.logged++];
@@ -360,10 +391,28 @@ void RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess&
     entry.distances = footprint.distances();
     return;
   }
+  const Visit visit = visit_of(access, role);
+  inspection_of_shared(state, visit, access).run(lanes, access.addresses, access.size);
+}
+
+RaceChecker::Inspection RaceChecker::inspection_of_shared(BlockState& state, const Visit& visit,
+                                                          const MemoryAccess& access) {
   state.shared.forget_if_over(shared_history_bytes);
   if (state.is_logging) replay_log(state);
-  const Visit visit = visit_of(access, role);
-  Inspection(*this, state.shared, Space::shared, visit, &access, 0).run(lanes, access.addresses, access.size);
+  return {*this, state.shared, Space::shared, visit, &access, 0};
+}
+
+void RaceChecker::copy_started(const MemoryAccess& access, Lanes lanes) {
+  BlockState& state = blocks_[access.actor.block];
+  const Visit visit = visit_of(access, Role::write);
+  state.in_flight.add(access, visit, lanes, inspection_of_shared(state, visit, access).start_copy(lanes));
+}
+
+void RaceChecker::copy_landed(const MemoryAccess& access, Lanes lanes) {
+  BlockState& state = blocks_[access.actor.block];
+  const Visit visit = visit_of(access, Role::write);
+  state.in_flight.remove(access, lanes);
+  inspection_of_shared(state, visit, access).land_copy(lanes);
 }
 
 void RaceChecker::replay_log(BlockState& state) {

@@ -6,9 +6,13 @@
 // Threads that store the same value do not race with each other, and each may read that value back. A barrier
 // orders all of a block's shared memory, so its history starts afresh there; and until the first store after
 // it, loads are only logged, which makes the read-only phase of a tiled kernel nearly free.
+//
+// An asynchronous copy may write at any time from its start to its landing. So it must follow all earlier
+// accesses when it starts, nothing may reach its target in between, and it is a write when it lands.
 
 #include <vector>
 
+#include "checkers/copies_in_flight.hpp"
 #include "checkers/footprint.hpp"
 #include "checkers/history.hpp"
 #include "checkers/race_judge.hpp"
@@ -28,8 +32,13 @@ class RaceChecker {
   void block_ended(std::uint64_t block);
   void barrier_completed(std::uint64_t block);
   void warp_met(const WarpMeeting& meeting) { order_.warp_met(meeting); }
+  void phase_event(const Actor& actor, Address barrier, PhaseEvent event) {
+    order_.phase_event(actor, barrier, event);
+  }
   void fenced(const Actor& actor, Scope scope);
   void accessed(const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
+  void copy_started(const MemoryAccess& access, Lanes lanes);
+  void copy_landed(const MemoryAccess& access, Lanes lanes);
 
  private:
   struct LoggedRead {
@@ -42,6 +51,7 @@ class RaceChecker {
 
   struct BlockState {
     History shared;
+    CopiesInFlight in_flight;
     std::vector<LoggedRead> log;
     std::size_t logged = 0;
     bool is_logging = true;
@@ -59,6 +69,7 @@ class RaceChecker {
   Visit visit_of(const MemoryAccess& access, Role role) const;
   void visit_shared(BlockState& state, Role role, const MemoryAccess& access, const Footprint& footprint,
                     Lanes lanes);
+  Inspection inspection_of_shared(BlockState& state, const Visit& visit, const MemoryAccess& access);
   void replay_log(BlockState& state);
 
   CodeFlow& flow_;

@@ -11,6 +11,10 @@ namespace {
 /// safely.
 constexpr std::uint32_t remembered_blocks = 1 << 15;
 
+void raise_to(std::array<Moment, 32>& moments, const std::array<Moment, 32>& others) {
+  for (std::size_t i = 0; i < moments.size(); ++i) moments[i] = std::max(moments[i], others[i]);
+}
+
 }  // namespace
 
 // A warp's old meetings need no reset: they are before anything that the new block does.
@@ -18,6 +22,7 @@ void ThreadOrder::block_started(std::uint64_t block) {
   BlockState& state = blocks_.open(block);
   state.barrier = ++now_;
   state.acquired = 0;
+  state.phases.reset();
   for (WarpState& warp : state.warps) warp.acquired = 0;
 }
 
@@ -62,13 +67,40 @@ void ThreadOrder::meet_in_part(WarpState& warp, Lanes members) {
   for (const unsigned lane : each_lane(members)) (*warp.lanes)[lane] = seen;
 }
 
+void ThreadOrder::PhaseClock::join(const PhaseClock& other) {
+  raise_to(seen, other.seen);
+  acquired = std::max(acquired, other.acquired);
+}
+
+void ThreadOrder::phase_event(const Actor& actor, Address barrier, PhaseEvent event) {
+  BlockState& block = blocks_[actor.block];
+  if (!block.phases) block.phases = std::make_unique<Phases>();
+  Phases& phases = *block.phases;
+  PhaseClock& own = phases.of_warp[actor.warp];
+  Moment& acquired = block.warps[actor.warp].acquired;
+  if (event == PhaseEvent::arrived) {
+    PhaseClock& clock = phases.arrived[barrier];
+    own.acquired = acquired;
+    clock.join(own);
+    clock.seen[actor.warp] = ++now_;
+  } else if (event == PhaseEvent::completed) {
+    phases.completed[barrier] = phases.arrived[barrier];
+  } else {
+    own.join(phases.completed[barrier]);
+    acquired = std::max(acquired, own.acquired);
+  }
+}
+
 void ThreadOrder::fenced(const Actor& actor, Scope scope) {
+  const BlockState& block = blocks_[actor.block];
   Releases& releases = releases_[actor.block % remembered_blocks];
-  releases.to_block.of_block = std::max(releases.to_block.of_block, blocks_[actor.block].barrier);
-  releases.to_block.of_warp[actor.warp] = ++now_;
-  if (scope == Scope::block) return;
-  releases.to_device.of_block = releases.to_block.of_block;
-  releases.to_device.of_warp[actor.warp] = now_;
+  const auto extend = [&, now = ++now_](Release& release) {
+    release.of_block = std::max(releases.to_block.of_block, block.barrier);
+    release.of_warp[actor.warp] = now;
+    if (block.phases) raise_to(release.of_warp, block.phases->of_warp[actor.warp].seen);
+  };
+  extend(releases.to_block);
+  if (scope != Scope::block) extend(releases.to_device);
 }
 
 void ThreadOrder::signalled(const Actor& actor) {
@@ -93,6 +125,8 @@ bool ThreadOrder::is_before(const Visit& earlier, unsigned earlier_lane, const V
     if (earlier_lane == later_lane || earlier.time < warp.met) return true;
     if (warp.lanes && earlier.time < (*warp.lanes)[later_lane][earlier_lane]) return true;
   }
+  if (is_same_block && block.phases && earlier.time < block.phases->of_warp[later.warp].seen[earlier.warp])
+    return true;
   if (std::max(block.acquired, warp.acquired) <= earlier.time) return false;
   const std::uint32_t sender = earlier.block % remembered_blocks;
   // Only a plain write needs the fence: a read is over by the time that its block signals.

@@ -11,6 +11,8 @@
 // released whenever it uses the result of an atomic or reads a flag, at whatever address, and a barrier
 // passes that on to its block. So a missing fence is found, and the wrong lock is not. Every simplification
 // errs towards "ordered".
+//
+// A memory barrier carries a vector clock of warps, from those that arrive to those that see its phase end.
 
 #include <array>
 #include <memory>
@@ -46,6 +48,7 @@ class ThreadOrder {
 
   void barrier_completed(std::uint64_t block);
   void warp_met(const WarpMeeting& meeting);
+  void phase_event(const Actor& actor, Address barrier, PhaseEvent event);
   void fenced(const Actor& actor, Scope scope);
   void signalled(const Actor& actor);
   void acquired(const Actor& actor);
@@ -59,6 +62,22 @@ class ThreadOrder {
   /// For each lane, up to when it has seen each other lane's accesses.
   using LaneTable = std::array<std::array<Moment, warp_size>, warp_size>;
 
+  /// What has been passed on through memory barriers.
+  struct PhaseClock {
+    /// By warp, up to when its accesses are known.
+    std::array<Moment, 32> seen{};
+    Moment acquired = 0;
+
+    void join(const PhaseClock& other);
+  };
+
+  struct Phases {
+    std::array<PhaseClock, 32> of_warp;
+    /// By barrier.
+    std::unordered_map<Address, PhaseClock> arrived;
+    std::unordered_map<Address, PhaseClock> completed;
+  };
+
   struct WarpState {
     Moment met = 0;
     Moment acquired = 0;
@@ -69,6 +88,8 @@ class ThreadOrder {
     Moment barrier = 0;
     Moment acquired = 0;
     std::array<WarpState, 32> warps;
+    /// Null until the block uses a memory barrier.
+    std::unique_ptr<Phases> phases;
   };
 
   /// Up to when accesses have been released, to the block or to the whole device.

@@ -67,7 +67,8 @@ void UnwrittenChecker::launch_started(const Kernel& kernel, const Launch& launch
   WrittenBytes& written = fresh_shared_.written;
   written.reset(fresh_shared_.size);
   written.mark(0, fresh_shared_.size, true);
-  for (const auto& variable : kernel.shared_variables) written.mark(variable.address, variable.size, false);
+  for (const auto& variable : kernel.shared_variables)
+    written.mark(variable.address, variable.size, variable.is_reserved);
   written.mark(kernel.dynamic_shared_address, launch.dynamic_shared_bytes, false);
 }
 
@@ -104,6 +105,8 @@ void UnwrittenChecker::accessed(const MemoryAccess& access, Lanes lanes) {
   if (access.kind == AccessKind::load) return load(state, access, lanes);
   if (access.kind == AccessKind::atomic) update(state, access, lanes);
   mark_written(state, access, lanes);
+  if (access.bulk_source != 0) [[unlikely]]
+    return copy_garbage(state, access);
   if (access.kind == AccessKind::store && access.actor.state->is_traced) store_garbage(state, access, lanes);
 }
 
@@ -201,8 +204,7 @@ void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& acce
       if (access.space == Space::global)
         return report(state, garbage, "goes into global memory", *actor.line);
       if (access.space == Space::shared) {
-        state.shared.written.mark(address, size, false);
-        state.stored_in_shared[address] = garbage;
+        state.keep_in_shared(address, size, garbage);
         continue;
       }
       // printf takes its arguments from local memory.
@@ -213,6 +215,23 @@ void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& acce
       }
       state.stored_in_local[{thread_of(actor, lane).index, address}] = garbage;
     }
+  }
+}
+
+void UnwrittenChecker::copy_garbage(BlockState& state, const MemoryAccess& store) {
+  const Allocation* allocation = memory_.find(store.bulk_source);
+  if (allocation == nullptr || allocation->freed || !allocation->holds(store.bulk_source + store.size - 1))
+    return;
+  const unsigned lane = first_lane(store.actor.lanes);
+  std::array<Address, warp_size> sources{};
+  sources[lane] = store.bulk_source;
+  const MemoryAccess load{
+      .actor = store.actor, .size = store.size, .elements = store.elements, .addresses = sources.data()};
+  const std::uint32_t size = store.size / store.elements;
+  for (unsigned element = 0; element < store.elements; ++element) {
+    const Garbage garbage = garbage_at(state, load, lane, element);
+    if (garbage && !garbage.is_padding)
+      state.keep_in_shared(store.addresses[lane] + element * size, size, garbage);
   }
 }
 
@@ -227,8 +246,22 @@ void UnwrittenChecker::update(BlockState& state, const MemoryAccess& access, Lan
   }
 }
 
+void UnwrittenChecker::reduce_garbage(const WarpMeeting& meeting) {
+  const Actor& actor = meeting.actor;
+  GarbageFlow& registers = blocks_[actor.block].warps[actor.warp];
+  const GarbageRow* given = registers.find(*actor.state, actor.code->slots[3]);
+  GarbageRow taken{};
+  for (const unsigned lane : each_lane(given == nullptr ? 0 : actor.lanes)) {
+    if (!(*given)[lane]) continue;
+    for (const unsigned member : each_lane(meeting.members[lane]))
+      taken[member].origin = (*given)[lane].origin;
+  }
+  registers.assign(*actor.state, actor.code->slots[0], actor.lanes, taken);
+}
+
 void UnwrittenChecker::warp_met(const WarpMeeting& meeting) {
   const Actor& actor = meeting.actor;
+  if (meeting.operation == WarpOperation::reduction && actor.state->is_traced) return reduce_garbage(meeting);
   if (meeting.operation != WarpOperation::shuffle) return;
   if (!actor.state->is_traced && meeting.read_absent_lane == 0) return;
   BlockState& state = blocks_[actor.block];

@@ -60,6 +60,11 @@ class UnwrittenChecker {
     std::map<std::pair<std::uint32_t, Address>, Garbage> stored_in_local;
     std::array<GarbageFlow, 32> warps;
     std::vector<Origin> origins;
+
+    void keep_in_shared(Address address, std::uint32_t size, Garbage garbage) {
+      shared.written.mark(address, size, false);
+      stored_in_shared[address] = garbage;
+    }
   };
 
   Shadow& shadow_at(BlockState& state, Space space, Address address);
@@ -68,6 +73,8 @@ class UnwrittenChecker {
   void load(BlockState& state, const MemoryAccess& access, Lanes lanes);
   void mark_written(BlockState& state, const MemoryAccess& access, Lanes lanes);
   void store_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  void copy_garbage(BlockState& state, const MemoryAccess& store);
+  void reduce_garbage(const WarpMeeting& meeting);
   void update(BlockState& state, const MemoryAccess& access, Lanes lanes);
   void report(const BlockState& state, Garbage garbage, const char* use, const SourceLine& line);
 

@@ -35,6 +35,8 @@ struct Kernel {
     std::string name;
     Address address = 0;
     std::size_t size = 0;
+    /// Set aside for cooperative groups, which need it to hold nothing in particular.
+    bool is_reserved = false;
   };
 
   /// Mangled, as in the PTX.

@@ -17,7 +17,10 @@ LoadedModule::LoadedModule(std::string ptx, std::size_t number, Memory& memory, 
       memory_(memory),
       vector_level_(vector_level) {
   for (const auto& [file, path] : outline_.files) {
-    if (path.ends_with("/cuda_fp16.hpp") || path.ends_with("/cuda_bf16.hpp")) number_type_files_.insert(file);
+    for (const char* header : {"/cuda_fp16.hpp", "/cuda_bf16.hpp", "/crt/mma.hpp", "/cuda_pipeline_helpers.h",
+                               "/cuda_pipeline_primitives.h"}) {
+      if (path.ends_with(header)) primitive_files_.insert(file);
+    }
   }
   std::erase_if(outline_.files, [](const auto& file) { return is_library_file(file.second); });
   for (const Variable& variable : outline_.variables) {

@@ -32,8 +32,8 @@ class LoadedModule : public Module {
   std::optional<Address> address_of(std::string_view name) const;
   /// Null unless the file is one of the student's.
   const SourceLine* student_line(std::uint64_t file, std::uint32_t line);
-  /// Its operators act for their caller, as those of a built-in type do.
-  bool defines_a_number_type(std::uint64_t file) const { return number_type_files_.contains(file); }
+  /// Its functions act for their caller, as the operators of a built-in type do.
+  bool defines_primitives(std::uint64_t file) const { return primitive_files_.contains(file); }
 
  private:
   struct Decoded {
@@ -45,7 +45,7 @@ class LoadedModule : public Module {
 
   std::string text_;
   Outline outline_;
-  std::set<std::uint64_t> number_type_files_;
+  std::set<std::uint64_t> primitive_files_;
   std::size_t number_;
   Memory& memory_;
   VectorLevel vector_level_;

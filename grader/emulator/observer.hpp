@@ -62,6 +62,22 @@ enum class AtomicOperation : std::uint8_t {
   compare_and_swap,
 };
 
+/// What an access is a part of.
+enum class Purpose : std::uint8_t {
+  ordinary,
+  /// A piece of an asynchronous copy's source that goes to no register. The usual source is an ordinary load.
+  copy_source,
+  /// A store that will not be seen until it is reported again as landed.
+  copy_started,
+  /// The actor is the one that started it, but its `state` is that of the warp which waited.
+  copy_landed,
+  /// An mbarrier's own bytes. The order that it gives comes as phase events.
+  memory_barrier,
+};
+
+/// What becomes of a memory barrier's phase. `waited` says that the actor has seen it completed.
+enum class PhaseEvent : std::uint8_t { arrived, completed, waited };
+
 /// Loads and stores are reported before they happen, atomics just after; all before any fault that they
 /// cause. A generic access is reported once for each space that its lanes reach. Parameters are not reported.
 struct MemoryAccess {
@@ -72,6 +88,7 @@ struct MemoryAccess {
   Space space = Space::global;
   Ordering ordering = Ordering::weak;
   Scope scope = Scope::device;
+  Purpose purpose = Purpose::ordinary;
   /// Bytes per lane, 1 to 16, made of `elements` equal parts.
   std::uint32_t size = 0;
   std::uint32_t elements = 1;
@@ -80,6 +97,8 @@ struct MemoryAccess {
 
   /// For a store, 32 values per element; use `stored`.
   std::array<const void*, 4> rows{};
+  /// A bulk copy starts as one lane's stores of 16 bytes, each with the global address that it came from.
+  Address bulk_source = 0;
 
   // Of an atomic, whose lanes act in ascending order.
   AtomicOperation operation = AtomicOperation::add;
@@ -92,7 +111,7 @@ struct MemoryAccess {
   bool is_on_stack(Address address) const;
 };
 
-enum class WarpOperation : std::uint8_t { sync, shuffle, vote, match };
+enum class WarpOperation : std::uint8_t { sync, shuffle, vote, match, reduction };
 
 /// Lanes have met at a warp-wide instruction. Only `sync` orders memory. If they met from different
 /// instructions, the actor names one of these.
@@ -139,6 +158,7 @@ class Observer {
   /// Also for bar.arrive, and for a named barrier of some warps.
   virtual void barrier_reached(const Actor&) {}
   virtual void barrier_completed(std::uint64_t /*block*/) {}
+  virtual void phase_event(const Actor&, Address /*memory_barrier*/, PhaseEvent) {}
   virtual void warp_met(const WarpMeeting&) {}
   virtual void exited(const Actor&) {}
 };

@@ -1,6 +1,6 @@
 benchmark_dep = dependency('benchmark', include_type: 'system')
 
-emulator_kernels = custom_target(input: 'emulator_kernels.cu', output: 'emulator_kernels.ptx', command: nvcc_to_ptx + '-lineinfo')
+emulator_kernels = custom_target(input: 'emulator_kernels.cu', output: 'emulator_kernels.ptx', command: nvcc_to_ptx + ['-arch=compute_75', '-lineinfo'])
 foreach name : ['emulator', 'checkers']
   benchmark(
     name,

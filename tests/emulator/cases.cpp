@@ -47,9 +47,15 @@ bool is_within(const Tolerance& tolerance, std::uint64_t ours, std::uint64_t the
 
 }  // namespace
 
+std::shared_ptr<std::string> empty_module(int architecture) {
+  return std::make_shared<std::string>(
+      fmt::format(".version 8.1\n.target sm_{}\n.address_size 64\n", architecture));
+}
+
 const std::vector<Case>& all_cases() {
   static const std::vector<Case> cases = [] {
     std::vector<Case> all = instruction_cases();
+    for (Case& test : matrix_cases()) all.push_back(std::move(test));
     for (Case& test : kernel_cases()) all.push_back(std::move(test));
     return all;
   }();

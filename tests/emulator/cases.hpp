@@ -41,8 +41,12 @@ struct Answer {
   std::string text;
 };
 
+/// PTX with only its header.
+std::shared_ptr<std::string> empty_module(int architecture);
+
 /// Each supported form of instruction, on edge and seeded random operands.
 std::vector<Case> instruction_cases();
+std::vector<Case> matrix_cases();
 /// Whole kernels as nvcc compiles them.
 std::vector<Case> kernel_cases();
 const std::vector<Case>& all_cases();

@@ -145,14 +145,13 @@ std::string kernel_for(const std::string& name, const Form& form, const std::vec
 std::vector<Case> instruction_cases() {
   std::vector<Form> forms;
   for (const Form& form : instruction_forms()) expand(form, 1, forms);
+  for (const Form& form : newer_forms()) expand(form, 1, forms);
   std::map<int, std::shared_ptr<std::string>> modules;
   std::map<std::string, Words> operands;
   std::vector<Case> cases;
   for (const Form& form : forms) {
     std::shared_ptr<std::string>& ptx = modules[form.architecture];
-    if (!ptx)
-      ptx = std::make_shared<std::string>(
-          fmt::format(".version 8.0\n.target sm_{}\n.address_size 64\n", form.architecture));
+    if (!ptx) ptx = empty_module(form.architecture);
     std::istringstream words(form.types);
     const std::vector<std::string> types{std::istream_iterator<std::string>(words), {}};
     const std::string kernel = "form_" + std::to_string(cases.size());

@@ -23,5 +23,6 @@ struct Form {
 };
 
 std::vector<Form> instruction_forms();
+std::vector<Form> newer_forms();
 
 }  // namespace cugrade::emulator

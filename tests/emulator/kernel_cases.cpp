@@ -23,14 +23,16 @@ Case case_for(const std::string& kernel, const std::shared_ptr<std::string>& ptx
 
 std::vector<Case> kernel_cases() {
   std::vector<Case> cases;
-  for (const std::string file :
-       {"language", "language_debug", "cooperation", "cooperation_debug", "maths", "libraries"}) {
+  for (const std::string file : {"language", "language_debug", "cooperation", "cooperation_debug", "maths",
+                                 "libraries", "newer_80", "newer_80_debug", "newer_90"}) {
     const auto ptx = std::make_shared<std::string>(read_file(Path(CUGRADE_PTX_FOLDER) / (file + ".ptx")));
     Device device;
-    for (const std::string& kernel : device.load(*ptx).kernel_names()) {
+    Module& module = device.load(*ptx);
+    for (const std::string& kernel : module.kernel_names()) {
       if (kernel.starts_with("_Z")) continue;
       cases.push_back(case_for(kernel, ptx));
       cases.back().name = std::string(file).append(": ").append(kernel);
+      cases.back().architecture = module.kernel(kernel)->architecture;
     }
   }
   return cases;

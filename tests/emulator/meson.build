@@ -1,11 +1,24 @@
-nvcc_to_ptx = [nvcc, '-ccbin', host_compiler.full_path(), '-arch=compute_75', '-std=c++17', '-w', '-ptx', '@INPUT@', '-o', '@OUTPUT@']
+nvcc_to_ptx = [nvcc, '-ccbin', host_compiler.full_path(), '-std=c++17', '-w', '-ptx', '@INPUT@', '-o', '@OUTPUT@']
 
 emulator_test_ptx = []
-foreach name : ['language', 'language_debug', 'cooperation', 'cooperation_debug', 'trouble', 'trouble_debug', 'maths', 'libraries']
+foreach name : [
+  'language',
+  'language_debug',
+  'cooperation',
+  'cooperation_debug',
+  'trouble',
+  'trouble_debug',
+  'maths',
+  'libraries',
+  'newer_80',
+  'newer_80_debug',
+  'newer_90',
+]
+  architecture = name.startswith('newer') ? name.split('_')[1] : '75'
   emulator_test_ptx += custom_target(
     input: 'kernels' / name.split('_')[0] + '.cu',
     output: name + '.ptx',
-    command: nvcc_to_ptx + (name.endswith('_debug') ? '-G' : '-lineinfo'),
+    command: nvcc_to_ptx + ['-arch=compute_' + architecture, name.endswith('_debug') ? '-G' : '-lineinfo'],
     depend_files: 'kernels/kernel.cuh',
   )
 endforeach
@@ -23,7 +36,10 @@ emulator_test = executable(
     'kernel_cases.cpp',
     'launch_test.cpp',
     'malformed_test.cpp',
+    'matrix_cases.cpp',
     'memory_test.cpp',
+    'newer_forms.cpp',
+    'newer_test.cpp',
   ],
   cpp_args: ptx_folder_argument,
   dependencies: [cuda_headers_dep, dl_dep, emulator_dep, test_dep],

@@ -17,6 +17,8 @@ Decoders all_decoders() {
   add_comparison_decoders(decoders);
   add_transfer_decoders(decoders);
   add_control_decoders(decoders);
+  add_asynchronous_decoders(decoders);
+  add_matrix_decoders(decoders);
   return decoders;
 }
 
@@ -35,6 +37,7 @@ class BodyReader {
   Draft read() {
     try {
       if (!text_.has_body) Statement::refuse("the external function " + function_.name);
+      if (text_.has_clusters) Statement::refuse("a kernel with thread block clusters");
       declare_parameters();
       while (lexer_.kind() != Lexer::Kind::end) read_item();
     } catch (const Unsupported& unsupported) {
@@ -140,7 +143,7 @@ class BodyReader {
       const Position caller = read_position();
       if (line == nullptr) line = own_line(caller);
       if (line == nullptr) line = inlined_[caller].line;
-      if (module.defines_a_number_type(std::get<0>(position)))
+      if (module.defines_primitives(std::get<0>(position)))
         in_library = own_line(caller) == nullptr && inlined_[caller].in_library;
     }
     inlined_[position] = {line, in_library};
@@ -188,11 +191,12 @@ class BodyReader {
     const std::string_view name = lexer_.expect(Lexer::Kind::word, "an instruction");
     if (lexer_.accept(":")) return read_label(name);
 
+    Statement statement(body_, name, pattern);
+    if (name.ends_with("mma") || name.ends_with("matrix")) gather_warp(name, pattern);
     BasicBlock& block = draft_.blocks.back();
     ++block.length;
     if (block.lines.empty() || block.lines.back().line != pattern.line) block.lines.push_back({pattern.line});
     ++block.lines.back().instructions;
-    Statement statement(body_, name, pattern);
     try {
       const auto decoder = decoders.find(name);
       Statement::require(decoder != decoders.end());
@@ -205,6 +209,14 @@ class BodyReader {
       add_unsupported(pattern,
                       unsupported.name.empty() ? std::string(statement.full_opcode()) : unsupported.name);
     }
+  }
+
+  /// A matrix instruction reads every lane's registers, so the lanes meet before it.
+  void gather_warp(std::string_view name, const Instruction& pattern) {
+    Statement meeting(body_, name, pattern);
+    end_with_whole_warp(meeting);
+    meeting.append();
+    start_block();
   }
 
   void add_unsupported(Instruction instruction, std::string name) {

@@ -1,6 +1,6 @@
 // Jumps, calls, barriers, warp-wide operations and fences.
 
-#include "emulator/decode/statement.hpp"
+#include "emulator/decode/transfer.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -90,6 +90,7 @@ void decode_barrier(Statement& statement) {
     statement.need_one_of({".sync"});
     return end_with_warp_function(statement, WarpFunction::sync, {}, {}, {statement.source(u32_type)});
   }
+  Statement::require(!statement.mentions(".cluster"));
   statement.take(".cta");
   statement.take(".aligned");
   const unsigned form = statement.need_one_of({".sync", ".arrive", ".red"});
@@ -146,6 +147,24 @@ void decode_match(Statement& statement) {
   end_with_warp_function(statement, function, result, predicate, {statement.source(u32_type), key});
 }
 
+void decode_reduction(Statement& statement) {
+  statement.need_one_of({".sync"});
+  const Type type = statement.take_type();
+  Statement::require(type.is_integer());
+  const unsigned index = statement.need_one_of({".add", ".and", ".or", ".xor", ".min", ".max"});
+  WarpFunction function = function_after(WarpFunction::reduce_add, index);
+  if (type.is_signed() && function >= WarpFunction::reduce_minimum) function = function_after(function, 2);
+  const Value result = statement.destination(), value = statement.source(u32_type);
+  end_with_warp_function(statement, function, result, {}, {statement.source(u32_type), value});
+}
+
+void decode_election(Statement& statement) {
+  statement.need_one_of({".sync"});
+  const Value leader = statement.destination(), is_leader = statement.second_destination();
+  end_with_warp_function(statement, WarpFunction::elect, leader, is_leader,
+                         {statement.source(u32_type), Value{}});
+}
+
 void run_active_mask(Warp& warp, const Instruction& instruction, Lanes lanes) {
   for (const unsigned lane : each_lane(lanes)) warp.row<u32>(instruction.slots[0])[lane] = lanes;
 }
@@ -163,10 +182,12 @@ void run_fence(Warp& warp, const Instruction& instruction, Lanes lanes) {
 }
 
 void decode_fence(Statement& statement) {
+  // These order one thread's accesses by different paths of a card, and none with another thread's.
+  if (statement.mentions(".proxy") || statement.mentions(".mbarrier_init")) return decode_nothing(statement);
   statement.take_one_of({".sc", ".acq_rel", ".acquire", ".release"});
-  const auto scope = statement.take(".gl")
-                         ? Scope::device
-                         : static_cast<Scope>(statement.need_one_of({".cta", ".gpu", ".sys"}));
+  statement.ignore_starting_with(".sync_restrict");
+  statement.take(".gl");
+  const Scope scope = take_scope(statement).value_or(Scope::device);
   statement.emit(at_every_level(run_fence), {}, {}).access = {.scope = scope, .polls = true};
 }
 
@@ -181,13 +202,23 @@ void decode_sleep(Statement& statement) {
   statement.emit(at_every_level(run_sleep), {}, {&nanoseconds, 1}).access.polls = true;
 }
 
-/// For hints and profiling, which change no result.
+/// A cache policy is only ever handed to accesses, which ignore it.
+void decode_cache_policy(Statement& statement) {
+  statement.assign(statement.destination(), statement.constant(0, Width::wide));
+  decode_nothing(statement);
+}
+
+}  // namespace
+
+void end_with_whole_warp(Statement& statement) {
+  end_with_warp_function(statement, WarpFunction::sync, {}, {},
+                         {statement.constant(all_lanes, Width::narrow)});
+}
+
 void decode_nothing(Statement& statement) {
   statement.ignore_starting_with(".");
   while (statement.has_operand()) statement.body().lexer.next();
 }
-
-}  // namespace
 
 void add_control_decoders(Decoders& decoders) {
   const Decoder trap = [](Statement& statement) { statement.emit(at_every_level(run_trap), {}, {}); };
@@ -203,12 +234,19 @@ void add_control_decoders(Decoders& decoders) {
                    {"shfl", decode_shuffle},
                    {"vote", decode_vote},
                    {"match", decode_match},
+                   {"redux", decode_reduction},
+                   {"elect", decode_election},
                    {"activemask", decode_active_mask},
                    {"membar", decode_fence},
                    {"fence", decode_fence},
                    {"nanosleep", decode_sleep},
                    {"prefetch", decode_nothing},
                    {"prefetchu", decode_nothing},
+                   {"createpolicy", decode_cache_policy},
+                   {"applypriority", decode_nothing},
+                   {"discard", decode_nothing},
+                   // A launch starts only when the one before it has ended.
+                   {"griddepcontrol", decode_nothing},
                    {"pmevent", decode_nothing}});
 }
 

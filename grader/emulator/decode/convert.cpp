@@ -7,11 +7,6 @@
 namespace cugrade::emulator {
 namespace {
 
-Value as_double(Statement& statement, Value value) {
-  if (value.width == Width::wide) return value;
-  return statement.apply(vectorised([](float a) { return double{a}; }), {value});
-}
-
 /// Clamps an extended integer to another integer type's range.
 Value clamped(Statement& statement, Value value, bool is_signed, Type to) {
   const u64 highest = ~u64{0} >> (64 - to.bits + to.is_signed());
@@ -29,11 +24,25 @@ Value integer_to_integer(Statement& statement, Value value, Type to, Type from) 
   return statement.extended(statement.resized(value, width_of_type(to), from.is_signed()), to);
 }
 
+/// Gives a 64-bit integer that a double holds exactly, and that rounds to fewer bits as the original does.
+Value shortened_for_double(Statement& statement, Value value, Type type) {
+  return statement.apply(
+      for_integer(type,
+                  []<class T>(T) {
+                    return lane_by_lane([](T a) -> T {
+                      constexpr T dropped = 0x7ff;
+                      const bool is_exact =
+                          std::cmp_less(a, s64{1} << 53) && std::cmp_greater(a, -(s64{1} << 53));
+                      return is_exact || (a & dropped) == 0 ? a : (a & ~dropped) | (dropped + 1);
+                    });
+                  }),
+      {value});
+}
+
 Value integer_to_float(Statement& statement, Value value, Type to, Type from) {
   const Rounding rounding = statement.take_rounding().value_or(Rounding::nearest);
   if (to.is_half()) {
-    // Rounding twice is wrong only for a 64-bit integer that bfloat16 can hold.
-    Statement::require(to.kind != Type::Kind::brain_float || from.bits < 64);
+    if (from.bits == 64) value = shortened_for_double(statement, value, from);
     return double_as_half(statement, integer_to_float(statement, value, f64_type, from), to, rounding, false);
   }
   const Value result = statement.apply(
@@ -133,9 +142,15 @@ Value from_float(Statement& statement, Value value, Type to, Type from, bool flu
 
 }  // namespace
 
+Value as_double(Statement& statement, Value value) {
+  if (value.width == Width::wide) return value;
+  return statement.apply(vectorised([](float a) { return double{a}; }), {value});
+}
+
 void decode_convert(Statement& statement) {
+  if (is_narrowing(statement)) return decode_narrowing(statement);
   const Type to = statement.take_type(), from = statement.take_type();
-  Statement::require(!to.is_pair && !from.is_pair && !to.is_predicate() && !from.is_predicate());
+  Statement::require(!to.is_predicate() && !from.is_predicate());
   const bool flushes = statement.take(".ftz");
   const Value destination = statement.destination();
   Value value = statement.extended_source(from);

@@ -159,6 +159,47 @@ std::optional<Operation> self_flushing_operation(Statement& statement, const Fus
   return std::nullopt;
 }
 
+/// What `min` and `max` do beyond choosing, for each number in a register. It travels as a constant operand.
+struct ExtremeForm {
+  u32 infinity = 0;
+  u16 bits = 0;
+  bool keeps_nan = false;
+  bool joins_signs = false;
+};
+
+u32 amended_extreme(u32 chosen, u32 a, u32 b, const ExtremeForm& form) {
+  const u32 sign = 1U << (form.bits - 1), magnitude = sign - 1;
+  u32 word = 0;
+  for (unsigned shift = 0; shift < 32; shift += form.bits) {
+    const auto is_nan = [&](u32 value) { return (value >> shift & magnitude) > form.infinity; };
+    const u32 signs = form.joins_signs ? (a ^ b) >> shift & sign : 0;
+    const bool gives_nan = is_nan(chosen) || (form.keeps_nan && (is_nan(a) || is_nan(b)));
+    word |= (gives_nan ? magnitude : (chosen >> shift & (sign | magnitude)) | signs) << shift;
+  }
+  return word;
+}
+
+/// `min` or `max` with .NaN, or with .xorsign.abs.
+Value apply_extreme(Statement& statement, const Operation& choose, Type type, Value a, Value b) {
+  const ExtremeForm form{.infinity = type.kind == Type::Kind::brain_float ? BrainFloat::infinity
+                                     : type.is_half()                     ? Half::infinity
+                                                                          : 0x7f80'0000U,
+                         .bits = static_cast<u16>(type.is_half() ? 16 : 32),
+                         .keeps_nan = statement.take(".NaN"),
+                         .joins_signs = statement.take(".xorsign") && statement.take(".abs")};
+  const auto compared = [&](Value value) {
+    if (!form.joins_signs) return value;
+    return statement.apply(
+        lane_by_lane([](u32 x, u32 mask) { return x & mask; }),
+        {value, statement.constant(type.is_half() ? 0x7fff'7fff : 0x7fff'ffff, Width::narrow)});
+  };
+  const Operation amend = lane_by_lane([](u32 chosen, u32 x, u32 y, u64 how) {
+    return amended_extreme(chosen, x, y, std::bit_cast<ExtremeForm>(how));
+  });
+  return statement.apply(amend, {statement.apply(choose, {compared(a), compared(b)}), a, b,
+                                 statement.constant(std::bit_cast<u64>(form), Width::wide)});
+}
+
 void mark_if_fusable(Statement& statement) {
   static constexpr std::pair<std::string_view, Fusable> roles[] = {{"mul", Fusable::product},
                                                                    {"add", Fusable::sum},
@@ -222,6 +263,10 @@ void decode_floating(Statement& statement, Type type) {
   const auto source = [&] {
     return needs_flushing ? flush(statement, statement.source(type)) : statement.source(type);
   };
+  if (statement.mentions(".NaN") || statement.mentions(".xorsign")) {
+    const Value a = source(), b = source();
+    return statement.assign(destination, apply_extreme(statement, operation, type, a, b));
+  }
   Value result = operation.source_count == 1   ? statement.apply(operation, {source()})
                  : operation.source_count == 2 ? statement.apply(operation, {source(), source()})
                                                : statement.apply(operation, {source(), source(), source()});
@@ -232,6 +277,7 @@ void decode_floating(Statement& statement, Type type) {
   }
   if (needs_flushing) result = flush(statement, result);
   if (saturates) result = type.is_half() ? saturate_halves(statement, result) : saturate(statement, result);
+  if (type.is_half() && statement.take(".relu")) result = rectify_halves(statement, result, type);
   statement.assign(destination, result);
 }
 

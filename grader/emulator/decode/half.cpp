@@ -73,8 +73,8 @@ u16 narrowed_double(double value, u32 rounding, u32 keeps_nan) {
 Operation half_operation(std::string_view opcode, const FusedForm& form) {
   if (form.type.kind != Type::Kind::brain_float)
     return form.flushes ? operation_on<Half, true>(opcode, form) : operation_on<Half, false>(opcode, form);
-  Statement::require(!form.flushes);
-  return operation_on<BrainFloat, false>(opcode, form);
+  return form.flushes ? operation_on<BrainFloat, true>(opcode, form)
+                      : operation_on<BrainFloat, false>(opcode, form);
 }
 
 Value half_as_float(Statement& statement, Value value, Type type, bool is_upper) {
@@ -93,6 +93,14 @@ Value flush_halves(Statement& statement, Value value) {
 
 Value saturate_halves(Statement& statement, Value value) {
   return statement.apply(HalfFormat<Half, true, false>::unary([](double a) { return saturated(a); }),
+                         {value});
+}
+
+Value rectify_halves(Statement& statement, Value value, Type type) {
+  const auto rectify = [](double a) { return rectified(a); };
+  return statement.apply(type.kind == Type::Kind::brain_float
+                             ? HalfFormat<BrainFloat, true, false>::unary(rectify)
+                             : HalfFormat<Half, true, false>::unary(rectify),
                          {value});
 }
 

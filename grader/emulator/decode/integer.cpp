@@ -37,7 +37,7 @@ Value sum_with_carry(Statement& statement, Type type, Value a, Value b, Value ca
 }
 
 bool uses_carry(const Statement& statement) {
-  return statement.opcode().ends_with('c') || statement.full_opcode().find(".cc") != std::string_view::npos;
+  return statement.opcode().ends_with('c') || statement.mentions(".cc");
 }
 
 Value carry_in(Statement& statement, u32 when_unchained) {
@@ -156,7 +156,10 @@ Value integer_extreme(Statement& statement, Type type) {
       statement.opcode() == "min"
           ? for_integer(type, []<class T>(T) { return vectorised([](T x, T y) { return x < y ? x : y; }); })
           : for_integer(type, []<class T>(T) { return vectorised([](T x, T y) { return x < y ? y : x; }); });
-  return statement.apply(operation, {statement.extended_source(type), statement.extended_source(type)});
+  const Value result =
+      statement.apply(operation, {statement.extended_source(type), statement.extended_source(type)});
+  return statement.take(".relu") ? statement.apply(vectorised([](s32 x) { return x < 0 ? 0 : x; }), {result})
+                                 : result;
 }
 
 Value integer_negate(Statement& statement, Type type) {
@@ -210,6 +213,7 @@ template <Value (*compute)(Statement&, Type)>
 void decode_arithmetic(Statement& statement) {
   const Type type = statement.take_type();
   if (type.is_float()) return decode_floating(statement, type);
+  if (type.is_pair) return decode_integer_pair(statement, type);
   Statement::require(type.bits >= 16);
   const Value destination = statement.destination();
   statement.assign(destination, compute(statement, type));

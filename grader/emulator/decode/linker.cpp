@@ -98,13 +98,27 @@ Slot Linker::shared_address(const Variable& variable, Width width) {
   }
   Address& address = shared_addresses_[variable.name.data()];
   if (address == 0) {
-    address = aligned_up(end_of_shared_ + shared_padding, variable.alignment);
-    end_of_shared_ = address + variable.size;
+    address = place_in_shared(std::string(variable.name), variable.size, variable.alignment);
     kernel_.static_shared_bytes = aligned_up(kernel_.static_shared_bytes, variable.alignment) + variable.size;
-    kernel_.shared_variables.push_back({std::string(variable.name), address, variable.size});
-    if (end_of_shared_ > largest_shared) throw PtxError(kernel_.name + " has too much shared memory");
   }
   return constant(address, width);
+}
+
+Slot Linker::reserved_shared_address() {
+  constexpr std::size_t scratch_bytes = 288;
+  if (reserved_shared_ == 0) {
+    reserved_shared_ = place_in_shared("cooperative_groups_scratch", scratch_bytes, 16);
+    kernel_.shared_variables.back().is_reserved = true;
+  }
+  return constant(reserved_shared_, Width::narrow);
+}
+
+Address Linker::place_in_shared(std::string name, std::size_t size, std::size_t alignment) {
+  const Address address = aligned_up(end_of_shared_ + shared_padding, alignment);
+  end_of_shared_ = address + size;
+  if (end_of_shared_ > largest_shared) throw PtxError(kernel_.name + " has too much shared memory");
+  kernel_.shared_variables.push_back({std::move(name), address, size});
+  return address;
 }
 
 void Linker::make_unsupported(Instruction& instruction, std::string name) {

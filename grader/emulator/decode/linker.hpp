@@ -28,12 +28,15 @@ class Linker {
   std::optional<std::uint64_t> value_of(Slot constant) const;
   /// A constant that holds a shared variable's address.
   Slot shared_address(const Variable& variable, Width width);
+  /// The same for the scratch space that a card sets aside for cooperative groups, from 8.0.
+  Slot reserved_shared_address();
 
   std::uint32_t next_instruction_id() { return kernel_.instruction_count++; }
   /// An instruction that ends the launch, naming what is not supported.
   void make_unsupported(Instruction& instruction, std::string name);
 
  private:
+  Address place_in_shared(std::string name, std::size_t size, std::size_t alignment);
   Slot new_constant(Width width);
   void fill(Slot constant, std::uint64_t bits, Width width);
 
@@ -48,6 +51,7 @@ class Linker {
   std::map<const char*, Address> shared_addresses_;
   std::map<Width, Slot> dynamic_shared_constants_;
   std::size_t dynamic_shared_alignment_ = 16;
+  Address reserved_shared_ = 0;
   Address end_of_shared_ = 0;
 };
 

@@ -26,7 +26,14 @@ constexpr std::pair<std::string_view, Uniform> uniform_registers[] = {
 };
 
 constexpr std::pair<std::string_view, u32> constant_registers[] = {
-    {"WARP_SZ", warp_size}, {"%nwarpid", 64}, {"%nsmid", Device::multiprocessors}};
+    {"WARP_SZ", warp_size},
+    {"%nwarpid", 64},
+    {"%nsmid", Device::multiprocessors},
+    // In a launch without clusters, each block is one.
+    {"%cluster_ctaid", 0},
+    {"%cluster_ctarank", 0},
+    {"%cluster_nctaid", 1},
+    {"%cluster_nctarank", 1}};
 
 constexpr std::pair<std::string_view, u32 (*)(u32)> lane_registers[] = {
     {"%laneid", [](u32 lane) { return lane; }},
@@ -92,12 +99,18 @@ std::optional<Value> special_register(Statement& statement, std::string_view nam
     statement.last_emitted().variant = read_axis(statement.body().lexer);
     return value;
   };
+  if (name == "%clusterid") name = "%ctaid";
+  if (name == "%nclusterid") name = "%nctaid";
+  if (name == "%is_explicit_cluster") return statement.constant(0, Width::predicate);
+  if (name == "%reserved_smem_offset_1")
+    return Value{statement.body().linker.reserved_shared_address(), Width::narrow};
   if (name == "%tid") return read({ForEachLevel<ReadThreadIndex>::handlers}, 0);
   if (const auto index = index_in(uniform_registers, name))
     return read({ForEachLevel<ReadUniform>::handlers}, *index);
   if (const auto index = index_in(lane_registers, name))
     return read({at_every_level(read_lane_register)}, *index);
   if (const auto index = index_in(constant_registers, name)) {
+    read_axis(statement.body().lexer);
     return statement.constant(constant_registers[*index].second, Width::narrow);
   }
   if (!name.starts_with("%clock") && !name.starts_with("%globaltimer")) return std::nullopt;

@@ -55,6 +55,15 @@ std::optional<unsigned> Statement::take_one_of(std::initializer_list<std::string
   return std::nullopt;
 }
 
+std::optional<unsigned> Statement::take_leftmost_of(std::initializer_list<std::string_view> modifiers) {
+  const auto found =
+      std::find_first_of(modifiers_.begin(), modifiers_.end(), modifiers.begin(), modifiers.end());
+  if (found == modifiers_.end()) return std::nullopt;
+  const unsigned index = std::find(modifiers.begin(), modifiers.end(), *found) - modifiers.begin();
+  modifiers_.erase(found);
+  return index;
+}
+
 unsigned Statement::need_one_of(std::initializer_list<std::string_view> modifiers) {
   const std::optional<unsigned> index = take_one_of(modifiers);
   if (!index) refuse();
@@ -290,6 +299,10 @@ void Statement::protect_guard() {
 bool Statement::finish() {
   require(modifiers_.empty() && !has_operand());
   body_.lexer.expect(";");
+  return append();
+}
+
+bool Statement::append() {
   BasicBlock& block = body_.draft.blocks.back();
   block.body.insert(block.body.end(), emitted_.begin(), emitted_.end());
   if (!ending_) return false;

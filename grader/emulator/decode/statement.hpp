@@ -56,10 +56,14 @@ class Statement {
   /// With its modifiers.
   std::string_view full_opcode() const { return pattern_.opcode; }
 
+  bool mentions(std::string_view part) const { return full_opcode().find(part) != std::string_view::npos; }
+
   // Modifiers.
   bool take(std::string_view modifier);
   /// The index of the one that is there.
   std::optional<unsigned> take_one_of(std::initializer_list<std::string_view> modifiers);
+  /// The same, but of several it takes the one that stands first.
+  std::optional<unsigned> take_leftmost_of(std::initializer_list<std::string_view> modifiers);
   unsigned need_one_of(std::initializer_list<std::string_view> modifiers);
   void ignore_starting_with(std::string_view prefix);
   std::optional<Rounding> take_rounding();
@@ -108,8 +112,9 @@ class Statement {
   /// For an instruction that may overwrite its own guard before its last part.
   void protect_guard();
 
-  /// Checks that nothing is left over, and moves the instructions into the draft's last block.
-  /// Says whether that block has ended.
+  /// Moves the instructions so far into the draft's last block. Says whether that block has ended.
+  bool append();
+  /// Checks that nothing is left over, and appends.
   bool finish();
 
   [[noreturn]] void fail(std::string_view message) const { body_.lexer.fail(message); }
@@ -143,10 +148,21 @@ void add_floating_decoders(Decoders& decoders);
 void add_comparison_decoders(Decoders& decoders);
 void add_transfer_decoders(Decoders& decoders);
 void add_control_decoders(Decoders& decoders);
+void add_asynchronous_decoders(Decoders& decoders);
+void add_matrix_decoders(Decoders& decoders);
+
+/// Ends the block with a meeting of all the warp's lanes.
+void end_with_whole_warp(Statement& statement);
 
 // Opcodes such as add, which take integers as well.
 void decode_floating(Statement& statement, Type type);
+void decode_integer_pair(Statement& statement, Type type);
 void decode_convert(Statement& statement);
+/// Whether it is a form of cvt for `decode_narrowing`.
+bool is_narrowing(const Statement& statement);
+void decode_narrowing(Statement& statement);
+/// For hints and profiling, which change no result.
+void decode_nothing(Statement& statement);
 
 /// Nothing if the name is not that of a special register.
 std::optional<Value> special_register(Statement& statement, std::string_view name);
@@ -173,12 +189,19 @@ Value flush_halves(Statement& statement, Value value);
 /// Clamps a single- or double-precision value to [0, 1].
 Value saturate(Statement& statement, Value value);
 Value saturate_halves(Statement& statement, Value value);
+/// Negative values become zeros.
+Value rectify_halves(Statement& statement, Value value, Type type);
+Value as_double(Statement& statement, Value value);
 /// Rounds a double to a 16-bit floating-point type.
 Value double_as_half(Statement& statement, Value value, Type type, Rounding rounding, bool keeps_nan);
 /// One half of a 16-bit floating-point register as a float.
 Value half_as_float(Statement& statement, Value value, Type type, bool is_upper);
 /// Two 16-bit values in one narrow row.
 Value pack_halves(Statement& statement, Value lower, Value upper);
+/// Two narrow rows in a wide one.
+Value pack_words(Statement& statement, Value lower, Value upper);
+/// Two or four equal parts in one value of so many bits.
+Value packed(Statement& statement, std::span<const Value> parts, unsigned bits);
 
 /// Calls `make` with a value of the C++ type for a 32- or 64-bit integer; narrower types count as 32 bits.
 template <class Make>

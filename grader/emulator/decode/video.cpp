@@ -1,5 +1,6 @@
 // The video instructions, as the SIMD intrinsics such as __vaddus4 use them: on whole words, or on all of a
 // word's halves or bytes. Selecting or merging single parts, and saturating a whole word, are not supported.
+// Arithmetic on .s16x2 and .u16x2 is the same thing by another name.
 
 #include "emulator/decode/statement.hpp"
 
@@ -87,6 +88,12 @@ u32 video_word(u32 a, u32 b, u32 c, const VideoForm& form) {
   return word;
 }
 
+Value apply_video(Statement& statement, const VideoForm& form, Value a, Value b, Value c) {
+  const Operation operation = lane_by_lane(
+      [](u32 x, u32 y, u32 z, u64 how) { return video_word(x, y, z, std::bit_cast<VideoForm>(how)); });
+  return statement.apply(operation, {a, b, c, statement.constant(std::bit_cast<u64>(form), Width::wide)});
+}
+
 template <VideoForm::Kind kind, u8 bits>
 void decode_video(Statement& statement) {
   VideoForm form{kind, bits};
@@ -108,14 +115,26 @@ void decode_video(Statement& statement) {
   const Value destination = whole(statement.destination());
   const Value a = whole(statement.source(u32_type)), b = whole(statement.source(u32_type));
   const Value c = statement.has_operand() ? statement.source(u32_type) : a;
-  const Operation operation = lane_by_lane(
-      [](u32 x, u32 y, u32 z, u64 how) { return video_word(x, y, z, std::bit_cast<VideoForm>(how)); });
-  statement.assign(
-      destination,
-      statement.apply(operation, {a, b, c, statement.constant(std::bit_cast<u64>(form), Width::wide)}));
+  statement.assign(destination, apply_video(statement, form, a, b, c));
 }
 
 }  // namespace
+
+void decode_integer_pair(Statement& statement, Type type) {
+  const std::string_view opcode = statement.opcode();
+  Statement::require(opcode == "add" || opcode == "min" || opcode == "max");
+  const auto on_halves = [&](VideoForm::Kind kind, Value a, Value b) {
+    return apply_video(statement, {kind, 16, type.is_signed(), type.is_signed(), type.is_signed()}, a, b, a);
+  };
+  const Value destination = statement.destination(), a = statement.source(type), b = statement.source(type);
+  Value result = on_halves(opcode == "add"   ? VideoForm::add
+                           : opcode == "min" ? VideoForm::minimum
+                                             : VideoForm::maximum,
+                           a, b);
+  if (statement.take(".relu"))
+    result = on_halves(VideoForm::maximum, result, statement.constant(0, Width::narrow));
+  statement.assign(destination, result);
+}
 
 void add_video_decoders(Decoders& decoders) {
   decoders.insert({{"vadd", decode_video<VideoForm::add, 32>},

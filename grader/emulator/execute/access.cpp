@@ -63,6 +63,17 @@ inline Region region_at(Warp& warp, Space space_of_address, Address full_address
   report_access(warp, instruction, lanes, addresses, access);
 }
 
+[[noreturn]] void end_in_fault(Warp& warp, const Instruction& instruction, const AccessForm& form,
+                               AccessKind kind, Address address, unsigned lane) {
+  std::tie(warp.run->outcome.space, warp.run->outcome.address) = resolved(form.space, address);
+  const std::string verb = kind == AccessKind::load    ? "a read"
+                           : kind == AccessKind::store ? "a write"
+                                                       : "an atomic update";
+  end_launch(warp, instruction, lane,
+             address % form.size() == 0 ? Ending::illegal_address : Ending::misaligned_address,
+             verb + " of " + counted(form.size(), "byte"));
+}
+
 /// For lanes that reach different regions, or none. It goes byte by byte, as one access can run into padding.
 [[gnu::noinline]] void transfer_slowly(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const AccessForm& form = instruction.access;
@@ -70,7 +81,8 @@ inline Region region_at(Warp& warp, Space space_of_address, Address full_address
   const Addresses addresses = addresses_of(warp, instruction);
   const unsigned stride = std::max<unsigned>(form.element_size, 4);
   for (const unsigned lane : each_lane(lanes)) {
-    require_legal(warp, instruction, is_store ? AccessKind::store : AccessKind::load, addresses[lane], lane);
+    require_legal(warp, instruction, form, is_store ? AccessKind::store : AccessKind::load, addresses[lane],
+                  lane);
     std::span<std::byte> memory;
     for (unsigned element = 0; element < form.elements; ++element) {
       std::byte* value = warp.row<std::byte>(instruction.slots[element + is_store]) + lane * stride;
@@ -253,23 +265,19 @@ std::span<std::byte> reach(Warp& warp, Space space, Address address, unsigned la
   return {region.window.bytes + offset, region.window.size - offset};
 }
 
-void require_legal(Warp& warp, const Instruction& instruction, AccessKind kind, Address address,
-                   unsigned lane) {
-  const AccessForm& form = instruction.access;
-  const bool is_aligned = address % form.size() == 0;
-  std::size_t reached = 0;
-  while (is_aligned && reached < form.size()) {
+void require_aligned(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
+                     Address address, unsigned lane) {
+  if (address % form.size() != 0) end_in_fault(warp, instruction, form, kind, address, lane);
+}
+
+void require_legal(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
+                   Address address, unsigned lane) {
+  require_aligned(warp, instruction, form, kind, address, lane);
+  for (std::size_t reached = 0; reached < form.size();) {
     const std::size_t more = reach(warp, form.space, address + reached, lane).size();
-    if (more == 0) break;
+    if (more == 0) end_in_fault(warp, instruction, form, kind, address, lane);
     reached += more;
   }
-  if (reached >= form.size()) return;
-  std::tie(warp.run->outcome.space, warp.run->outcome.address) = resolved(form.space, address);
-  const std::string verb = kind == AccessKind::load    ? "a read"
-                           : kind == AccessKind::store ? "a write"
-                                                       : "an atomic update";
-  end_launch(warp, instruction, lane, is_aligned ? Ending::illegal_address : Ending::misaligned_address,
-             verb + " of " + counted(form.size(), "byte"));
 }
 
 void report_access(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses,

@@ -8,6 +8,9 @@
 
 namespace cugrade::emulator {
 
+/// In bytes per lane.
+constexpr std::uint32_t widest_access = 16;
+
 constexpr bool has_narrow_addresses(Space space) {
   return space == Space::shared || space == Space::local || space == Space::parameter;
 }
@@ -36,8 +39,10 @@ Addresses addresses_of(const Warp& warp, const Instruction& instruction);
 std::span<std::byte> reach(Warp& warp, Space space, Address address, unsigned lane);
 
 /// Ends the launch if the access is misaligned or illegal.
-void require_legal(Warp& warp, const Instruction& instruction, AccessKind kind, Address address,
-                   unsigned lane);
+void require_legal(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
+                   Address address, unsigned lane);
+void require_aligned(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
+                     Address address, unsigned lane);
 
 /// Tells the observers. `access` needs only what the instruction cannot supply.
 void report_access(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses,

@@ -53,7 +53,7 @@ void run_atomic(Warp& warp, const Instruction& instruction, Lanes lanes) {
     report_access(warp, instruction, lanes, addresses, access);
   }
   for (const unsigned lane : each_lane(doubtful)) {
-    require_legal(warp, instruction, AccessKind::atomic, addresses[lane], lane);
+    require_legal(warp, instruction, form, AccessKind::atomic, addresses[lane], lane);
   }
 }
 

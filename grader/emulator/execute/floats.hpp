@@ -43,29 +43,37 @@ inline Float saturated(Float value) {
   return positive < 1 ? positive : Float{1};
 }
 
-/// A 16-bit floating-point format.
-template <int fraction_bits>
+/// Negative values become +0; NaN stays.
+template <class Float>
+inline Float rectified(Float value) {
+  return value <= 0 ? Float{0} : value;
+}
+
+/// A floating-point format of 16 bits or fewer. Without an infinity, the numbers go on up to the one NaN.
+template <int fraction_bits, int width = 16, bool has_infinity = true>
 struct ShortFloat {
-  static constexpr int bias = (1 << (14 - fraction_bits)) - 1;
-  static constexpr std::uint16_t sign = 0x8000;
-  static constexpr std::uint16_t infinity = 0x7fff >> fraction_bits << fraction_bits;
+  static constexpr int bias = (1 << (width - 2 - fraction_bits)) - 1;
+  static constexpr std::uint16_t sign = 1 << (width - 1);
+  static constexpr std::uint16_t nan = sign - 1;
+  static constexpr std::uint16_t infinity = has_infinity ? nan >> fraction_bits << fraction_bits : nan;
   static constexpr std::uint16_t smallest_normal = 1 << fraction_bits;
   static constexpr std::uint16_t one = bias << fraction_bits;
-  static constexpr std::uint16_t nan = 0x7fff;
 
   static float value_of(std::uint16_t bits) {
-    const std::uint32_t magnitude = (bits & 0x7fffU) << (23 - fraction_bits);
+    const std::uint32_t magnitude = (bits & (sign - 1U)) << (23 - fraction_bits);
     // Scaling moves the exponent to float's bias, and makes subnormals normal.
     const float finite = std::bit_cast<float>(magnitude) * std::bit_cast<float>((254U - bias) << 23);
     const std::uint32_t result =
-        (bits & 0x7fff) >= infinity ? magnitude | 0x7f80'0000U : std::bit_cast<std::uint32_t>(finite);
-    return std::bit_cast<float>(result | (bits & 0x8000U) << 16);
+        (bits & (sign - 1U)) >= infinity ? magnitude | 0x7f80'0000U : std::bit_cast<std::uint32_t>(finite);
+    return std::bit_cast<float>(result | (bits & std::uint32_t{sign}) << (32 - width));
   }
+
+  static float largest() { return value_of(infinity - 1); }
 
   static std::uint16_t rounded(double value, Rounding rounding = Rounding::nearest) {
     if (value != value) return nan;
     const auto bits = std::bit_cast<std::uint64_t>(value);
-    const std::uint16_t result_sign = bits >> 48 & sign;
+    const std::uint16_t result_sign = bits >> (64 - width) & sign;
     if (value == 0 || std::isinf(value)) return result_sign | (value == 0 ? 0 : infinity);
 
     const int exponent = static_cast<int>(bits >> 52 & 0x7ff) - 1023 + bias;
@@ -95,6 +103,8 @@ inline double sum_to_round(double a, double b) {
 
 using Half = ShortFloat<10>;
 using BrainFloat = ShortFloat<7>;
+using TinyFloatE4M3 = ShortFloat<3, 8, false>;
+using TinyFloatE5M2 = ShortFloat<2, 8>;
 
 /// A NaN loses to a number, and -0 is below +0.
 template <bool is_maximum, class Float>

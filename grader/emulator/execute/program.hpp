@@ -74,6 +74,9 @@ struct AccessForm {
   std::uint32_t size() const { return std::uint32_t{element_size} * elements; }
 };
 
+/// How an instruction's results draw on other lanes' sources; see execute/tiles.hpp.
+enum class Mixing : std::uint8_t { none, transposition, product, integer_product };
+
 struct Instruction {
   Handler run = nullptr;
   /// The results, then the sources.
@@ -90,6 +93,7 @@ struct Instruction {
   std::uint8_t slot_count = 0;
   bool in_library = false;
   AccessForm access;
+  Mixing mixing = Mixing::none;
   /// Null if only the call stack can name a line of the student's.
   const SourceLine* line = nullptr;
   /// Of the PTX instruction that it is a part of, with the modifiers: "ld.global.f32".
@@ -121,6 +125,15 @@ enum class WarpFunction : std::uint8_t {
   vote_ballot,
   match_any,
   match_all,
+  elect,
+  reduce_add,
+  reduce_and,
+  reduce_or,
+  reduce_xor,
+  reduce_minimum,
+  reduce_maximum,
+  reduce_signed_minimum,
+  reduce_signed_maximum,
 };
 
 /// A parameter's place among a frame's local bytes.

@@ -224,6 +224,7 @@ class Grid {
     for (const unsigned number : each_lane(std::exchange(block.barriers_in_use, 0)))
       block.barriers[number] = {};
     block.shared = fresh_shared_;
+    block.copy_queues.clear();
     for (Observer* observer : run_.observers) observer->block_started(index);
   }
 

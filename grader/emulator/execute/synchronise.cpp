@@ -78,7 +78,18 @@ WarpFunction function_of(const Group& group) { return static_cast<WarpFunction>(
 WarpOperation operation_of(WarpFunction function) {
   if (function == WarpFunction::sync) return WarpOperation::sync;
   if (function <= WarpFunction::shuffle_index) return WarpOperation::shuffle;
-  return function <= WarpFunction::vote_ballot ? WarpOperation::vote : WarpOperation::match;
+  if (function <= WarpFunction::vote_ballot || function == WarpFunction::elect) return WarpOperation::vote;
+  return function <= WarpFunction::match_all ? WarpOperation::match : WarpOperation::reduction;
+}
+
+u32 combined(WarpFunction reduction, u32 a, u32 b) {
+  if (reduction == WarpFunction::reduce_add) return a + b;
+  if (reduction == WarpFunction::reduce_and) return a & b;
+  if (reduction == WarpFunction::reduce_or) return a | b;
+  if (reduction == WarpFunction::reduce_xor) return a ^ b;
+  if (reduction == WarpFunction::reduce_minimum) return std::min(a, b);
+  if (reduction == WarpFunction::reduce_maximum) return std::max(a, b);
+  return reduction == WarpFunction::reduce_signed_minimum ? std::min<s32>(a, b) : std::max<s32>(a, b);
 }
 
 /// Lanes that carry out one warp-wide operation, perhaps from several instructions. All contribute, then all
@@ -93,7 +104,7 @@ class Meeting {
               [row = warp.row<u32>(slots[2])](unsigned lane) { return row[lane]; });
     const WarpOperation operation = operation_of(function_of(group));
     if (operation == WarpOperation::vote) votes_ |= warp.predicate(slots[3]) & group.lanes;
-    if (operation == WarpOperation::shuffle) {
+    if (operation == WarpOperation::shuffle || operation == WarpOperation::reduction) {
       write_row(values_.data(), group.lanes,
                 [row = warp.row<u32>(slots[3])](unsigned lane) { return row[lane]; });
     }
@@ -111,6 +122,8 @@ class Meeting {
     Lanes truths = 0;
     if (operation_of(function) == WarpOperation::shuffle) {
       truths = shuffle(function, group.lanes, warp.row<u32>(slots[4]), warp.row<u32>(slots[5]), results);
+    } else if (operation_of(function) == WarpOperation::reduction) {
+      reduce(function, group.lanes, results);
     } else {
       for (const unsigned lane : each_lane(group.lanes))
         truths |= Lanes{poll(function, lane, results[lane])} << lane;
@@ -147,9 +160,21 @@ class Meeting {
     return in_range;
   }
 
-  /// A vote or a match: sets the lane's mask result and returns its predicate.
+  void reduce(WarpFunction function, Lanes lanes, u32* results) const {
+    while (lanes != 0) {
+      const unsigned first = first_lane(lanes);
+      const Lanes others = members_[first] & lanes_ & ~lane_bit(first);
+      u32 total = values_[first];
+      for (const unsigned lane : each_lane(others)) total = combined(function, total, values_[lane]);
+      write_row(results, (others | lane_bit(first)) & lanes, [=](unsigned) { return total; });
+      lanes &= ~(others | lane_bit(first));
+    }
+  }
+
+  /// A vote, a match or an election: sets the lane's result and returns its predicate.
   bool poll(WarpFunction function, unsigned lane, u32& result) const {
     const Lanes members = members_[lane] & lanes_;
+    if (function == WarpFunction::elect) return (result = first_lane(members)) == lane;
     result = votes_ & members;
     if (function == WarpFunction::vote_any) return result != 0;
     if (function == WarpFunction::vote_uniform) return result == 0 || result == members;

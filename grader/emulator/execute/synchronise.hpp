@@ -18,7 +18,7 @@ inline Group moved_on(const Group& group, Lanes lanes, Group::State state = Grou
 void reach_barrier(Warp& warp, Group group);
 
 /// Slots: the result, the predicate result, the member mask, a value, and a shuffle's lane and clamp.
-/// The value is a predicate for a vote, wide for a match and narrow for a shuffle.
+/// The value is a predicate for a vote, wide for a match and narrow for a shuffle or a reduction.
 void reach_warp_operation(Warp& warp, Group group);
 
 /// Releases whatever was waiting only for lanes of this warp that have now exited.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "emulator/execute/pending_copy.hpp"
 #include "emulator/execute/program.hpp"
 
 namespace cugrade::emulator {
@@ -70,6 +71,8 @@ struct ThreadBlock {
   std::uint32_t barriers_in_use = 0;
   std::array<Barrier, 16> barriers;
   std::vector<std::byte> shared;
+  /// By warp, up to the last that has used one.
+  std::vector<CopyQueue> copy_queues;
   /// Spent in this turn, waiting for other blocks.
   std::uint32_t polling = 0;
 };

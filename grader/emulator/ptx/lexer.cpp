@@ -193,6 +193,8 @@ Type type_named(std::string_view directive) {
                                                                 {".u16", {unsigned_integer, 16}},
                                                                 {".s8", {signed_integer, 8}},
                                                                 {".s16", {signed_integer, 16}},
+                                                                {".s16x2", {signed_integer, 32, true}},
+                                                                {".u16x2", {unsigned_integer, 32, true}},
                                                                 {".f16", {floating, 16}},
                                                                 {".f16x2", {floating, 32, true}},
                                                                 {".bf16", {brain_float, 16}},

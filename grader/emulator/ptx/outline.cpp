@@ -110,6 +110,7 @@ void read_function(Lexer& lexer, Outline& outline) {
       lexer.accept(",");
     }
     if (name == ".maxntid" || name == ".reqntid") function.max_threads = product;
+    function.has_clusters |= name == ".explicitcluster" || name == ".reqnctapercluster";
   }
   function.has_body = !lexer.accept(";");
   if (function.has_body) function.body = lexer.skip_braces();

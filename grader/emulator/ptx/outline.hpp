@@ -42,6 +42,7 @@ struct FunctionText {
   std::string_view name;
   bool is_kernel = false;
   bool has_body = false;
+  bool has_clusters = false;
   std::vector<Variable> results;
   std::vector<Variable> parameters;
   std::uint32_t max_threads = 1024;
