@@ -65,6 +65,7 @@ Field Field::parse(const std::string& text, const std::string& file_name) {
     if (lines.size() == 1 && lines[0].find('\r') != std::string_view::npos)
       cause = "its lines end in CR alone; save it with LF";
     if (index < lines.size() && lines[index].starts_with('\t')) cause = "indent with spaces, not tabs";
+    if (index < lines.size() && lines[index].starts_with("```")) cause = "remove the lines of ``` around it";
     throw InputError(fmt::format("{}:{}: this is not valid YAML: {}", file_name, index + 1, cause));
   }
 }

@@ -14,6 +14,7 @@ testkit_dep = declare_dependency(
     'testkit',
     [
       'bench.cpp',
+      'case_times.cpp',
       'feedback.cpp',
       'hosted_test.cpp',
       'program_case.cpp',

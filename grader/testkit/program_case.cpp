@@ -8,16 +8,13 @@
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "testkit/case_times.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/numbers.hpp"
 #include "testkit/script.hpp"
-#include "testkit/times.hpp"
 
 namespace cugrade::testkit {
 namespace {
-
-// Far enough apart that a time in whole seconds varies, and so does a rate of a few bytes in GB/s.
-constexpr double made_up_seconds[] = {1.7, 1e-4, 1e-8};
 
 bool has_timing(std::string_view text) { return std::ranges::any_of(lines_of(text), looks_like_timing); }
 
@@ -57,8 +54,8 @@ class CaseScript : public Script {
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
     const std::optional<Failure> failure = difference(found.output, files, expected);
-    if (failure && may_hold_unknown_times() &&
-        !compare(found.output, files, with_times(expected, Guess::all_but_bare_integers))) {
+    if (failure && times().is_in_doubt() &&
+        !compare(found.output, files, times().marked(expected, Guess::all_but_bare_integers))) {
       throw Halt{.pending =
                      "A case differs only in what may be a time, and the reference is not here to tell."};
     }
@@ -80,7 +77,7 @@ class CaseScript : public Script {
   /// Whether the case, as its author wrote it, needs the reference to tell its times.
   bool needs_marks() {
     const Expected expected = expected_on(protocol::Experiment());
-    return !case_.times_marked && !timed_runs().empty() &&
+    return times().has_runs() &&
            (with_times(expected) != expected || has_timing(expected.output.value_or("")));
   }
 
@@ -97,13 +94,6 @@ class CaseScript : public Script {
   }
 
  private:
-  struct Expected {
-    std::optional<std::string> output;
-    FileSet files;
-
-    bool operator==(const Expected&) const = default;
-  };
-
   bool spells_out_nothing() const {
     return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
   }
@@ -134,68 +124,15 @@ class CaseScript : public Script {
     return std::nullopt;
   }
 
-  /// What the reference does under each made-up clock that it survives.
-  const std::vector<Answer>& timed_runs() {
-    if (timed_runs_) return *timed_runs_;
-    timed_runs_.emplace();
-    if (case_.times_marked || !case_.rules.skip_timing) return *timed_runs_;
-    RunProgram request = *opening().program;
-    request.may_fail = true;
-    for (const double seconds : made_up_seconds) {
-      try {
-        timed_runs_->push_back(ask_reference_(
-            request,
-            protocol::Experiment{.skip_kernels = case_.large, .trace = true, .made_up_seconds = seconds}));
-      } catch (const Halt&) {
-        if (timed_runs_->empty()) break;
-      }
-    }
-    return *timed_runs_;
+  CaseTimes& times() {
+    if (!times_) times_.emplace(case_, *opening().program, ask_reference_);
+    return *times_;
   }
 
-  /// The handouts of release 0.1.0 hold the reference's output with its times unmarked.
-  bool output_is_the_references() const {
-    return !case_.output || (case_.output->file.starts_with("recorded/") && !case_.times_marked);
-  }
-
-  bool reference_can_run() {
-    try {
-      ask_reference_(*opening().program, case_.large ? ReferenceHost() : protocol::Experiment());
-      return true;
-    } catch (const Halt&) {
-      return false;
-    }
-  }
-
-  bool may_hold_unknown_times() {
-    return case_.rules.skip_timing && !case_.times_marked && !output_is_the_references() &&
-           timed_runs().empty();
-  }
-
-  Expected with_times(Expected expected) {
-    if (output_is_the_references()) return with_times(std::move(expected), Guess::every_number);
-    const bool only_a_card_runs_it = may_hold_unknown_times() && reference_can_run();
-    return with_times(std::move(expected),
-                      only_a_card_runs_it ? Guess::all_but_bare_integers : Guess::nothing);
-  }
-
-  Expected with_times(Expected expected, Guess guess) {
-    if (!case_.rules.skip_timing || case_.times_marked) return expected;
-    std::vector<std::string> outputs;
-    for (const Answer& run : timed_runs()) outputs.push_back(run.output);
-    if (expected.output) {
-      expected.output = with_times_marked(*expected.output, outputs, guess);
-      if (output_is_the_references()) expected.output = without_time_reports(*expected.output);
-    }
-    for (auto& [name, content] : expected.files) {
-      std::vector<std::string> versions;
-      for (const Answer& run : timed_runs()) {
-        if (run.files.contains(name)) versions.push_back(run.files.at(name));
-      }
-      content = with_times_marked(content, versions, Guess::nothing);
-    }
-    require_substance(expected);
-    return expected;
+  Expected with_times(const Expected& expected) {
+    Expected marked = times().marked(expected);
+    require_substance(marked);
+    return marked;
   }
 
   void require_substance(const Expected& expected) const {
@@ -250,7 +187,7 @@ class CaseScript : public Script {
   Random random_;
   AskReference ask_reference_;
   std::optional<RunProgram> request_;
-  std::optional<std::vector<Answer>> timed_runs_;
+  std::optional<CaseTimes> times_;
 };
 
 }  // namespace

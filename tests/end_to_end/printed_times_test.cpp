@@ -92,6 +92,16 @@ TEST_F(PrintedTimes, OnlyTheNumbersThatComeFromAClockArePassedOver) {
             "host {time}, cycles {time}\n\n");
 }
 
+TEST_F(PrintedTimes, TheRecordedOutputOfRelease010StillPasses) {
+  remove_all(course_.path() / "reference");
+  write_files(course_.path() / "assignments/lab",
+              {{"recorded/1/output.txt", "Elapsed: 17\nPASSED 8 cases in 9.99 ms\n"}, {"assignment.yaml", R"(
+files: lab.cu
+checks: {id: a, kind: tests, points: 1, require_kernel: false, only_lines: [Elapsed, PASSED],
+         cases: {name: a, output: {file: recorded/1/output.txt}}})"}});
+  EXPECT_EQ(check_named(score_of(timed_program, course_.path()), "a").score, 1);
+}
+
 TEST_F(PrintedTimes, WithNoReferenceWhatMayBeATimeIsLeftUndecided) {
   remove_all(course_.path() / "reference");
   const std::string other_time = replaced(timed_program, "8, ms", "8, 5.0");

@@ -100,6 +100,8 @@ TEST(Rubric, BrokenFilesAreExplained) {
   EXPECT_EQ(complaint_about("format: 2"), "a.yaml:1: this cugrade reads format 1, not 2");
   EXPECT_EQ(complaint_about("checks:\n\t- id: a\n"),
             "a.yaml:2: this is not valid YAML: indent with spaces, not tabs");
+  EXPECT_EQ(complaint_about("```yaml\nfiles: a.cu\n```\n"),
+            "a.yaml:1: this is not valid YAML: remove the lines of ``` around it");
 }
 
 TEST(Course, IsFoundUpwardAndSuggestsAName) {
