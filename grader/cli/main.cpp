@@ -9,6 +9,7 @@
 #include <map>
 
 #include "cli/commands.hpp"
+#include "cli/interruption.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -102,6 +103,7 @@ int main(int argc, char** argv) {
   using namespace cugrade::cli;
   try {
     put_process_in_order();
+    clean_up_when_interrupted(argc, argv);
     return dispatch(argc, argv);
   } catch (const cugrade::InputError& error) {
     return complain(error, exit_wrong_call);

@@ -5,6 +5,7 @@ cli_sources = files(
   'grade_command.cpp',
   'handout_command.cpp',
   'inspect_command.cpp',
+  'interruption.cpp',
   'list_command.cpp',
   'main.cpp',
   'new_command.cpp',

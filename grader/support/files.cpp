@@ -12,6 +12,7 @@
 
 #include "support/descriptor.hpp"
 #include "support/errors.hpp"
+#include "support/scratch_paths.hpp"
 
 namespace cugrade {
 namespace {
@@ -32,6 +33,19 @@ void restore_folder_access(const Path& folder) {
     if (fs::is_directory(entry->symlink_status(error))) restore_folder_access(entry->path());
   }
 }
+
+/// The name under which a file is written until it is whole.
+struct Draft {
+  explicit Draft(const Path& file)
+      : path(list_scratch_path([&] {
+          return file.parent_path() /
+                 fmt::format(".{}.{:08x}.draft", file.filename().string(), std::random_device()());
+        })) {}
+  Draft(const Draft&) = delete;
+  ~Draft() { unlist_scratch_path(path); }
+
+  Path path;
+};
 
 }  // namespace
 
@@ -62,9 +76,8 @@ void write_atomically(const Path& path, std::string_view content) {
       (path.parent_path() == "/dev" && exists(path))) {
     return write_all(create_file(path, O_APPEND, path).get(), content);
   }
-  const Path draft =
-      path.parent_path() / fmt::format(".{}.{:08x}.draft", path.filename().string(), std::random_device()());
-  const Descriptor file = create_file(draft, O_EXCL, path);
+  const Draft draft(path);
+  const Descriptor file = create_file(draft.path, O_EXCL, path);
   try {
     if (struct stat old{}; lstat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
       // Whoever could read the file still can, and nobody else. Not every file system has modes or groups.
@@ -73,9 +86,9 @@ void write_atomically(const Path& path, std::string_view content) {
     }
     write_all(file.get(), content);
     checked(fsync(file.get()), "flush");
-    checked(rename(draft.c_str(), path.c_str()), "replace it");
+    checked(rename(draft.path.c_str(), path.c_str()), "replace it");
   } catch (const GraderError& error) {
-    unlink(draft.c_str());
+    unlink(draft.path.c_str());
     throw GraderError(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
@@ -105,19 +118,25 @@ Path temporary_root() {
   return folder;
 }
 
-TemporaryFolder::TemporaryFolder(const Path& parent) {
-  std::string pattern = std::filesystem::absolute(parent) / "cugrade-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw_system_error("create a folder in " + parent.string());
-  // Compilers record the resolved path, which must be the one that we know.
-  path_ = std::filesystem::canonical(pattern);
+void remove_scratch(const Path& path) {
+  std::error_code error;
+  std::filesystem::remove_all(path, error);
+  if (!error) return;
+  restore_folder_access(path);
+  std::filesystem::remove_all(path, error);
 }
 
+TemporaryFolder::TemporaryFolder(const Path& parent)
+    : path_(list_scratch_path([&] {
+        std::string pattern = std::filesystem::absolute(parent) / "cugrade-XXXXXX";
+        if (mkdtemp(pattern.data()) == nullptr) throw_system_error("create a folder in " + parent.string());
+        // Compilers record the resolved path, which must be the one that we know.
+        return std::filesystem::canonical(pattern);
+      })) {}
+
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code error;
-  std::filesystem::remove_all(path_, error);
-  if (!error) return;
-  restore_folder_access(path_);
-  std::filesystem::remove_all(path_, error);
+  remove_scratch(path_);
+  unlist_scratch_path(path_);
 }
 
 }  // namespace cugrade

@@ -31,7 +31,10 @@ bool is_same_place(const Path& first, const Path& second);
 Path present_folder();
 Path temporary_root();
 
-/// A private folder that is removed with all that it holds.
+/// Removes a file or folder as far as it can, even if a program has locked its owner out.
+void remove_scratch(const Path& path);
+
+/// A private folder that is removed with all that it holds, also when a signal ends the command.
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(const Path& parent = temporary_root());

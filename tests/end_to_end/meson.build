@@ -36,6 +36,7 @@ test(
   timeout: 300,
 )
 
+test('interruption', find_program('interruption_test'), args: cugrade, depends: testkit_programs, timeout: 600)
 test('odd-machines', find_program('odd_machines_test'), args: cugrade, depends: testkit_programs, timeout: 300)
 
 test(
