@@ -17,6 +17,8 @@ inline constexpr std::size_t container_mb = 64;
 inline constexpr std::size_t containers = 20;
 inline constexpr std::size_t container_depth = 2;
 inline constexpr std::size_t expansion_mb = 256;
+/// Of the files that are not graded, as a class keeps them. Together they have `container_mb`.
+inline constexpr std::size_t leftover_files = 1000;
 }  // namespace most
 
 /// Thrown for what is wrong with the submission itself. It becomes a finding.

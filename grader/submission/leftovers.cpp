@@ -34,6 +34,12 @@ class Gleaner {
       // Data and programs must not use up the room.
       std::ranges::stable_partition(paths,
                                     [](const std::string& path) { return type_of(path) != FileType::other; });
+      if (paths.size() > most::leftover_files) {
+        found_.too_large.push_back(counted(paths.size() - most::leftover_files, "further file"));
+        if (type_of(paths[most::leftover_files]) != FileType::other)
+          found_.trouble = "there are too many source files.";
+        paths.resize(most::leftover_files);
+      }
       for (const std::string& path : paths) {
         if (contents_.outer_file(path) == path) keep(path);
         if (may_be_source(path)) read_source(path);

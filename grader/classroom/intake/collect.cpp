@@ -177,6 +177,14 @@ void Collector::keep_leftovers(const submission::Snapshot& snapshot, Attempt& at
     others.emplace(name, leftovers.sources.at(path));
     attempt.rivals.push_back(name);
   }
+  if (attempt.likeness == Likeness::other) {
+    for (const auto& [name, text] : snapshot.files) {
+      const auto moved = snapshot.original_paths.find(name);
+      others.emplace(
+          portable_path(Path(moved == snapshot.original_paths.end() ? name : moved->second).filename()),
+          text);
+    }
+  }
   if (!others.empty()) attempt.others = folder_.store(others);
   for (const std::string& path : leftovers.too_large) attempt.not_kept.push_back(printable(path));
   attempt.unread = printable(leftovers.trouble);

@@ -40,7 +40,7 @@ std::uint64_t secret_seed() {
 }
 
 std::string work_of(const Submitter& submitter, const Attempt& attempt) {
-  return Digest().add(submitter.name).add(submitter.lms_id).add(attempt.archive).hex();
+  return Digest().add(submitter.name).add(submitter.lms_id).add(attempt.work_digest()).hex();
 }
 
 class Registrar {

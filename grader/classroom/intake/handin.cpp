@@ -235,8 +235,9 @@ class Team {
   }
 
   void ask_about_other_files(Handin& handin, const Member& owner, const Version& counted) const {
-    const auto ask = [&](const std::string& text) {
-      handin.questions.push_back({Question::About::better_work, text, counted.attempt->archive});
+    const auto ask = [&](const Attempt& upload, const std::string& text) {
+      handin.questions.push_back(
+          {Question::About::better_work, text, counted.attempt->archive + upload.work_digest()});
     };
     bool is_later = false, has_likelier = false;
     for (const Version& version : owner.versions) {
@@ -244,16 +245,18 @@ class Team {
       has_likelier |= upload.has_work && upload.likeness < counted.attempt->likeness;
       if (could_count(version, counted, is_later)) {
         if (!upload.rivals.empty()) {
-          ask(fmt::format("{} in {} may be the answer, and is not graded",
-                          listed(upload.rivals, most_files_named),
-                          ungraded_folder(owner.student->id, upload).string()));
+          ask(upload, fmt::format("{} in {} may be the answer, and is not graded",
+                                  listed(upload.rivals, most_files_named),
+                                  ungraded_folder(owner.student->id, upload).string()));
         }
-        if (!upload.unread.empty()) ask("the answer may be in what could not be read: " + upload.unread);
+        if (!upload.unread.empty())
+          ask(upload, "the answer may be in what could not be read: " + upload.unread);
       }
       is_later |= &upload == counted.attempt;
     }
     if (has_likelier)
-      ask("the upload that counts may be for another assignment, and one in ungraded/ looks like this one's");
+      ask(*counted.attempt,
+          "the upload that counts may be for another assignment, and one in ungraded/ looks like this one's");
   }
 
   static void apply_patch(Handin& handin, const Seat& seat) {

@@ -94,8 +94,12 @@ bool Lookout::is_nothing_new(const std::string& path, const std::string& text, c
   const auto is_its_name = [&](const std::string& name) {
     return !submission::paths_named({path}, name).empty();
   };
-  return trimmed(text).empty() || std::ranges::any_of(graded, is_same) ||
-         std::ranges::any_of(starter_, is_same) || std::ranges::any_of(assignment_.supplied, is_its_name);
+  std::error_code absent;
+  const Path given = assignment_.starter_folder / path;
+  return trimmed(text).empty() ||
+         (is_regular_file(given, absent) && same_but_for_spaces(read_file(given), text)) ||
+         std::ranges::any_of(graded, is_same) || std::ranges::any_of(starter_, is_same) ||
+         std::ranges::any_of(assignment_.supplied, is_its_name);
 }
 
 std::vector<std::string> Lookout::rivals_in(const submission::Snapshot& snapshot) const {

@@ -34,19 +34,23 @@ std::vector<Judgement> judgements_in(const StaffDecisions& decisions) {
 }
 
 void ask_about_decisions(Handin& handin, const ClassRecord& record, const StaffSheet& staff) {
+  const Attempt* newest = handin.original;
+  for (const Attempt* upload : handin.uploads) {
+    if (upload->may_hide_work() && upload->run > newest->run) newest = upload;
+  }
   for (const std::string& teammate : handin.team) {
     const auto decisions = staff.find(teammate);
     const auto seat = record.seats.find(teammate);
     if (decisions == staff.end() || seat == record.seats.end()) continue;
     for (const Judgement& judgement : judgements_in(decisions->second)) {
       const auto decided = seat->second.decided.find(judgement.key());
-      if (decided == seat->second.decided.end() || handin.original->run < decided->second) continue;
+      if (decided == seat->second.decided.end() || newest->run < decided->second) continue;
       // An adjustment is one student's own, and before any work it can only be about the student.
       const auto was_there = [&](const Attempt* upload) { return upload->run < decided->second; };
       if (judgement.is_adjustment &&
           (teammate != handin.student->id || std::ranges::none_of(handin.uploads, was_there)))
         continue;
-      handin.questions.push_back(newer_work_question(judgement.what, *handin.original));
+      handin.questions.push_back(newer_work_question(judgement.what, *newest));
     }
   }
 }
@@ -78,7 +82,8 @@ void date_decisions(ClassRecord& record, const StaffSheet& staff) {
 }
 
 Question newer_work_question(const std::string& what, const Attempt& work) {
-  return {Question::About::decision, fmt::format("new work came after staff entered {}", what), work.archive};
+  return {Question::About::decision, fmt::format("new work came after staff entered {}", what),
+          work.work_digest()};
 }
 
 void complete_questions(std::vector<Handin>& handins, const ClassRecord& record, const StaffSheet& staff,

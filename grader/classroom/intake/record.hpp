@@ -72,6 +72,10 @@ struct Attempt {
   std::optional<WallTime> lms_time;
   /// Canvas says whether work is late, but not when it came.
   std::optional<bool> lms_late;
+
+  bool may_hide_work() const { return !rivals.empty() || !unread.empty(); }
+  /// Changes with all in it that could be the answer.
+  std::string work_digest() const { return may_hide_work() ? archive + others : archive; }
 };
 
 /// A name under which work was handed in.

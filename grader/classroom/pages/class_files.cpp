@@ -69,7 +69,9 @@ std::map<std::string, std::string> lms_names(const Classroom& classroom) {
 void write_ungraded(const Handin& handin, const ClassFolder& folder, DerivedFiles& derived) {
   for (const Attempt* upload : handin.uploads) {
     FileSet files = upload->others.empty() ? FileSet() : folder.stored_files(upload->others);
-    if (upload->has_work && (handin.original == nullptr || upload->archive != handin.original->archive))
+    // Another assignment's files are among the others, under their own names.
+    if (upload->has_work && upload->likeness != Likeness::other &&
+        (handin.original == nullptr || upload->archive != handin.original->archive))
       files.merge(folder.stored_files(upload->archive));
     for (const auto& [name, content] : files)
       derived.write(ungraded_folder(handin.student->id, *upload) / name, content);

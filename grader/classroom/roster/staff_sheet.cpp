@@ -120,9 +120,12 @@ class StaffRowReader {
         id.starts_with(check_prefix) ? check_called(trimmed(id.substr(check_prefix.size()))) : nullptr;
     if (check == nullptr) check = check_called(id);
     if (check == nullptr) {
-      std::vector<std::string_view> ids;
+      std::vector<std::string> ids;
       ids.reserve(checks_.size());
-      for (const CheckOutline& outline : checks_) ids.emplace_back(outline.id);
+      for (const CheckOutline& outline : checks_) {
+        ids.push_back(folded(outline.id) == whole_score ? std::string(check_prefix) + outline.id
+                                                        : outline.id);
+      }
       throw InputError(fmt::format("points need a 'check': {} or {}{}", fmt::join(ids, ", "), whole_score,
                                    id.empty() ? "" : fmt::format(", not '{}'", row["check"])));
     }

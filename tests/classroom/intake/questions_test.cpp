@@ -63,6 +63,14 @@ TEST_F(Holding, StaffsPointsDoNotPassToNewWork) {
   }
 }
 
+TEST_F(Holding, ATotalDoesNotPassToAFileThatCameBesideTheSameWork) {
+  upload(5, {{"a.cu", starter_}});
+  set_staff("student,check,points\nann,total,40");
+  EXPECT_EQ(grade_after_run(), "40");
+  upload(10, {{"a.cu", starter_}, {"a_final.cu", answer_worth(100)}});
+  EXPECT_EQ(grade_after_run(), "held");
+}
+
 TEST_F(Holding, NewPointsOrTheSameWorkAgainHoldNobody) {
   write({{"in/bob/a.cu", answer_worth(1)}});
   run();
