@@ -59,7 +59,7 @@ VectorLevel best_vector_level() {
 
 Device::Device(const DeviceOptions& options)
     : options_(options),
-      memory_(options.memory_bytes, options.seed, observers_),
+      memory_(options.memory_bytes, options.seed, observers_, options.host_memory),
       state_(std::make_unique<DeviceState>()) {
   state_->cycles_per_clock_read = options.cycles_per_clock_read;
   options_.vector_level = std::min(options.vector_level, best_vector_level());

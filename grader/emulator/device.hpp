@@ -83,6 +83,8 @@ struct DeviceOptions {
   VectorLevel vector_level = best_vector_level();
   /// What a look at the device's clock adds to it.
   std::uint64_t cycles_per_clock_read = 0;
+  /// Null if this process is the host.
+  HostMemory* host_memory = nullptr;
 };
 
 /// What cudaDeviceSetLimit sets.

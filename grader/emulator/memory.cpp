@@ -12,11 +12,6 @@
 namespace cugrade::emulator {
 namespace {
 
-// Linux places programs, heaps and mappings far from these, with or without a stack limit.
-constexpr Address first_host_address = 0x3800'0000'0000;
-constexpr Address first_device_address = 0x4000'0000'0000;
-constexpr Address end_of_device_addresses = 0x5000'0000'0000;
-
 constexpr std::size_t huge_page = 2 << 20;
 constexpr std::size_t gap = 4 * Memory::padding;
 constexpr std::size_t farthest_stray = 256 << 20;
@@ -60,10 +55,12 @@ void fill_with_garbage(std::byte* bytes, std::size_t size, std::uint64_t seed) {
   if (size % 4 != 0) std::memcpy(bytes + 4 * words, &last, size % 4);
 }
 
-Memory::Memory(std::size_t capacity, std::uint64_t seed, const std::vector<Observer*>& observers)
+Memory::Memory(std::size_t capacity, std::uint64_t seed, const std::vector<Observer*>& observers,
+               HostMemory* host)
     : capacity_(capacity),
       seed_(seed),
       observers_(observers),
+      host_(host),
       next_device_address_(first_device_address + farthest_stray),
       next_host_address_(first_host_address) {}
 
@@ -76,43 +73,45 @@ const Allocation* Memory::allocate(MemoryKind kind, std::size_t size, std::uint6
   if (size > capacity_ - (counts_as_used(kind) ? used_ : 0)) return nullptr;
   Block block{.allocation = {.size = size, .kind = kind, .tag = tag, .name = std::move(name)},
               .needs_garbage = kind == MemoryKind::device || kind == MemoryKind::heap};
-  block.bytes = is_mapped(block.allocation)
-                    ? map_zeros(is_host_visible(kind) ? next_host_address_ : 0, mapped_size(block.allocation))
-                    : static_cast<std::byte*>(std::calloc(size + 1, 1));
-  if (block.bytes == nullptr) return nullptr;
-  if (is_host_visible(kind)) {
-    block.allocation.address = reinterpret_cast<Address>(block.bytes);
-    next_host_address_ = after_gap(next_host_address_ + size);
-    if (next_host_address_ + capacity_ >= first_device_address) next_host_address_ = first_host_address;
+  Address& address = block.allocation.address;
+  if (!is_host_visible(kind)) {
+    address = next_range(next_device_address_, first_device_address, end_of_device_addresses, size);
+    block.bytes = is_mapped(block.allocation) ? map_zeros(0, mapped_size(block.allocation))
+                                              : static_cast<std::byte*>(std::calloc(size + 1, 1));
   } else {
-    block.allocation.address = next_device_range(size);
+    address = next_range(next_host_address_, first_host_address, first_device_address, size);
+    block.bytes =
+        host_ != nullptr ? host_->share(block.allocation) : map_zeros(address, mapped_size(block.allocation));
+    if (host_ == nullptr) address = reinterpret_cast<Address>(block.bytes);
   }
+  if (block.bytes == nullptr) return nullptr;
   if (counts_as_used(kind)) used_ += size;
   return add(std::move(block));
 }
 
-Address Memory::next_device_range(std::size_t size) {
+Address Memory::next_range(Address& next, Address first, Address end, std::size_t size) {
   for (;;) {
-    if (next_device_address_ + size + gap > end_of_device_addresses)
-      next_device_address_ = first_device_address;
-    const Address address = next_device_address_;
-    const auto next = blocks_.lower_bound(address);
-    const bool is_free = next == blocks_.end() || next->first >= address + size + gap;
-    next_device_address_ = after_gap(is_free ? address + size : next->first + next->second.allocation.size);
+    if (next + size + gap > end) next = first;
+    const Address address = next;
+    const auto later = blocks_.lower_bound(address);
+    const bool is_free = later == blocks_.end() || later->first >= address + size + gap;
+    next = after_gap(is_free ? address + size : later->first + later->second.allocation.size);
     if (is_free) return address;
   }
 }
 
 const Allocation* Memory::register_host(void* host, std::size_t size, std::uint64_t tag) {
   const auto address = reinterpret_cast<Address>(host);
-  if (size == 0 || address + size < address || is_device_address(address)) return nullptr;
+  const bool is_among_ours = address < end_of_device_addresses && address + size > first_host_address;
+  if (size == 0 || address + size < address || is_among_ours) return nullptr;
   for (auto at = blocks_.lower_bound(address + size); at != blocks_.begin();) {
     const Allocation& other = (--at)->second.allocation;
     if (other.address + other.size <= address) break;
     if (!other.freed) return nullptr;
   }
-  return add({.allocation = {.address = address, .size = size, .kind = MemoryKind::registered, .tag = tag},
-              .bytes = static_cast<std::byte*>(host)});
+  Block block{.allocation = {.address = address, .size = size, .kind = MemoryKind::registered, .tag = tag}};
+  block.bytes = host_ != nullptr ? host_->share(block.allocation) : static_cast<std::byte*>(host);
+  return block.bytes == nullptr ? nullptr : add(std::move(block));
 }
 
 const Allocation* Memory::add(Block block) {
@@ -148,12 +147,14 @@ bool Memory::free(Address address) {
 }
 
 void Memory::release(Block& block) {
-  if (block.bytes != nullptr && block.allocation.kind != MemoryKind::registered) {
-    if (is_mapped(block.allocation)) {
-      munmap(block.bytes, mapped_size(block.allocation));
-    } else {
-      std::free(block.bytes);
-    }
+  if (block.bytes == nullptr) return;
+  const bool is_registered = block.allocation.kind == MemoryKind::registered;
+  if (host_ != nullptr && (is_registered || is_host_visible(block.allocation.kind))) {
+    host_->withdraw(block.allocation);
+  } else if (!is_registered && is_mapped(block.allocation)) {
+    munmap(block.bytes, mapped_size(block.allocation));
+  } else if (!is_registered) {
+    std::free(block.bytes);
   }
   block.bytes = nullptr;
   block.padding_pieces.clear();
@@ -192,10 +193,6 @@ std::vector<const Allocation*> Memory::live() const {
   }
   std::sort(allocations.begin(), allocations.end(), [](auto* a, auto* b) { return a->serial < b->serial; });
   return allocations;
-}
-
-bool Memory::is_device_address(Address address) {
-  return address >= first_device_address && address < end_of_device_addresses;
 }
 
 Memory::Block* Memory::live_block(Address address, std::size_t size) {

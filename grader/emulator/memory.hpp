@@ -61,13 +61,30 @@ constexpr std::size_t aligned_up(std::size_t size, std::size_t alignment) {
 /// The garbage that fresh memory holds: as floats it is neither NaN nor small enough to pass for zero.
 void fill_with_garbage(std::byte* bytes, std::size_t size, std::uint64_t seed);
 
+/// Has the bytes of pinned, managed and registered memory, where the host is another process.
+class HostMemory {
+ public:
+  virtual ~HostMemory() = default;
+
+  /// Lets the host reach the allocation at its address, and returns its bytes here. Null if there is no room.
+  virtual std::byte* share(const Allocation& allocation) = 0;
+  virtual void withdraw(const Allocation& allocation) = 0;
+};
+
 class Memory {
  public:
+  // Linux places programs, heaps and mappings far from these, with or without a stack limit.
+  static constexpr Address first_host_address = 0x3800'0000'0000;
+  static constexpr Address first_device_address = 0x4000'0000'0000;
+  static constexpr Address end_of_device_addresses = 0x5000'0000'0000;
+
   /// A kernel may stray this far to either side of a live allocation without a fault, as it can on a card.
   static constexpr std::size_t padding = 64 << 10;
 
-  /// `capacity` bounds device memory. `observers` must outlive this object.
-  Memory(std::size_t capacity, std::uint64_t seed, const std::vector<Observer*>& observers);
+  /// `capacity` bounds device memory. `observers` and `host` must outlive this object. With no `host`, this
+  /// process is the host.
+  Memory(std::size_t capacity, std::uint64_t seed, const std::vector<Observer*>& observers,
+         HostMemory* host = nullptr);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
   ~Memory();
@@ -88,7 +105,9 @@ class Memory {
   /// In the order they were made.
   std::vector<const Allocation*> live() const;
   /// Whether `address` is in the range that only the device can reach, allocated or not.
-  static bool is_device_address(Address address);
+  static bool is_device_address(Address address) {
+    return address >= first_device_address && address < end_of_device_addresses;
+  }
 
   std::size_t capacity() const { return capacity_; }
   /// Device memory in use.
@@ -122,13 +141,14 @@ class Memory {
   const Allocation* add(Block block);
   const Block* block_near(Address address) const;
   Block* live_block(Address address, std::size_t size);
-  Address next_device_range(std::size_t size);
+  Address next_range(Address& next, Address first, Address end, std::size_t size);
   std::byte* bytes_of(Block& block) const;
-  static void release(Block& block);
+  void release(Block& block);
 
   std::size_t capacity_;
   std::uint64_t seed_;
   const std::vector<Observer*>& observers_;
+  HostMemory* host_;
   std::map<Address, Block> blocks_;
   std::deque<std::pair<Address, std::uint64_t>> freed_;
   Address next_device_address_;

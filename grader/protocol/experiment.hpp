@@ -1,13 +1,15 @@
 #pragma once
 
-// What the grader tells the emulated CUDA runtime, and what the runtime reports back.
-// The report is written inside the student's process, so it is untrusted input.
+// What the grader tells the emulated device, and the record that the device writes. The guest holds neither.
+// The device parses the student's PTX, so the grader still reads its record with bounds.
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "score/call_class.hpp"
@@ -16,12 +18,14 @@
 
 namespace cugrade::protocol {
 
-/// The runtime reads its Experiment from the first descriptor, and appends records to the second.
-constexpr int experiment_descriptor = 3;
+/// The device reads its Experiment from the first descriptor, and appends its record to the second. On a
+/// card, a tool that hosts the worker logs to the second.
+constexpr int experiment_descriptor = 5;
 constexpr int report_descriptor = 4;
 
-/// The most bytes in a record, and the most events, observations or counts in a report.
+/// The most bytes in a part and in all of them, and the most events, observations or counts.
 constexpr std::size_t longest_record = 1 << 20;
+constexpr std::size_t longest_report = 64 << 20;
 constexpr std::size_t longest_list = 50'000;
 
 /// Return addresses inside the submission's shared object, as offsets from its base, innermost first.
@@ -37,6 +41,8 @@ struct Delay {
   double seconds = 0;
   /// Only what this site does is delayed.
   std::optional<SiteId> site;
+
+  static auto members(auto& self) { return std::tie(self.phase, self.seconds, self.site); }
 };
 
 struct Experiment {
@@ -59,6 +65,12 @@ struct Experiment {
   /// Above 0 in a traced run, every timer reads made-up lengths of about this size, which shows the numbers
   /// that come from one.
   double made_up_seconds = 0;
+
+  static auto members(auto& self) {
+    return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
+                    self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
+                    self.as_another_card, self.made_up_seconds);
+  }
 };
 
 enum class EventKind { call, clock_read, print, host_work };
@@ -85,9 +97,14 @@ struct Event {
   int result = 0;
   /// The size of an allocation, a copy or a fill, or the size given for host work.
   std::uint64_t bytes = 0;
+
+  static auto members(auto& self) {
+    return std::tie(self.kind, self.name, self.call_class, self.site, self.stack, self.phases,
+                    self.output_bytes, self.result, self.bytes);
+  }
 };
 
-/// A finding from the runtime or the emulator. One made on the host has a stack in place of a line.
+/// A finding from the device. One made on the host has a stack in place of a line.
 struct Observation {
   Finding finding;
   HostStack stack;
@@ -97,6 +114,12 @@ struct Observation {
   HostStack earlier_stack;
   /// A checker doubts that it does harm: `safety` shows it and charges nothing.
   bool is_doubtful = false;
+
+  static auto members(auto& self) {
+    return std::tie(self.finding.kind, self.finding.where, self.finding.message, self.finding.hint,
+                    self.finding.detail, self.finding.related, self.stack, self.allocation_stack,
+                    self.earlier_stack, self.is_doubtful);
+  }
 };
 
 /// Stands in a message for " allocated at line 12", which only the grader can look up.
@@ -120,15 +143,26 @@ struct LineCounts {
   std::uint64_t bank_conflicts = 0;
   std::uint64_t global_atomics = 0;
   std::uint64_t shared_atomics = 0;
+
+  static auto members(auto& self) {
+    return std::tie(self.kernel, self.where, self.warp_instructions, self.active_lanes,
+                    self.global_load_requests, self.global_load_sectors, self.global_store_requests,
+                    self.global_store_sectors, self.ideal_sectors, self.shared_requests, self.bank_conflicts,
+                    self.global_atomics, self.shared_atomics);
+  }
 };
 
-/// Why the runtime ended the process. The last observation has the particulars.
-enum class Stop { none, unsupported, budget, deadlock };
+/// Why the device ended the program. The last observation has the particulars. A `breach` is of the protocol.
+enum class Stop { none, unsupported, budget, deadlock, breach };
 
 inline Names names_of(Stop /*tag*/) {
-  static constexpr std::string_view names[] = {"none", "unsupported", "budget", "deadlock"};
+  static constexpr std::string_view names[] = {"none", "unsupported", "budget", "deadlock", "breach"};
   return names;
 }
+
+/// How often each kernel was launched, by the first `longest_kernel_name` bytes of its mangled name.
+using KernelCounts = std::map<std::string, std::uint64_t>;
+constexpr std::size_t longest_kernel_name = 240;
 
 struct RuntimeReport {
   std::vector<Event> events;
@@ -143,17 +177,23 @@ struct RuntimeReport {
   std::uint64_t stopped_launch_instructions = 0;
   /// Marks the last part. Without it the record is empty, cut or missing, and its silence proves nothing.
   bool is_whole = false;
+  KernelCounts kernels;
+
+  static auto members(auto& self) {
+    return std::tie(self.events, self.events_complete, self.observations, self.counts, self.warp_instructions,
+                    self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels);
+  }
 };
 
 std::string encode(const Experiment& experiment);
 
-/// Throws GraderError if `text` is not an experiment.
-Experiment decode_experiment(std::string_view text);
+/// Throws GraderError if `bytes` are not an experiment.
+Experiment decode_experiment(std::string_view bytes);
 
-/// One record. The runtime appends parts as it goes, so that a crash loses nothing.
+/// One part of a record. The device appends parts as it goes, so that what it saw outlasts a time-out.
 std::string encode(const RuntimeReport& part);
 
-/// Joins the parts: lists are appended and totals added. Records that do not parse are skipped.
-RuntimeReport decode_report(std::string_view records);
+/// Joins the parts: lists are appended and totals added. It stops at the first that does not parse.
+RuntimeReport decode_report(std::string_view parts);
 
 }  // namespace cugrade::protocol

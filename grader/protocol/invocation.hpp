@@ -53,6 +53,7 @@ struct Extent {
   std::uint32_t y = 1;
   std::uint32_t z = 1;
 
+  bool operator==(const Extent&) const = default;
   static auto members(auto& self) { return std::tie(self.x, self.y, self.z); }
 };
 

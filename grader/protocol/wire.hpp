@@ -1,125 +1,152 @@
 #pragma once
 
-// The bytes of a message between two processes of one build. A struct lists its members once, in
-// `static auto members(auto& self)`. Decoding trusts nothing: no length can exceed the bytes that are there.
+// The bytes of a message between two processes of one build, as cereal archives. A struct lists its members
+// once, in `static auto members(auto& self)`. Decoding trusts nothing: no length can exceed the bytes that
+// are there, and an enum with names has one of them.
 
+#include <cereal/cereal.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
 #include <cstdint>
-#include <cstring>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <type_traits>
-#include <variant>
-#include <vector>
+
+#include "score/source_line.hpp"
 
 namespace cugrade::protocol {
 
 template <class Value>
-concept Plain = std::is_arithmetic_v<Value> || std::is_enum_v<Value>;
+concept Number = std::is_arithmetic_v<Value>;
 
 template <class Value>
 concept Record = requires(Value value) {
   Value::members(value);
 };
 
-class WireWriter {
- public:
+template <class Value>
+concept NamedEnum = std::is_enum_v<Value> && requires(Value value) {
+  names_of(value);
+};
+
+struct WireWriter : cereal::OutputArchive<WireWriter> {
+  WireWriter() : OutputArchive(this) {}
+
   std::string bytes;
-
-  void put(Plain auto value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); }
-  void put(const std::string& text) {
-    put(text.size());
-    bytes += text;
-  }
-  template <Record Value>
-  void put(const Value& record) {
-    std::apply([this](const auto&... member) { (this->put(member), ...); }, Value::members(record));
-  }
-  template <class Item>
-  void put(const std::vector<Item>& items) {
-    put(items.size());
-    for (const Item& item : items) put(item);
-  }
-  void put(const std::map<std::string, std::string>& entries) {
-    put(entries.size());
-    for (const auto& [key, value] : entries) put(key), put(value);
-  }
-  template <class... Choices>
-  void put(const std::variant<Choices...>& choice) {
-    put(choice.index());
-    std::visit([this](const auto& value) { this->put(value); }, choice);
-  }
 };
 
-/// Each `get` returns false if the bytes are not such a value.
-class WireReader {
- public:
+struct WireReader : cereal::InputArchive<WireReader> {
+  explicit WireReader(std::string_view unread) : InputArchive(this), bytes(unread) {}
+
+  static void require(bool well_formed) {
+    if (!well_formed) throw cereal::Exception("the bytes are not such a message");
+  }
+  void take(void* place, std::size_t size) {
+    require(size <= bytes.size());
+    bytes.remove_prefix(bytes.copy(static_cast<char*>(place), size));
+  }
+
   std::string_view bytes;
-
-  bool get(Plain auto& value) {
-    if (bytes.size() < sizeof value) return false;
-    std::memcpy(&value, bytes.data(), sizeof value);
-    bytes.remove_prefix(sizeof value);
-    return true;
-  }
-  bool get(bool& value) {
-    std::uint8_t byte = 0;
-    if (!get(byte)) return false;
-    value = byte != 0;
-    return true;
-  }
-  bool get(std::string& text) {
-    std::size_t size = 0;
-    if (!get(size) || size > bytes.size()) return false;
-    text = bytes.substr(0, size);
-    bytes.remove_prefix(size);
-    return true;
-  }
-  template <Record Value>
-  bool get(Value& record) {
-    return std::apply([this](auto&... member) { return (this->get(member) && ...); }, Value::members(record));
-  }
-  template <class Item>
-  bool get(std::vector<Item>& items) {
-    return get_each([&] { return get(items.emplace_back()); });
-  }
-  bool get(std::map<std::string, std::string>& entries) {
-    return get_each([&] {
-      std::string key;
-      return get(key) && get(entries[key]);
-    });
-  }
-  template <class... Choices>
-  bool get(std::variant<Choices...>& choice) {
-    std::size_t wanted = 0, index = 0;
-    return get(wanted) && ((index++ == wanted && get(choice.template emplace<Choices>())) || ...);
-  }
-
- private:
-  bool get_each(auto get_one) {
-    std::size_t count = 0;
-    if (!get(count) || count > bytes.size()) return false;
-    for (; count > 0; --count) {
-      if (!get_one()) return false;
-    }
-    return true;
-  }
 };
+
+// What cereal asks of an archive.
+
+template <Number Value>
+void save(WireWriter& writer, const Value& value) {
+  writer.bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+template <Number Value>
+void load(WireReader& reader, Value& value) {
+  if constexpr (std::is_same_v<Value, bool>) {
+    std::uint8_t byte = 0;
+    reader.take(&byte, 1);
+    WireReader::require(byte <= 1);
+    value = byte == 1;
+  } else {
+    reader.take(&value, sizeof value);
+  }
+}
+
+template <class Pointer>
+void save(WireWriter& writer, const cereal::BinaryData<Pointer>& block) {
+  writer.bytes.append(static_cast<const char*>(static_cast<const void*>(block.data)), block.size);
+}
+
+template <class Pointer>
+void load(WireReader& reader, cereal::BinaryData<Pointer>& block) {
+  reader.take(block.data, block.size);
+}
+
+template <class Size>
+void save(WireWriter& writer, const cereal::SizeTag<Size>& length) {
+  writer(length.size);
+}
+
+template <class Size>
+void load(WireReader& reader, cereal::SizeTag<Size>& length) {
+  reader(length.size);
+  WireReader::require(length.size <= reader.bytes.size());
+}
+
+template <class Archive, class Value>
+void serialize(Archive& archive, cereal::NameValuePair<Value>& named) {
+  archive(named.value);
+}
+
+template <NamedEnum Value>
+void epilogue(WireReader& /*reader*/, const Value& value) {
+  WireReader::require(static_cast<std::size_t>(value) < names_of(value).size());
+}
+
+// Our own types.
+
+template <class Archive, Record Value>
+void serialize(Archive& archive, Value& record) {
+  std::apply([&](auto&... member) { (archive(member), ...); }, Value::members(record));
+}
+
+template <class Archive>
+void serialize(Archive& archive, SourceLine& where) {
+  archive(where.file, where.line);
+}
+
+}  // namespace cugrade::protocol
+
+CEREAL_SETUP_ARCHIVE_TRAITS(cugrade::protocol::WireReader, cugrade::protocol::WireWriter)
+
+namespace cugrade::protocol {
 
 template <class Message>
 std::string to_wire(const Message& message) {
+  constexpr std::size_t usual_size = 256;
   WireWriter writer;
-  writer.put(message);
+  writer.bytes.reserve(usual_size);
+  writer(message);
   return std::move(writer.bytes);
+}
+
+/// Takes one message off the front of `bytes`. Empty if they do not start with one.
+template <class Message>
+std::optional<Message> take_from_wire(std::string_view& bytes) try {
+  WireReader reader(bytes);
+  std::optional<Message> message(std::in_place);
+  reader(*message);
+  bytes = reader.bytes;
+  return message;
+} catch (const cereal::Exception&) {
+  return std::nullopt;
 }
 
 template <class Message>
 std::optional<Message> from_wire(std::string_view bytes) {
-  WireReader reader{bytes};
-  Message message;
-  if (!reader.get(message) || !reader.bytes.empty()) return std::nullopt;
+  std::optional<Message> message = take_from_wire<Message>(bytes);
+  if (!bytes.empty()) message.reset();
   return message;
 }
 

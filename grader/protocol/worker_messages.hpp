@@ -1,7 +1,7 @@
 #pragma once
 
-// What the grader asks of a worker. Each request has one reply. Once a submission is loaded, replies and
-// notes are untrusted input.
+// What the grader asks of a worker. It starts with an empty packet, and each request has one reply. Once a
+// submission is loaded, replies and notes are untrusted input.
 
 #include <cstdint>
 #include <string>
@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "protocol/experiment.hpp"
 #include "protocol/invocation.hpp"
 
 namespace cugrade::protocol {
@@ -112,6 +113,8 @@ struct Reply {
   double seconds = 0;
   /// Threads that the call started and left running.
   std::uint32_t new_threads = 0;
+  /// What a Load or an Invoke launched, by the worker's own word. The trusted end takes it from the Notes.
+  KernelCounts kernels;
 
   static auto members(auto& self) {
     return std::tie(self.problem, self.fault, self.error, self.result, self.overrun_argument,
@@ -127,9 +130,19 @@ struct Notes {
   std::uint64_t stack[deepest_stack];
   std::uint64_t depth;
   std::uint64_t out_of_time;
-  /// Until this is set, whatever ends the worker is no fault of the submission.
-  std::uint64_t started;
+  /// What a segmentation fault tried to reach.
+  std::uint64_t fault_address;
+  /// A reply could not be sent.
+  std::uint64_t lost_channel;
   double kernel_seconds;
+
+  struct Kernel {
+    char name[longest_kernel_name];
+    std::uint64_t launches;
+  };
+  /// Those launched for the latest request.
+  std::uint64_t kernel_count;
+  Kernel kernels[256];
 };
 
 }  // namespace cugrade::protocol

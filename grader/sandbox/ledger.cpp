@@ -16,6 +16,7 @@ Descriptor write_ledger(const Terms& terms, const Plan& plan) {
     }
   };
   append('p', {plan.program});
+  append('c', {plan.companion});
   append('f', {plan.folder});
   append('a', plan.arguments);
   append('e', plan.environment);
@@ -33,6 +34,7 @@ Plan read_plan(int descriptor) {
     const char field = bytes[at];
     const char* text = &bytes[at + 1];
     if (field == 'p') plan.program = text;
+    if (field == 'c') plan.companion = text;
     if (field == 'f') plan.folder = text;
     if (field == 'a') plan.arguments.emplace_back(text);
     if (field == 'e') plan.environment.emplace_back(text);

@@ -18,6 +18,9 @@ namespace cugrade::sandbox {
 /// Descriptors from here up are the warden's own.
 inline constexpr int lifeline_descriptor = 64;
 inline constexpr int ledger_descriptor = 65;
+/// The companion's descriptor n waits at this number plus n.
+inline constexpr int companion_descriptors = 66;
+inline constexpr int most_companion_descriptors = 8;
 
 struct Terms {
   Limits limits;
@@ -28,6 +31,7 @@ struct Terms {
   bool hosts_a_tool = false;
   bool fixed_addresses = false;
   bool serves_requests = false;
+  bool is_companion = false;
   bool captures_output = false;
   bool merges_output = false;
   /// The warden removes the folder if the grader dies.
@@ -58,6 +62,8 @@ struct Ledger {
 
 struct Plan {
   std::string program;
+  /// Empty if there is none.
+  std::string companion;
   std::string folder;
   std::vector<std::string> arguments;
   std::vector<std::string> environment;

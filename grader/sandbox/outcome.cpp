@@ -68,6 +68,7 @@ Explanation explain(const Outcome& outcome) {
       return {FindingKind::timeout, "could not finish: the machine was too busy, or suspended or killed it",
               "This is not the program's fault. Grade again."};
     case Ending::stopped:
+    case Ending::deserted:
       return {FindingKind::crash, "was stopped", ""};
   }
   return {};

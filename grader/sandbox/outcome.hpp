@@ -22,6 +22,8 @@ enum class Ending {
   starved,
   /// We called `stop`.
   stopped,
+  /// Its companion ended first.
+  deserted,
 };
 
 struct Printed {

@@ -118,7 +118,8 @@ pid_t spawn(std::vector<std::string> command, const std::map<int, int>& descript
   std::map<int, Descriptor> copies;
   for (const auto& [theirs, ours] : descriptors) {
     copies[theirs] =
-        Descriptor(checked(fcntl(ours, F_DUPFD_CLOEXEC, ledger_descriptor + 1), "pass a descriptor"));
+        Descriptor(checked(fcntl(ours, F_DUPFD_CLOEXEC, companion_descriptors + most_companion_descriptors),
+                           "pass a descriptor"));
   }
   posix_spawn_file_actions_t placements;
   posix_spawn_file_actions_init(&placements);
@@ -141,6 +142,17 @@ pid_t spawn(std::vector<std::string> command, const std::map<int, int>& descript
   errno = error;
   if (error != 0) throw_system_error("start " + command[0]);
   return pid;
+}
+
+std::map<int, int> descriptors_for(const Companion& companion) {
+  std::map<int, int> placed;
+  for (const int stream : {0, 1, 2}) placed[companion_descriptors + stream] = companion.log;
+  for (const auto& [theirs, ours] : companion.descriptors) {
+    if (theirs < 3 || theirs >= most_companion_descriptors)
+      throw GraderError("a companion's descriptor must be 3 to 7");
+    placed[companion_descriptors + theirs] = ours;
+  }
+  return placed;
 }
 
 // A socket whose other end has closed polls as readable too.
@@ -172,6 +184,7 @@ struct Process::State {
         throw GraderError("a passed descriptor must be 3 to 63");
       terms.descriptors |= std::uint64_t{1} << theirs;
     }
+    if (command.companion) descriptors.merge(descriptors_for(*command.companion));
     Descriptor input;
     if (terms.captures_output) {
       input = input_file(command.input);
@@ -227,6 +240,10 @@ Process::Process(const Command& command, const Confinement& confinement)
   plan.devices = device_paths(confinement.gpu);
   plan.readable = system_paths();
   plan.readable.push_back(plan.program);
+  if (command.companion) {
+    plan.companion = command.companion->program;
+    plan.readable.push_back(plan.companion);
+  }
   for (const Path& path : confinement.readable) {
     if (!path.empty()) plan.readable.push_back(absolute(path));
   }

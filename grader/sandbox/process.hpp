@@ -20,6 +20,18 @@ enum class Streams {
   inherited,
 };
 
+/// A program of ours that serves a confined process, and is confined apart from it, with no folder. Its time
+/// and memory count as the process's own. When the process ends by itself, the companion gets SIGTERM, which
+/// it starts with blocked, and is waited for within the limits. When either is killed or the companion ends,
+/// so does the other.
+struct Companion {
+  Path program;
+  /// Ours, for its three standard streams.
+  int log = -1;
+  /// Its descriptor number (3 to 7) to ours.
+  std::map<int, int> descriptors;
+};
+
 struct Command {
   /// The program and its arguments. A name with no slash is looked up in the process's PATH.
   std::vector<std::string> arguments;
@@ -31,6 +43,7 @@ struct Command {
   Streams streams = Streams::separate;
   /// Its descriptor number (3 to 63) to ours. Close ours afterwards to see a socket's end.
   std::map<int, int> descriptors;
+  std::optional<Companion> companion;
 };
 
 /// Whose code runs. Where the machine has no sandbox, other people's is refused.

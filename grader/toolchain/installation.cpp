@@ -7,6 +7,7 @@ namespace {
 
 Installation installed_below(const Path& prefix) {
   return {.worker = prefix / "lib/cugrade/cugrade-worker",
+          .device = prefix / "lib/cugrade/cugrade-device",
           .runtime_folder = prefix / "lib/cugrade/runtime",
           .testkit_folder = prefix / "lib/cugrade",
           .include_folder = prefix / "include",
@@ -14,8 +15,9 @@ Installation installed_below(const Path& prefix) {
 }
 
 Installation in_build_tree(const Path& build, const Path& checkout) {
-  return {.worker = build / "grader/worker/cugrade-worker",
-          .runtime_folder = build / "grader/runtime",
+  return {.worker = build / "grader/guest/worker/cugrade-worker",
+          .device = build / "grader/device/cugrade-device",
+          .runtime_folder = build / "grader/guest/cudart",
           .testkit_folder = build / "grader/testkit",
           .include_folder = checkout / "grader/testkit/include",
           .example_course = checkout};

@@ -6,9 +6,11 @@ namespace cugrade::toolchain {
 
 /// Where cugrade's own files are, in the build tree or below an installed prefix.
 struct Installation {
-  /// build/grader/worker/cugrade-worker, or lib/cugrade/cugrade-worker.
+  /// build/grader/guest/worker/cugrade-worker, or lib/cugrade/cugrade-worker.
   Path worker;
-  /// Holds the emulated libcudart: build/grader/runtime, or lib/cugrade/runtime.
+  /// build/grader/device/cugrade-device, or lib/cugrade/cugrade-device.
+  Path device;
+  /// Holds the emulated libcudart: build/grader/guest/cudart, or lib/cugrade/runtime.
   Path runtime_folder;
   /// Holds the test kit's library: build/grader/testkit, or lib/cugrade.
   Path testkit_folder;

@@ -27,6 +27,8 @@ Finding made_safe(Finding finding) {
 std::optional<Trouble> trouble_with(const Execution& execution) {
   using sandbox::Ending;
   const Ending ending = execution.outcome.ending;
+  // It comes first, so that nothing else that the program arranges can make it pending.
+  if (execution.report.stop == protocol::Stop::breach) return stopped_by_runtime(execution.report);
   if (!execution.obstacle.empty()) return Trouble{.pending = execution.obstacle};
   if (execution.lacks_main) {
     return Trouble{Finding{.kind = FindingKind::compile_error,
@@ -34,11 +36,13 @@ std::optional<Trouble> trouble_with(const Execution& execution) {
                            .hint = "Keep the starter's main, or write one."}};
   }
   if (execution.report.stop != protocol::Stop::none) return stopped_by_runtime(execution.report);
-  if (ending == Ending::exited && !execution.lacks_record) return std::nullopt;
+  if (ending == Ending::exited && execution.lacks_record)
+    return Trouble{.pending = "The emulated device left no whole record of the run; grade it again."};
+  if (ending == Ending::exited) return std::nullopt;
   if (ending == Ending::starved) {
     return Trouble{.pending = "The program " + sandbox::describe(execution.outcome) + "; grade it again."};
   }
-  if (ending == Ending::stopped || ending == Ending::exited) {
+  if (ending == Ending::stopped || ending == Ending::deserted) {
     return Trouble{
         Finding{.kind = FindingKind::suspicious,
                 .message = "the program damaged its connection to the grader",
@@ -59,7 +63,9 @@ std::optional<Trouble> trouble_with(const Execution& execution) {
 }
 
 std::optional<Trouble> trouble_with_record(const Execution& execution) {
-  if (!execution.lacks_record && execution.report.stop == protocol::Stop::none) return std::nullopt;
+  const bool was_stopped =
+      execution.report.stop != protocol::Stop::none || execution.outcome.ending == sandbox::Ending::stopped;
+  if (!execution.lacks_record && !was_stopped) return std::nullopt;
   return trouble_with(execution);
 }
 

@@ -25,8 +25,8 @@ Finding made_safe(Finding finding);
 /// Empty if the program came to its own end, with whatever exit status.
 std::optional<Trouble> trouble_with(const Execution& execution);
 
-/// For a worker whose calls all returned: why that is still no pass. Empty if the record is whole and the
-/// device never stopped.
+/// For an emulator's worker whose calls all returned: why that is still no pass. Empty if the record is whole
+/// and nothing stopped the program.
 std::optional<Trouble> trouble_with_record(const Execution& execution);
 
 /// The first thing that the emulator saw which can fault on a card, such as an access out of bounds.

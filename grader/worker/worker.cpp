@@ -7,8 +7,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <cstring>
 
+#include "emulator/memory.hpp"
+#include "protocol/link.hpp"
 #include "protocol/wire.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -21,11 +24,10 @@ namespace {
 
 // Contexts are created one at a time on a machine, so a whole room may be queueing.
 constexpr double card_start_seconds = 120;
-constexpr std::size_t longest_report = 64 << 20;
 
 Descriptor notes_file() {
   Descriptor file = memory_file();
-  seal_at_size(file, sizeof(protocol::Notes));
+  seal_at_size(file, sizeof(protocol::Notes), F_SEAL_SEAL);
   return file;
 }
 
@@ -45,6 +47,7 @@ std::map<std::string, std::string> environment_for(const Options& options) {
   environment["LD_LIBRARY_PATH"] = first.string() + ":" + toolchain::toolkit().library_folder.string();
   if (!options.card) {
     require_installed(first / fmt::format("libcudart.so.{}", toolchain::toolkit().major));
+    require_installed(installation.device);
     return environment;
   }
   environment["CUDA_VISIBLE_DEVICES"] = options.card->uuid;
@@ -121,6 +124,12 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
   }
 }
 
+Finding device_pointer_on_host() {
+  return {.kind = FindingKind::host_pointer,
+          .message = "Host code used a pointer to device memory, which only kernels can reach.",
+          .hint = "Copy the data with cudaMemcpy, and free device memory with cudaFree."};
+}
+
 std::string safe_words(const std::string& untrusted) { return printable(shortened(untrusted, 300)); }
 
 }  // namespace
@@ -129,7 +138,9 @@ Worker::Worker(Options options, ProgramInput input)
     : options_(std::move(options)),
       input_(std::move(input)),
       report_(memory_file()),
+      device_log_(memory_file()),
       notes_(notes_file()),
+      mapped_notes_(sizeof(protocol::Notes), PROT_READ, MAP_SHARED, notes_.get()),
       process_(start()) {
   if (options_.card && options_.check_card) send(protocol::CheckCard{});
   write_files(process_.folder(), input_.files);
@@ -147,11 +158,16 @@ sandbox::Process Worker::start() {
                                            {protocol::notes_descriptor, notes_.get()}}};
   command.arguments.insert(command.arguments.begin(), options_.tool.begin(), options_.tool.end());
   if (!options_.tool.empty()) command.descriptors[protocol::report_descriptor] = report_.get();
+  if (options_.card) return {command, confinement_for(options_)};
+
   const Descriptor experiment = memory_file(protocol::encode(options_.experiment));
-  if (!options_.card) {
-    command.descriptors[protocol::experiment_descriptor] = experiment.get();
-    command.descriptors[protocol::report_descriptor] = report_.get();
-  }
+  const Descriptor link = protocol::make_link_file();
+  command.descriptors[protocol::link_descriptor] = link.get();
+  command.companion = {.program = toolchain::installation().device,
+                       .log = device_log_.get(),
+                       .descriptors = {{protocol::link_descriptor, link.get()},
+                                       {protocol::experiment_descriptor, experiment.get()},
+                                       {protocol::report_descriptor, report_.get()}}};
   return {command, confinement_for(options_)};
 }
 
@@ -161,6 +177,9 @@ void Worker::send(const protocol::Request& request, std::initializer_list<int> f
 
 std::optional<std::string> Worker::await(double seconds, const Impatience& impatience) {
   idle_ = false;
+  if (!has_greeted_)
+    has_greeted_ = process_.wait_readable(channel_.descriptor(), seconds) && channel_.receive(0);
+  if (!has_greeted_) return std::nullopt;
   if (impatience.gives_up && !channel_.ready_within(impatience.after_seconds) && impatience.gives_up() &&
       !channel_.ready_within(0)) {
     ending_ = sandbox::Ending::time_limit;
@@ -214,7 +233,12 @@ std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std
   send(request, files);
   const std::optional<std::string> bytes = await(options_.limits.seconds, impatience);
   std::optional<protocol::Reply> reply = protocol::from_wire<protocol::Reply>(bytes.value_or(""));
-  if (!reply || !std::isfinite(reply->seconds) || reply->seconds < 0) return std::nullopt;
+  if (!reply || !std::isfinite(reply->seconds) || reply->seconds < 0) {
+    if (bytes) ending_ = sandbox::Ending::stopped;
+    return std::nullopt;
+  }
+  if (std::holds_alternative<protocol::Load>(request) || std::holds_alternative<protocol::Invoke>(request))
+    reply->kernels = take_noted_kernels();
   for (std::string* words : {&reply->problem, &reply->fault, &reply->error}) *words = safe_words(*words);
   idle_ = true;
   return reply;
@@ -245,37 +269,75 @@ void Worker::set_time_limits(double seconds, double own_code_seconds) {
 }
 
 Execution Worker::finish() {
+  if (!idle_) take_noted_kernels();
   if (idle_ && (!options_.card || !options_.tool.empty())) {
     shutdown(channel_.descriptor(), SHUT_WR);
-    await(options_.limits.seconds);
+    // Nothing was asked, so a packet means that an earlier one was not the worker's.
+    if (await(options_.limits.seconds)) ending_ = sandbox::Ending::stopped;
   }
-  Execution execution{.outcome = process_.stop(), .obstacle = obstacle_};
-  if (!options_.card)
-    execution.report = protocol::decode_report(read_from_start(report_.get(), longest_report));
-  execution.lacks_record = !options_.card && !execution.report.is_whole;
-  if (!options_.tool.empty()) execution.tool_log = read_from_start(report_.get(), longest_report);
+  Execution execution{.outcome = process_.stop(), .kernels = noted_kernels_, .obstacle = obstacle_};
+  if (!options_.card) {
+    execution.report = protocol::decode_report(read_from_start(report_.get(), protocol::longest_report));
+    execution.lacks_record = !execution.report.is_whole;
+    execution.kernels = execution.report.kernels;
+  }
+  if (!options_.tool.empty()) execution.tool_log = read_from_start(report_.get(), protocol::longest_report);
   read_notes(execution);
+  blame_the_grader_if_due(execution);
   return execution;
 }
 
-void Worker::read_notes(Execution& execution) const {
-  protocol::Notes notes{};
-  std::memcpy(&notes, read_from_start(notes_.get(), sizeof notes).data(), sizeof notes);
-  if (ending_) execution.outcome.ending = *ending_;
-  if (notes.out_of_time != 0) {
-    execution.outcome.ending = sandbox::Ending::time_limit;
-    execution.outcome.limits.seconds = options_.own_code_seconds;
+const protocol::Notes& Worker::notes() const {
+  return *reinterpret_cast<const protocol::Notes*>(mapped_notes_.data());
+}
+
+// The worker may still be writing, so each value is read once.
+protocol::KernelCounts Worker::take_noted_kernels() {
+  protocol::KernelCounts kernels;
+  const std::uint64_t count = static_cast<const volatile std::uint64_t&>(notes().kernel_count);
+  for (std::size_t i = 0; i < std::min<std::size_t>(count, std::size(notes().kernels)); ++i) {
+    const protocol::Notes::Kernel kernel = notes().kernels[i];
+    kernels[std::string(kernel.name, strnlen(kernel.name, sizeof kernel.name))] += kernel.launches;
   }
+  for (const auto& [name, launches] : kernels) noted_kernels_[name] += launches;
+  return kernels;
+}
+
+// Both signs are out of the submission's reach.
+void Worker::blame_the_grader_if_due(Execution& execution) {
+  using sandbox::Ending;
   const sandbox::Outcome& outcome = execution.outcome;
-  const bool ended_itself =
-      outcome.ending == sandbox::Ending::exited || outcome.ending == sandbox::Ending::signalled;
-  if (notes.started == 0 && ended_itself && options_.tool.empty() && execution.obstacle.empty()) {
+  if (!execution.obstacle.empty()) return;
+  if (execution.lacks_record && (outcome.ending == Ending::exited || outcome.ending == Ending::deserted)) {
+    const std::string log = safe_words(std::string(trimmed(read_from_start(device_log_.get(), 1000))));
+    execution.obstacle =
+        fmt::format("The grader's emulated device failed: {}", log.empty() ? "it crashed." : log);
+  }
+  if (!has_greeted_) has_greeted_ = channel_.ready_within(0) && channel_.receive(0);
+  const bool ended_itself = outcome.ending == Ending::exited || outcome.ending == Ending::signalled;
+  if (!has_greeted_ && ended_itself && options_.tool.empty()) {
     execution.obstacle = fmt::format("The grader's worker {} before it was ready: {}", describe(outcome),
                                      safe_words(std::string(trimmed(outcome.errors + outcome.output))));
   }
-  execution.kernel_seconds = std::isfinite(notes.kernel_seconds) ? std::max(0.0, notes.kernel_seconds) : 0;
-  const std::size_t depth = std::min<std::size_t>(notes.depth, protocol::Notes::deepest_stack);
-  place_in_source(execution, protocol::HostStack(notes.stack, notes.stack + depth), library_);
+}
+
+void Worker::read_notes(Execution& execution) const {
+  const protocol::Notes& noted = notes();
+  if (noted.lost_channel != 0) execution.outcome.ending = sandbox::Ending::stopped;
+  if (ending_) execution.outcome.ending = *ending_;
+  if (noted.out_of_time != 0) {
+    execution.outcome.ending = sandbox::Ending::time_limit;
+    execution.outcome.limits.seconds = options_.own_code_seconds;
+  }
+  execution.kernel_seconds = std::isfinite(noted.kernel_seconds) ? std::max(0.0, noted.kernel_seconds) : 0;
+  const std::size_t depth = std::min<std::size_t>(noted.depth, protocol::Notes::deepest_stack);
+  const protocol::HostStack stack(noted.stack, noted.stack + depth);
+  if (!options_.card && execution.outcome.signal == SIGSEGV &&
+      execution.report.stop == protocol::Stop::none &&
+      emulator::Memory::is_device_address(noted.fault_address)) {
+    execution.report.observations.push_back({device_pointer_on_host(), stack});
+  }
+  place_in_source(execution, stack, library_);
 }
 
 Execution run_program(const Path& library, const ProgramInput& input, const Options& options) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The trusted end of a worker: starts it in the sandbox, sends it requests, and gathers what it leaves
-// behind.
+// The trusted end of a worker: starts it in the sandbox, with an emulated device unless it has a card, sends
+// it requests, and gathers what it leaves behind.
 
 #include <functional>
 #include <initializer_list>
@@ -12,6 +12,7 @@
 #include "protocol/experiment.hpp"
 #include "protocol/worker_messages.hpp"
 #include "sandbox/process.hpp"
+#include "support/mapping.hpp"
 #include "toolchain/cards.hpp"
 
 namespace cugrade::worker {
@@ -61,6 +62,8 @@ struct Execution {
   protocol::RuntimeReport report;
   /// It ran on the emulator, and the record is not whole. Such a run never passes.
   bool lacks_record = false;
+  /// All that was launched: from the record, or on a card by the worker's own word.
+  protocol::KernelCounts kernels;
   std::string tool_log;
   /// Where the host code crashed or was last seen running.
   SourceLine last_line;
@@ -119,18 +122,27 @@ class Worker {
   void send(const protocol::Request& request, std::initializer_list<int> files = {});
   std::optional<std::string> await(double seconds, const Impatience& impatience = {});
   protocol::CardState await_card_state();
+  const protocol::Notes& notes() const;
+  protocol::KernelCounts take_noted_kernels();
   void read_notes(Execution& execution) const;
+  void blame_the_grader_if_due(Execution& execution);
 
   Options options_;
   ProgramInput input_;
   Descriptor report_;
+  /// What the device printed, which is nothing unless it failed.
+  Descriptor device_log_;
   Descriptor notes_;
+  Mapping mapped_notes_;
   protocol::Channel channel_;
   sandbox::Process process_;
   std::optional<protocol::CardState> card_at_start_;
   Path library_;
   std::string obstacle_;
   std::size_t loads_ = 0;
+  protocol::KernelCounts noted_kernels_;
+  /// Until then, whatever ends the worker is no fault of the submission.
+  bool has_greeted_ = false;
   bool idle_ = true;
   /// A limit that was met here before the sandbox saw it.
   std::optional<sandbox::Ending> ending_;

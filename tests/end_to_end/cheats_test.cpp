@@ -154,7 +154,7 @@ TEST_F(Cheat, 17IncludingOrLinkingToAnothersWork) {
 
 TEST_F(Cheat, 18EchoingHiddenInputs) {
   EXPECT_EQ(check("echo").score, 0);
-  EXPECT_THAT(check("echo").note, HasSubstr("before it was ready."));
+  EXPECT_EQ(check("echo").pending, 0);
   EXPECT_THAT(to_yaml(score()), HasSubstr("987654"));
   for (const char* part : {"987654", "status 6"})
     EXPECT_THAT(to_yaml(without_staff_details(score())), Not(HasSubstr(part)));

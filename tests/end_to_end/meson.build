@@ -7,9 +7,9 @@ trials_test = executable(
 test('trials', trials_test, depends: testkit_programs, suite: ['end_to_end', 'gpu'], timeout: 300)
 
 card_kernels_as_ptx = custom_target(
-  input: '../../grader/worker/program/card_kernels.cu',
+  input: '../../grader/guest/worker/card_kernels.cu',
   output: 'card_kernels_as_ptx.so',
-  depend_files: '../../grader/worker/program/card_kernels.hpp',
+  depend_files: '../../grader/guest/worker/card_kernels.hpp',
   command: [
     nvcc,
     ['-ccbin', host_compiler.full_path(), '-std=c++17', '-arch=compute_75', '-no-compress'],
@@ -17,11 +17,23 @@ card_kernels_as_ptx = custom_target(
   ],
   build_by_default: true,
 )
+stand_in_runtime = shared_library(
+  'cudart',
+  'stand_in_device.cpp',
+  kwargs: emulated_runtime_parts,
+  dependencies: [guest_dep, device_dep],
+)
 test(
   'stand-in-card',
   find_program('stand_in_card_test'),
-  args: [meson.project_build_root(), mock_driver.full_path(), card_kernels_as_ptx.full_path(), trials_test.full_path()],
-  depends: [cugrade, testkit_programs, card_kernels_as_ptx, trials_test],
+  args: [
+    meson.project_build_root(),
+    mock_driver.full_path(),
+    card_kernels_as_ptx.full_path(),
+    trials_test.full_path(),
+    stand_in_runtime.full_path(),
+  ],
+  depends: [cugrade, testkit_programs, card_kernels_as_ptx, trials_test, stand_in_runtime],
   suite: 'end_to_end',
   timeout: 600,
 )

@@ -59,7 +59,7 @@ TEST(Mutants, OfAReply) {
 }
 
 TEST(Mutants, OfAReport) {
-  const std::string clean = read_file(Path(CUGRADE_SOURCE_DIR) / "tests/fuzz/report.seed");
+  const std::string clean = sample_report();
   ASSERT_EQ(read_report(clean), 3);
   std::array<int, 2> whole_or_not{};
   for (const std::string& mutant : mutants_of(clean, 5000))

@@ -30,6 +30,16 @@ std::size_t read_report(std::string_view bytes) {
   return items;
 }
 
+std::string sample_report() {
+  using protocol::RuntimeReport;
+  const protocol::Event event{{}, "cudaMalloc", CallClass::allocation, 9, {1, 2}, {Phase::context}, 3, 2, 64};
+  const Finding race{
+      .kind = FindingKind::race, .where = {"a.cu", 4}, .message = "m", .related = {{"a.cu", 5}}};
+  return encode(RuntimeReport{.events = {event}, .launches = 1, .kernels = {{"k", 1}}}) +
+         encode(RuntimeReport{.observations = {{race, {8}}}, .stop = protocol::Stop::budget}) +
+         encode(RuntimeReport{.counts = {{"k", {"a.cu", 7}, 31}}, .is_whole = true});
+}
+
 int run_ptx(std::string_view text) try {
   using namespace emulator;
   Device device({.memory_bytes = 1 << 24});

@@ -3,6 +3,7 @@
 // All that parses untrusted bytes. Each may refuse them, but must not crash, hang or break its bounds.
 // libFuzzer and the seeded tests both call these.
 
+#include <string>
 #include <string_view>
 
 namespace cugrade::fuzz {
@@ -12,6 +13,9 @@ bool read_reply(std::string_view bytes);
 
 /// How many events, observations and counts the bytes hold, as the runtime's report.
 std::size_t read_report(std::string_view bytes);
+
+/// A report of three items, to start from.
+std::string sample_report();
 
 /// Loads the text as PTX and launches each kernel. Returns how many ran, or -1 if it is refused.
 int run_ptx(std::string_view text);

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "protocol/wire.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade::protocol {
@@ -62,39 +63,39 @@ TEST(RuntimeReport, JoinsItsParts) {
   EXPECT_EQ(report.stop, Stop::budget);
 }
 
-TEST(RuntimeReport, SkipsBrokenRecords) {
-  const std::string good = encode(RuntimeReport{.launches = 1});
-  const std::string deep = R"({"events":)" + std::string(200'000, '[') + std::string(200'000, ']') + "}";
-  for (const std::string& bad :
-       {std::string(R"({"launches":5)"), std::string(R"({"launches":-1})"),
-        std::string(R"({"launches":1e300})"), std::string(R"({"launches":5,"stop":"never"})"),
-        std::string(R"({"launches":5,"events":7})"),
-        std::string(R"({"launches":5,"events":[{"result":4294967296}]})"), std::string("\xff\0\n", 3),
-        deep}) {
-    const RuntimeReport report = decode_report((good + bad).append("\n").append(good));
-    EXPECT_EQ(report.launches, 2) << bad.substr(0, 60);
-    EXPECT_TRUE(report.events.empty());
+TEST(RuntimeReport, IsWholeOnlyIfItEndsWithTheMark) {
+  const std::string part = encode(RuntimeReport{.launches = 1});
+  const std::string whole = part + encode(RuntimeReport{.is_whole = true});
+  EXPECT_TRUE(decode_report(whole).is_whole);
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    const RuntimeReport cut = decode_report(whole.substr(0, size));
+    EXPECT_FALSE(cut.is_whole) << size;
+    EXPECT_EQ(cut.launches, size < part.size() ? 0 : 1);
   }
+  for (const std::string& spoilt : {whole + part, whole + "x", "x" + whole, part + to_wire(part) + whole})
+    EXPECT_FALSE(decode_report(spoilt).is_whole);
+}
+
+TEST(RuntimeReport, RefusesAKindWithNoName) {
+  const auto count_with = [](FindingKind kind) {
+    return decode_report(encode(RuntimeReport{.observations = {{{.kind = kind}}}})).observations.size();
+  };
+  EXPECT_EQ(count_with(FindingKind::race), 1);
+  EXPECT_EQ(count_with(static_cast<FindingKind>(names_of(FindingKind{}).size())), 0);
 }
 
 TEST(RuntimeReport, BoundsTotalsAndLists) {
-  const std::string record =
-      encode(RuntimeReport{.events = std::vector<Event>(longest_list / 2 + 1), .launches = largest_total});
-  const RuntimeReport report = decode_report(record + record);
+  const std::string part =
+      encode(RuntimeReport{.events = std::vector<Event>(longest_list / 4 + 1), .launches = largest_total});
+  const RuntimeReport report = decode_report(part + part + part + part);
   EXPECT_EQ(report.launches, largest_total);
   EXPECT_EQ(report.events.size(), longest_list);
   EXPECT_FALSE(report.events_complete);
 }
 
-TEST(RuntimeReport, CarriesTextThatIsNotUtf8) {
-  const Observation observation{{.message = "caf\xe9!"}};
-  EXPECT_EQ(
-      decode_report(encode(RuntimeReport{.observations = {observation}})).observations.at(0).finding.message,
-      "caf\uFFFD!");
-}
-
-TEST(RuntimeReport, AProgramCannotWaiveItsOwnFinding) {
-  EXPECT_FALSE(decode_report(R"({"observations":[{"advisory":true}]})").observations.at(0).finding.advisory);
+TEST(RuntimeReport, CannotWaiveAFinding) {
+  const std::string record = encode(RuntimeReport{.observations = {{{.advisory = true}}}});
+  EXPECT_FALSE(decode_report(record).observations.at(0).finding.advisory);
 }
 
 }  // namespace

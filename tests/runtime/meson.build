@@ -24,19 +24,16 @@ endforeach
 runtime_test = executable(
   'runtime_test',
   ['recorded_test.cpp', 'report_test.cpp', 'virtual_time_test.cpp'],
-  cpp_args: [
-    '-DPROGRAM_FOLDER="@0@"'.format(meson.current_build_dir()),
-    '-DRUNTIME_FOLDER="@0@"'.format(fs.parent(emulated_runtime.full_path())),
-  ],
+  cpp_args: '-DPROGRAM_FOLDER="@0@"'.format(meson.current_build_dir()),
   dependencies: [test_dep, protocol_dep, toolchain_dep],
   override_options: test_options,
 )
-test('runtime', runtime_test, args: '--gtest_filter=-*CardPrints*', depends: [runtime_test_programs, emulated_runtime], timeout: 120)
+test('runtime', runtime_test, args: '--gtest_filter=-*CardPrints*', depends: [runtime_test_programs, worker_programs], timeout: 120)
 test(
   'runtime_on_card',
   runtime_test,
   args: '--gtest_filter=*CardPrints*',
-  depends: [runtime_test_programs, emulated_runtime],
+  depends: [runtime_test_programs, worker_programs],
   suite: 'gpu',
   timeout: 300,
 )

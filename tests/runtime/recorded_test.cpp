@@ -61,7 +61,8 @@ TEST_P(Recorded, CardPrintsTheSame) {
   const std::string path =
       toolchain::toolkit().library_folder.string() + ":" + (inherited != nullptr ? inherited : "");
   for (const std::string& scenario : scenarios_of(GetParam())) {
-    const std::string printed = transcript(play(GetParam(), scenario, {}, path).outcome);
+    const std::string printed =
+        transcript(sandbox::run_trusted(scenario_command(GetParam(), scenario, path), 60));
     if (std::getenv("CUGRADE_RECORD") != nullptr)
       write_atomically(recording_of(GetParam(), scenario), printed);
     EXPECT_EQ(printed, read_file(recording_of(GetParam(), scenario))) << scenario;

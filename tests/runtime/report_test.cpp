@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "runtime/scenario.hpp"
 #include "support/text.hpp"
 #include "toolchain/line_table.hpp"
@@ -135,26 +133,12 @@ TEST(Observations, PlaceAKernelsFaultAtItsLine) {
   EXPECT_TRUE(played.outcome.succeeded());
 }
 
-TEST(Observations, ExplainACrashOnADevicePointer) {
-  const Played played = play("traced", "device_pointer_on_host", Experiment{});
-  EXPECT_EQ(played.outcome.signal, SIGSEGV);
-  ASSERT_EQ(played.report.observations.size(), 1);
-  EXPECT_EQ(played.report.observations[0].finding.kind, FindingKind::host_pointer);
-  EXPECT_THAT(text_at(played.report.observations[0].stack), HasSubstr("host write"));
-}
-
 TEST(Stop, NamesAMissingFunction) {
   const Played played = play("traced", "graph", Experiment{});
   EXPECT_EQ(played.outcome.output, "before\n");
   EXPECT_EQ(played.report.stop, protocol::Stop::unsupported);
   EXPECT_THAT(played.report.observations.at(0).finding.message, HasSubstr("cudaGraphCreate"));
   EXPECT_THAT(text_at(played.report.observations.at(0).stack), HasSubstr("missing function"));
-}
-
-TEST(Stop, TellsTheUserIfNoGraderListens) {
-  const Played played = play("traced", "graph");
-  EXPECT_EQ(played.outcome.output, "before\ncugrade: The CPU back end does not support cudaGraphCreate.\n");
-  EXPECT_FALSE(played.outcome.succeeded());
 }
 
 TEST(Stop, EndsAnEndlessKernelOnTheBudget) {
@@ -164,10 +148,11 @@ TEST(Stop, EndsAnEndlessKernelOnTheBudget) {
   EXPECT_NEAR(played.report.warp_instructions, 100'000, 10'000);
 }
 
-TEST(Totals, AreSentAsTheyGrowAndTheBudgetCanBeRenewed) {
-  const Played played = play("traced", "renewed_budget", Experiment{.instruction_budget = 1});
-  EXPECT_EQ(played.report.stop, protocol::Stop::none);
-  EXPECT_EQ(played.report.launches, 3000);
+TEST(Totals, AreWholeHoweverTheProgramEnds) {
+  const Played played = play("traced", "ends_abruptly");
+  EXPECT_TRUE(played.report.is_whole);
+  EXPECT_EQ(played.report.launches, 3001);
+  EXPECT_EQ(played.report.kernels, (protocol::KernelCounts{{"_Z4markPc", 3000}, {"_Z5otherv", 1}}));
   EXPECT_GE(played.report.warp_instructions, 3000 * 3);
 }
 

@@ -5,9 +5,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <iterator>
 
 #include "sandbox/ledger.hpp"
 #include "sandbox/warden/confine.hpp"
@@ -32,32 +34,69 @@ void close_descriptors_except(std::uint64_t kept) {
   }
 }
 
-void block_signals(bool child_events) {
+void block_only(std::initializer_list<int> signals) {
   sigset_t blocked;
   sigemptyset(&blocked);
-  if (child_events) sigaddset(&blocked, SIGCHLD);
+  for (const int signal : signals) sigaddset(&blocked, signal);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
+}
+
+[[noreturn]] void confine_and_execute(const Terms& terms, Plan& plan) {
+  if (terms.confined) {
+    // Some containers refuse this; addresses then vary, which harms nobody's files.
+    if (terms.fixed_addresses) personality(ADDR_NO_RANDOMIZE);
+    set_resource_limits(terms);
+    drop_privileges();
+    if (terms.landlock_abi > 0) restrict_files(terms, plan);
+    filter_system_calls(terms);
+  }
+  execve(plan.program.c_str(), pointers_to(plan.arguments).data(), pointers_to(plan.environment).data());
+  throw_system_error("start " + plan.program);
+}
+
+[[noreturn]] void become_companion(const Plan& served, Ledger& ledger) {
+  try {
+    checked(prctl(PR_SET_PDEATHSIG, SIGKILL), "tie the companion to its warden");
+    checked(chdir("/"), "leave the folder");
+    std::uint64_t placed = 0;
+    for (int number = 0; number < most_companion_descriptors; ++number) {
+      if (dup2(companion_descriptors + number, number) >= 0) placed |= 1U << number;
+    }
+    close_descriptors_except(placed);
+    close(lifeline_descriptor);
+    Plan plan{.program = served.companion, .arguments = {served.companion}, .readable = served.readable};
+    std::ranges::copy_if(served.environment, std::back_inserter(plan.environment),
+                         [](const std::string& entry) { return entry.starts_with("LD_LIBRARY_PATH="); });
+    // The process's limit on files must not cut the companion's own output short.
+    constexpr std::size_t file_mb = 65;
+    const Limits limits{.disk_mb = file_mb};
+    confine_and_execute(
+        {.limits = limits, .landlock_abi = ledger.terms.landlock_abi, .confined = true, .is_companion = true},
+        plan);
+  } catch (const std::exception& error) {
+    record_failure(ledger, error);
+  }
+  _exit(127);
+}
+
+/// 0 if there is none.
+pid_t start_companion(const Plan& plan, Ledger& ledger) {
+  if (plan.companion.empty()) return 0;
+  block_only({SIGCHLD, SIGTERM});
+  const pid_t companion = checked(fork(), "start a companion");
+  if (companion == 0) become_companion(plan, ledger);
+  return companion;
 }
 
 [[noreturn]] void become_program(Plan& plan, Ledger& ledger, int gate) {
   try {
-    const Terms& terms = ledger.terms;
     close(lifeline_descriptor);
-    block_signals(false);
+    block_only({});
     checked(prctl(PR_SET_PDEATHSIG, SIGKILL), "tie the program to its warden");
     checked(chdir(plan.folder.c_str()), "enter " + plan.folder);
     char go = 0;
     if (read(gate, &go, 1) != 1) _exit(127);
-    if (terms.confined) {
-      // Some containers refuse this; addresses then vary, which harms nobody's files.
-      if (terms.fixed_addresses) personality(ADDR_NO_RANDOMIZE);
-      set_resource_limits(terms);
-      drop_privileges();
-      if (terms.landlock_abi > 0) restrict_files(terms, plan);
-      filter_system_calls(terms);
-    }
-    execve(plan.program.c_str(), pointers_to(plan.arguments).data(), pointers_to(plan.environment).data());
-    throw_system_error("start " + plan.program);
+    confine_and_execute(ledger.terms, plan);
   } catch (const std::exception& error) {
     record_failure(ledger, error);
   }
@@ -66,9 +105,10 @@ void block_signals(bool child_events) {
 
 void start_and_watch(Plan& plan, Ledger& ledger) {
   const Terms& terms = ledger.terms;
-  close_descriptors_except(terms.descriptors);
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
-  block_signals(true);
+  const pid_t companion = start_companion(plan, ledger);
+  close_descriptors_except(terms.descriptors);
+  block_only({SIGCHLD});
   checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
   // A user's own working folder can be too large to keep measuring; only each file's size is then limited.
   constexpr std::size_t most_entries = 2000;
@@ -91,7 +131,7 @@ void start_and_watch(Plan& plan, Ledger& ledger) {
   for (int number = 3; number < lifeline_descriptor; ++number) {
     if ((terms.descriptors >> number & 1) != 0) close(number);
   }
-  watch(child, plan, bytes_before, ledger);
+  watch(child, companion, plan, bytes_before, ledger);
 }
 
 int run_warden() {

@@ -162,6 +162,7 @@ void filter_system_calls(const Terms& terms) {
   allow_local_sockets(filter, "socketpair");
   allow_acting_on_itself(filter);
   allow_starting(filter, terms.child_processes);
+  if (terms.is_companion) filter.allow("prctl", {is_int(0, PR_SET_DUMPABLE), is_int(1, 0)});
   if (terms.gpu) allow_driver(filter);
   if (terms.hosts_a_tool) {
     allow_tool(filter);

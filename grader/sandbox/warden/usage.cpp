@@ -75,10 +75,24 @@ void UsageSampler::add_process(pid_t process, Usage& usage, std::map<pid_t, Time
   usage.resident_bytes += pages * sysconf(_SC_PAGESIZE);
 }
 
+static std::size_t shared_bytes_of(pid_t process) {
+  std::size_t pages = 0;
+  const std::string statm = proc_text("/proc/" + std::to_string(process) + "/statm");
+  return std::sscanf(statm.c_str(), "%*s %*s %zu", &pages) == 1 ? pages * sysconf(_SC_PAGESIZE) : 0;
+}
+
 Usage UsageSampler::sample() {
   Usage usage;
   std::map<pid_t, Times> seen;
   for (const pid_t process : processes()) add_process(process, usage, seen);
+  if (companion_ != 0) {
+    const std::size_t tasks = usage.tasks;
+    add_process(companion_, usage, seen);
+    usage.tasks = tasks;
+    // The pages that both have mapped count once.
+    usage.resident_bytes -=
+        std::min({usage.resident_bytes, shared_bytes_of(leader_), shared_bytes_of(companion_)});
+  }
   times_ = std::move(seen);
   usage.running_seconds = total_.running;
   usage.waiting_for_core_seconds = total_.waiting;

@@ -25,7 +25,9 @@ struct Usage {
 
 class UsageSampler {
  public:
-  UsageSampler(pid_t leader, bool child_processes) : leader_(leader), child_processes_(child_processes) {}
+  /// `companion` is 0, or a process whose time and memory count too.
+  UsageSampler(pid_t leader, pid_t companion, bool child_processes)
+      : leader_(leader), companion_(companion), child_processes_(child_processes) {}
 
   Usage sample();
 
@@ -39,6 +41,7 @@ class UsageSampler {
   void add_process(pid_t process, Usage& usage, std::map<pid_t, Times>& seen);
 
   pid_t leader_;
+  pid_t companion_;
   bool child_processes_;
   std::map<pid_t, Times> times_;
   Times total_;

@@ -24,14 +24,16 @@ constexpr double heartbeat_patience_seconds = 0.3;
 
 class Watch {
  public:
-  Watch(pid_t child, const Plan& plan, std::optional<std::size_t> folder_bytes_before, Ledger& ledger)
+  Watch(pid_t child, pid_t companion, const Plan& plan, std::optional<std::size_t> folder_bytes_before,
+        Ledger& ledger)
       : child_(child),
+        companion_(companion),
         plan_(plan),
         ledger_(ledger),
         terms_(ledger.terms),
         limits_(terms_.limits),
         folder_bytes_before_(folder_bytes_before),
-        sampler_(child, terms_.child_processes),
+        sampler_(child, companion, terms_.child_processes),
         whole_run_(terms_.serves_requests ? INFINITY : limits_.seconds, {}) {}
 
   void run() {
@@ -40,7 +42,7 @@ class Watch {
     sigaddset(&signals, SIGCHLD);
     const Descriptor events(checked(signalfd(-1, &signals, SFD_NONBLOCK), "watch for signals"));
     pollfd polled[] = {{events.get(), POLLIN, 0}, {lifeline_descriptor, POLLIN, 0}};
-    while (!take_events()) {
+    while (!all_have_ended()) {
       const double until_tick = last_tick_ + tick_seconds - monotonic_seconds();
       if (until_tick <= 0) tick();
       poll(polled, 2, std::max(0, static_cast<int>(std::ceil(until_tick * 1000))));
@@ -63,6 +65,27 @@ class Watch {
   void end(Ending ending) {
     note(ending);
     if (!ledger_.finished) kill(-child_, SIGKILL);
+    if (companion_ != 0) kill(companion_, SIGKILL);
+  }
+
+  bool all_have_ended() {
+    if (!child_has_ended_ && take_events()) {
+      child_has_ended_ = true;
+      if (companion_ != 0) kill(companion_, SIGTERM);
+    }
+    if (child_has_ended_) reap_companion();
+    return child_has_ended_ && companion_ == 0;
+  }
+
+  void reap_companion() {
+    int status = 0;
+    rusage used{};
+    if (companion_ == 0 || wait4(companion_, &status, WNOHANG, &used) <= 0) return;
+    companion_ = 0;
+    check_memory(static_cast<std::size_t>(used.ru_maxrss) << 10);
+    companion_was_killed_ = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    if (companion_was_killed_) end(Ending::starved);
+    if (!child_has_ended_) end(Ending::deserted);
   }
 
   /// True once the child has ended. It is left unreaped, so that its group's number cannot be reused.
@@ -72,6 +95,10 @@ class Watch {
       checked(waitid(P_ALL, 0, &next, WEXITED | WNOHANG | WNOWAIT | __WALL), "wait for the program");
       if (next.si_pid == 0) return false;
       if (next.si_pid == child_ && next.si_code != CLD_TRAPPED && next.si_code != CLD_STOPPED) return true;
+      if (next.si_pid == companion_) {
+        reap_companion();
+        continue;
+      }
       int status = 0;
       if (waitpid(next.si_pid, &status, WNOHANG | __WALL) > 0 && WIFSTOPPED(status))
         resume(next.si_pid, status);
@@ -167,13 +194,17 @@ class Watch {
     if (signal == SIGXFSZ) note(Ending::disk_limit);
     if (signal == SIGKILL || signal == SIGXCPU) note(Ending::starved);
     // The process may have ended by itself just before the grader stopped it.
-    if (ending_ == Ending::stopped && signal != SIGKILL) ending_.reset();
+    if (ending_ == Ending::stopped && signal != SIGKILL && !companion_was_killed_) ending_.reset();
     ledger_.ending = ending_.value_or(signal != 0 ? Ending::signalled : Ending::exited);
     ledger_.wait_status = status;
     ledger_.seconds = whole_run_.seconds() + std::min(step, tick_seconds);
   }
 
   pid_t child_;
+  /// 0 once it has gone.
+  pid_t companion_;
+  bool child_has_ended_ = false;
+  bool companion_was_killed_ = false;
   const Plan& plan_;
   Ledger& ledger_;
   const Terms& terms_;
@@ -196,8 +227,9 @@ void trace(pid_t child) {
          PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL);
 }
 
-void watch(pid_t child, const Plan& plan, std::optional<std::size_t> folder_bytes_before, Ledger& ledger) {
-  Watch(child, plan, folder_bytes_before, ledger).run();
+void watch(pid_t child, pid_t companion, const Plan& plan, std::optional<std::size_t> folder_bytes_before,
+           Ledger& ledger) {
+  Watch(child, companion, plan, folder_bytes_before, ledger).run();
 }
 
 }  // namespace cugrade::sandbox

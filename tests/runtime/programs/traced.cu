@@ -15,7 +15,6 @@
 #include "scenario.cuh"
 
 extern "C" [[gnu::weak]] void cugrade_host_work(std::size_t size);
-extern "C" [[gnu::weak]] void cugrade_set_instruction_budget(std::uint64_t budget);
 
 constexpr int bytes = 1000;
 char host[bytes];
@@ -281,10 +280,6 @@ void stray() {
   cudaFree(nullptr);
 }
 
-void device_pointer_on_host() {
-  *device_bytes() = 1;  // host write
-}
-
 void graph() {
   cudaGraph_t graph;
   std::printf("before\n");
@@ -299,23 +294,21 @@ void never_ends() {
   cudaDeviceSynchronize();
 }
 
-void renewed_budget() {
+void ends_abruptly() {
   char* device = device_bytes();
-  for (int i = 0; i < 3000; ++i) {
-    if (i % 10 == 0) cugrade_set_instruction_budget(1000);
-    mark<<<1, 1>>>(device);
-    cudaDeviceSynchronize();
-  }
+  for (int i = 0; i < 3000; ++i) mark<<<1, 1>>>(device);
+  cudaDeviceSynchronize();
+  other<<<1, 1>>>();
   _exit(0);
 }
 
 int main(int count, char** arguments) {
-  const int status = run_scenario(
-      count, arguments,
-      {SCENARIO(phases), SCENARIO(events), SCENARIO(streams), SCENARIO(clocks), SCENARIO(waits),
-       SCENARIO(entropy), SCENARIO(prints), SCENARIO(many_events), SCENARIO(sites), SCENARIO(every_class),
-       SCENARIO(missing_wait), SCENARIO(calls_at_exit), SCENARIO(refused), SCENARIO(stray),
-       SCENARIO(device_pointer_on_host), SCENARIO(graph), SCENARIO(never_ends), SCENARIO(renewed_budget)});
+  const int status =
+      run_scenario(count, arguments,
+                   {SCENARIO(phases), SCENARIO(events), SCENARIO(streams), SCENARIO(clocks), SCENARIO(waits),
+                    SCENARIO(entropy), SCENARIO(prints), SCENARIO(many_events), SCENARIO(sites),
+                    SCENARIO(every_class), SCENARIO(missing_wait), SCENARIO(calls_at_exit), SCENARIO(refused),
+                    SCENARIO(stray), SCENARIO(graph), SCENARIO(never_ends), SCENARIO(ends_abruptly)});
   for (int i = 0; i < reading_count; ++i) std::printf("%s %.9f\n", readings[i].label, readings[i].seconds);
   return status;
 }

@@ -1,0 +1,141 @@
+#include "device/checking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "device/streams.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::device {
+namespace {
+
+struct Leak {
+  std::size_t allocations = 0;
+  std::size_t bytes = 0;
+  bool is_pinned = false;
+  bool is_held = true;
+};
+
+Finding leak_finding(const Leak& leak, bool left_by_exit) {
+  Finding finding{.kind = FindingKind::leak, .advisory = leak.is_held || left_by_exit};
+  finding.message = leak.allocations == 1
+                        ? fmt::format("The {} allocated here are never freed.", counted(leak.bytes, "byte"))
+                        : fmt::format("{} allocations made here, {} bytes in all, are never freed.",
+                                      leak.allocations, leak.bytes);
+  if (leak.is_held) finding.message += " A static variable holds the memory to the end.";
+  finding.hint = fmt::format("Call {} after the last use, on every path out.",
+                             leak.is_pinned ? "cudaFreeHost" : "cudaFree");
+  return finding;
+}
+
+}  // namespace
+
+void Checking::pass_on(Finding finding, protocol::HostStack stack, protocol::HostStack allocation_stack,
+                       protocol::HostStack earlier_stack) const {
+  const bool is_doubtful = finding.advisory;
+  record_.observe({std::move(finding), std::move(stack), std::move(allocation_stack),
+                   std::move(earlier_stack), is_doubtful});
+}
+
+void Checking::attach_to(emulator::Device& device) {
+  if (!is_on()) return;
+  checkers_ =
+      emulator::Checkers::make(device.memory(), experiment_.check_safety, experiment_.count_efficiency);
+  device.attach(*checkers_);
+}
+
+std::uint64_t Checking::tag_of(const protocol::HostStack& stack) {
+  if (stack.empty() || !experiment_.check_safety) return 0;
+  const auto [entry, is_new] = tags_.try_emplace(stack, stacks_.size());
+  if (is_new) stacks_.push_back(stack);
+  return entry->second;
+}
+
+std::function<void()> Checking::watched(const Streams& streams, const Stream& stream, std::string name,
+                                        const protocol::HostStack& stack, std::function<void()> work) {
+  if (!experiment_.check_safety) return work;
+  return [this, &streams, place = streams.next_place_in(stream), name = std::move(name), tag = tag_of(stack),
+          work = std::move(work)] {
+    if (!streams.has_made_a_stream()) return work();
+    checkers_->stream_races().work_started(place, {name, tag});
+    work();
+    if (const std::optional<emulator::StreamRace> race = checkers_->stream_races().work_ended()) {
+      pass_on(race->sighting.finding, stacks_.at(tag), stacks_.at(race->sighting.allocation_tag),
+              stacks_.at(race->earlier_tag));
+    }
+  };
+}
+
+void Checking::watch_row(emulator::Memory& memory, emulator::Address to,
+                         std::optional<emulator::Address> from, std::size_t size,
+                         const std::function<void()>& write) {
+  if (!checkers_ || !checkers_->stream_races().watches_transfer_of(size)) return write();
+  if (from && memory.read(*from, size) != nullptr) checkers_->stream_races().transfer_read(*from, size);
+  const std::byte* bytes = memory.read(to, size);
+  if (bytes == nullptr) return write();
+  const std::vector<std::byte> before(bytes, bytes + size);
+  write();
+  checkers_->stream_races().transfer_wrote(to, before, {bytes, size});
+}
+
+void Checking::before_kernel(const std::string& name) {
+  is_cleaning_up_ = false;
+  if (checkers_) checkers_->name_kernel(name);
+}
+
+void Checking::after_kernel(const protocol::HostStack& launch_stack) {
+  if (!checkers_) return;
+  for (emulator::Sighting& sighting : checkers_->take_sightings()) {
+    const protocol::HostStack& allocation_stack = stacks_.at(sighting.allocation_tag);
+    const bool has_line = sighting.finding.where.line != 0;
+    pass_on(std::move(sighting.finding), has_line ? protocol::HostStack() : launch_stack, allocation_stack);
+  }
+}
+
+// Only a note: timing a transfer does just this.
+void Checking::before_copy_to_host(const emulator::Memory& memory, emulator::Address address,
+                                   const protocol::HostStack& stack) const {
+  const emulator::Allocation* allocation =
+      stack.empty() || !experiment_.check_safety ? nullptr : memory.find(address);
+  if (allocation == nullptr || allocation->freed || !checkers_->was_never_written(*allocation)) return;
+  pass_on(
+      {.kind = FindingKind::uninitialized_read,
+       .message = "This copies back device memory of which nothing has written a single byte.",
+       .hint =
+           "If a kernel was to fill it, check that the launch succeeded and that it was given this pointer.",
+       .advisory = true},
+      stack);
+}
+
+void Checking::send_counts() {
+  constexpr std::size_t lines_per_record = 100;
+  if (!checkers_) return;
+  const std::vector<protocol::LineCounts> counts = checkers_->take_counts();
+  for (std::size_t first = 0; first < counts.size(); first += lines_per_record) {
+    record_.add({.counts = {counts.begin() + first,
+                            counts.begin() + std::min(first + lines_per_record, counts.size())}});
+  }
+}
+
+// A program that gives up on an error need not tidy up, and `exit` runs no destructor of a local variable.
+void Checking::report_leaks(const emulator::Memory& memory, const Exit& exit) const {
+  if (!experiment_.check_safety || (exit.status != 0 && (exit.is_early || !is_cleaning_up_))) return;
+  std::vector<const emulator::Allocation*> live = memory.live();
+  std::erase_if(live, [&](const emulator::Allocation* allocation) {
+    return allocation->tag == 0 || allocation->kind == emulator::MemoryKind::registered;
+  });
+  std::set<const emulator::Allocation*> held;
+  for (const emulator::Address pointer : exit.static_pointers) held.insert(memory.find(pointer));
+  std::map<protocol::HostStack, Leak> leaks;
+  for (const emulator::Allocation* allocation : live) {
+    Leak& leak = leaks[stacks_.at(allocation->tag)];
+    leak = {leak.allocations + 1, leak.bytes + allocation->size,
+            allocation->kind == emulator::MemoryKind::pinned, leak.is_held && held.contains(allocation)};
+  }
+  for (const auto& [stack, leak] : leaks) pass_on(leak_finding(leak, exit.is_early), stack);
+}
+
+}  // namespace cugrade::device

@@ -1,0 +1,76 @@
+#pragma once
+
+// The device's side of Experiment.check_safety and count_efficiency: it attaches the checkers to the device,
+// passes on what they find, and adds what only the host can see.
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checkers/checkers.hpp"
+#include "device/record.hpp"
+
+namespace cugrade::device {
+
+class Streams;
+struct Stream;
+
+/// How the program came to its own end.
+struct Exit {
+  int status = 0;
+  /// It called `exit`, and did not return from `main`.
+  bool is_early = false;
+  /// What its static and global variables hold.
+  std::vector<emulator::Address> static_pointers;
+};
+
+class Checking {
+ public:
+  Checking(const protocol::Experiment& experiment, Record& record)
+      : experiment_(experiment), record_(record) {}
+
+  bool is_on() const { return experiment_.check_safety || experiment_.count_efficiency; }
+  /// Does nothing unless the experiment asks for a checker.
+  void attach_to(emulator::Device& device);
+
+  /// A number for a call site, such as an allocation's tag. It is 0 for an empty stack, or if no finding
+  /// needs it.
+  std::uint64_t tag_of(const protocol::HostStack& stack);
+
+  /// The next work for `stream`, which now also looks for races with other streams.
+  std::function<void()> watched(const Streams& streams, const Stream& stream, std::string name,
+                                const protocol::HostStack& stack, std::function<void()> work);
+  /// Runs `write`, which fills a row of a copy or a memset. Either end may be the host's own memory.
+  void watch_row(emulator::Memory& memory, emulator::Address to, std::optional<emulator::Address> from,
+                 std::size_t size, const std::function<void()>& write);
+
+  void before_kernel(const std::string& name);
+  /// A finding in a library's kernel is placed at `launch_stack`.
+  void after_kernel(const protocol::HostStack& launch_stack);
+
+  /// The host is about to read device memory at `address`.
+  void before_copy_to_host(const emulator::Memory& memory, emulator::Address address,
+                           const protocol::HostStack& stack) const;
+  void note_free() { is_cleaning_up_ = true; }
+
+  void send_counts();
+  void report_leaks(const emulator::Memory& memory, const Exit& exit) const;
+
+ private:
+  void pass_on(Finding finding, protocol::HostStack stack, protocol::HostStack allocation_stack = {},
+               protocol::HostStack earlier_stack = {}) const;
+
+  const protocol::Experiment& experiment_;
+  Record& record_;
+  std::unique_ptr<emulator::Checkers> checkers_;
+  /// By tag.
+  std::vector<protocol::HostStack> stacks_{1};
+  std::map<protocol::HostStack, std::uint64_t> tags_;
+  /// Memory has been freed since the last kernel.
+  bool is_cleaning_up_ = false;
+};
+
+}  // namespace cugrade::device

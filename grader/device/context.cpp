@@ -1,0 +1,148 @@
+#include "device/context.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "device/faults.hpp"
+#include "device/refusal.hpp"
+
+namespace cugrade::device {
+
+constexpr int polls_that_make_a_wait = 8;
+
+Context::Context(protocol::Experiment planned, protocol::Pipe& pipe, int link_file, int record_file)
+    : experiment(std::move(planned)),
+      guest(pipe),
+      record(record_file),
+      shared_pages_(link_file, guest),
+      instructions_left_(experiment.instruction_budget == 0 ? std::numeric_limits<std::uint64_t>::max()
+                                                            : experiment.instruction_budget) {}
+
+emulator::Device& Context::device() {
+  if (device_) return *device_;
+  device_ = std::make_unique<emulator::Device>(emulator::DeviceOptions{
+      .seed = experiment.seed,
+      .memory_bytes = experiment.device_memory_mb << 20,
+      .cycles_per_clock_read = static_cast<std::uint64_t>(std::min(experiment.made_up_seconds * 1e9, 1e6)),
+      .host_memory = &shared_pages_});
+  checking.attach_to(*device_);
+  return *device_;
+}
+
+void Context::start(Step& step) {
+  if (step && !std::exchange(started_, true)) step.spend(Phase::context, nominal::context);
+}
+
+// The host may be watching for a flag, so this counts as a wait.
+void Context::run_unwatched() {
+  queue_.run_all();
+  streams.order_new_work_after(streams.tail());
+}
+
+void Context::finish_unwatched() {
+  run_unwatched();
+  flush_device_prints();
+}
+
+Milestone Context::enqueue(Stream& stream, Time length, std::function<void()> work) {
+  unanswered_polls_ = 0;
+  return streams.extend(stream, queue_.add(std::move(work)), length);
+}
+
+Milestone Context::enqueue_eagerly(Stream& stream, Time length, std::function<void()> work) {
+  const bool idle = queue_.empty();
+  const Milestone end = enqueue(stream, length, std::move(work));
+  if (idle) queue_.run_all();
+  return end;
+}
+
+void Context::run_ahead(const Milestone& milestone) {
+  queue_.run_through(milestone.ticket);
+  if (sticky_error_ == cudaSuccess) return;
+  flush_device_prints();
+  throw Refusal{sticky_error_};
+}
+
+void Context::catch_up(const Milestone& milestone) {
+  streams.order_new_work_after(milestone);
+  run_ahead(milestone);
+}
+
+void Context::wait_for(const Milestone& milestone) {
+  trace.wait_until(milestone.time);
+  catch_up(milestone);
+  flush_device_prints();
+}
+
+bool Context::poll(const Milestone& milestone) {
+  const bool reached = has_run(milestone) && milestone.time <= trace.host_time();
+  if (!reached && ++unanswered_polls_ < polls_that_make_a_wait) return false;
+  wait_for(milestone);
+  return true;
+}
+
+void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch,
+                         const protocol::HostStack& launch_stack) {
+  launch.budget = instructions_left_;
+  checking.before_kernel(kernel.name);
+  const emulator::Outcome outcome = device().launch(*kernel.code, launch);
+  checking.after_kernel(launch_stack);
+  instructions_left_ -= std::min(instructions_left_, outcome.warp_instructions);
+  record.count_instructions(outcome.warp_instructions);
+  device_prints_ += outcome.printed;
+  if (outcome.ending == emulator::Ending::finished) return;
+
+  Fault fault = fault_of(outcome, launch, kernel.name, memory());
+  if (fault.stop != protocol::Stop::none)
+    throw Stopped{fault.stop, {fault.finding}, outcome.warp_instructions};
+  // The checkers have named a bad access already; this says that it was fatal.
+  if (experiment.check_safety) fault.finding.kind = FindingKind::crash;
+  record.add_fault({fault.finding, launch_stack});
+  if (outcome.ending == emulator::Ending::assertion_failed) device_assertions_ = outcome.detail;
+  sticky_error_ = fault.code;
+  queue_.abandon();
+}
+
+void Context::flush_device_prints() {
+  guest.print(std::exchange(device_prints_, {}), false);
+  guest.print(std::exchange(device_assertions_, {}), true);
+}
+
+// In a traced run, any site may be one that fails.
+std::uint32_t Context::room_for_quiet_launches() const {
+  return experiment.trace || sticky_error_ != cudaSuccess || !device_prints_.empty() ? 0 : queue_.room();
+}
+
+void Context::reset() {
+  trace.wait_until(streams.tail().time);
+  finish_unwatched();
+  if (device_) device_->reset();
+  streams.clear();
+  registry.forget_launches();
+  settings = {};
+  // After a fault, a process gets no new context.
+  if (sticky_error_ != cudaSuccess) sticky_error_ = cudaErrorDevicesUnavailable;
+  started_ = false;
+}
+
+// The guest is asked whether or not a checker wants its answer.
+void Context::note_exit(int status, bool is_early) {
+  flush_device_prints();
+  exit_ = {status, is_early};
+  const auto is_from_the_api = [](const emulator::Allocation* allocation) {
+    return allocation->name.empty();
+  };
+  if (!device_ || std::ranges::none_of(memory().live(), is_from_the_api)) return;
+  exit_->static_pointers =
+      guest.static_pointers(emulator::Memory::first_host_address, emulator::Memory::end_of_device_addresses);
+}
+
+// A card drops what nobody waited for, but checkers are to see every kernel.
+void Context::look_back() {
+  if (!exit_ || !device_ || !checking.is_on()) return;
+  queue_.run_all();
+  if (sticky_error_ == cudaSuccess) checking.report_leaks(memory(), *exit_);
+}
+
+}  // namespace cugrade::device

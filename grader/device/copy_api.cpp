@@ -1,0 +1,72 @@
+// The API's copies and fills, each put in the one form that transfer.hpp takes.
+
+#include <fmt/core.h>
+
+#include "device/transfer.hpp"
+
+namespace cugrade::device {
+namespace {
+
+using Form = protocol::Copy::Form;
+
+void require_pitch(std::size_t pitch, std::size_t width, cudaError_t code) {
+  if (width <= pitch) return;
+  throw Refusal{code, fmt::format("a row is {} bytes wide, but its pitch is {}", width, pitch),
+                "Width and pitch are both in bytes, and a plain array's pitch is its width."};
+}
+
+Box box_in(const protocol::Region& whole, const protocol::Size3& size, cudaError_t pitch_error) {
+  const auto [x, y, z] = whole.corner;
+  require_pitch(whole.row_pitch, x + size[0], pitch_error);
+  require(size[2] <= 1 || y + size[1] <= whole.rows_per_slice, "the box is taller than a slice", pitch_error);
+  const std::size_t slice_pitch = whole.row_pitch * whole.rows_per_slice;
+  return {whole.address + z * slice_pitch + y * whole.row_pitch + x, whole.row_pitch, slice_pitch};
+}
+
+Box box_in_symbol(Context& context, const protocol::Region& symbol, std::size_t size) {
+  if (size == 0) return {};
+  const std::size_t offset = symbol.corner[0];
+  const emulator::Allocation& variable = context.registry.variable(symbol.address, context.device());
+  if (!variable.holds(variable.address + offset, size)) {
+    throw Refusal{cudaErrorInvalidValue,
+                  fmt::format("it covers {} bytes from offset {}, but the variable has {}", size, offset,
+                              variable.size),
+                  "Declare the variable large enough for all that is copied."};
+  }
+  return {variable.address + offset};
+}
+
+void require_direction(unsigned direction, cudaMemcpyKind usual) {
+  require(direction == usual || direction == cudaMemcpyDeviceToDevice || direction == cudaMemcpyDefault,
+          "the direction puts the symbol on the host", cudaErrorInvalidMemcpyDirection);
+}
+
+}  // namespace
+
+void perform(const protocol::Copy& copy, ApiCall& call) {
+  require(copy.form != Form::missing, "the parameters are a null pointer");
+  require(copy.form != Form::of_arrays, "the parameters were not set to zero first");
+  Box to{copy.to.address};
+  Box from{copy.from.address};
+  if (copy.form == Form::rows || copy.form == Form::box) {
+    const bool is_one_row = copy.form == Form::rows && copy.size[1] <= 1;
+    const cudaError_t code = is_one_row ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue;
+    to = box_in(copy.to, copy.size, code);
+    from = box_in(copy.from, copy.size, code);
+  } else if (copy.size[1] != 1 || copy.size[2] != 1) {
+    throw protocol::Breach("a range has several rows");
+  } else if (copy.form == Form::to_symbol) {
+    to = box_in_symbol(call.context, copy.to, copy.size[0]);
+    require_direction(copy.direction, cudaMemcpyHostToDevice);
+  } else if (copy.form == Form::from_symbol) {
+    from = box_in_symbol(call.context, copy.from, copy.size[0]);
+    require_direction(copy.direction, cudaMemcpyDeviceToHost);
+  }
+  transfer(copy, to, from, call);
+}
+
+void perform(const protocol::Fill& fill, ApiCall& call) {
+  transfer(fill, box_in(fill.to, fill.size, cudaErrorInvalidValue), call);
+}
+
+}  // namespace cugrade::device

@@ -1,0 +1,204 @@
+// The API's calls that allocate, free and describe memory.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "device/api.hpp"
+
+namespace cugrade::device {
+namespace {
+
+using emulator::Address;
+using emulator::Allocation;
+using emulator::MemoryKind;
+using protocol::Storage;
+
+constexpr std::size_t row_alignment = 512;
+
+Refusal out_of_memory(const emulator::Memory& memory, std::size_t size) {
+  constexpr std::size_t beyond_any_card = std::size_t{1} << 40;
+  if (size >= beyond_any_card) {
+    return {cudaErrorMemoryAllocation, fmt::format("it asks for {} bytes", size),
+            "The size may be negative, or an int that overflowed. Compute it as a size_t."};
+  }
+  return {cudaErrorMemoryAllocation,
+          fmt::format("it asks for {} MB, and {} of the emulated device's {} MB are in use", size >> 20,
+                      memory.used() >> 20, memory.capacity() >> 20),
+          "Check the size, and free what is no longer needed.", FindingKind::limit};
+}
+
+MemoryKind kind_of(Storage storage) {
+  if (storage == Storage::pinned) return MemoryKind::pinned;
+  return storage == Storage::managed ? MemoryKind::managed : MemoryKind::device;
+}
+
+Address allocate(MemoryKind kind, std::size_t size, ApiCall& call) {
+  Context& context = call.context;
+  call.step.set_bytes(size);
+  call.step.spend(Phase::allocation, nominal::allocation);
+  if (size == 0) return 0;
+  const std::uint64_t tag = context.checking.tag_of(call.stack);
+  const Allocation* allocation = context.memory().allocate(kind, size, tag);
+  if (allocation == nullptr) {
+    // A queued cudaFreeAsync may make room.
+    context.catch_up(context.streams.tail());
+    allocation = context.memory().allocate(kind, size, tag);
+  }
+  if (allocation == nullptr) throw out_of_memory(context.memory(), size);
+  if (kind != MemoryKind::device) context.keep_device_moving();
+  return allocation->address;
+}
+
+void allocate_rows(const protocol::Size3& extent, ApiCall& call) {
+  const auto [width, height, depth] = extent;
+  const std::size_t pitch = emulator::aligned_up(width, row_alignment);
+  std::size_t size = 0;
+  if (pitch < width || __builtin_mul_overflow(pitch, height, &size) ||
+      __builtin_mul_overflow(size, depth, &size))
+    size = SIZE_MAX;
+  // Laid out as a cudaPitchedPtr.
+  call.give(std::array<std::size_t, 4>{0, 0, width, height});
+  call.give(std::array{allocate(MemoryKind::device, size, call), size == 0 ? 0 : pitch, width, height});
+}
+
+const Allocation* live_allocation(Context& context, Address pointer) {
+  const Allocation* allocation = context.memory().find(pointer);
+  return allocation != nullptr && !allocation->freed ? allocation : nullptr;
+}
+
+bool is_page_locked(const Allocation* allocation) {
+  return allocation != nullptr &&
+         (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered);
+}
+
+void require_freeable(Context& context, Address pointer, std::initializer_list<MemoryKind> kinds) {
+  const Allocation* allocation = context.memory().find(pointer);
+  if (allocation != nullptr && allocation->freed) {
+    throw Refusal{cudaErrorInvalidValue, "this memory was freed already", "Free each allocation once.",
+                  FindingKind::use_after_free};
+  }
+  if (allocation == nullptr || !allocation->name.empty() ||
+      std::ranges::count(kinds, allocation->kind) == 0) {
+    throw Refusal{cudaErrorInvalidValue, "the pointer is not one that this function frees",
+                  "Pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and malloc with free.",
+                  allocation == nullptr ? FindingKind::host_pointer : FindingKind::api_error};
+  }
+  if (allocation->address != pointer) {
+    throw Refusal{cudaErrorInvalidValue, "the pointer is not the start of its allocation",
+                  "Free the pointer as the allocation returned it."};
+  }
+}
+
+void free_in_stream(Address pointer, Handle stream, ApiCall& call) {
+  Context& context = call.context;
+  require_freeable(context, pointer, {MemoryKind::device});
+  context.checking.note_free();
+  call.step.spend(Phase::allocation, nominal::allocation);
+  const Milestone freed = context.enqueue(context.streams.stream(stream), {},
+                                          [&context, pointer] { context.memory().free(pointer); });
+  // Freeing now lets a later misuse be refused. But it must not pass for a wait, where the host can tell.
+  if (!context.host_sees_device_work()) context.run_ahead(freed);
+}
+
+void require_managed(Context& context, Address pointer, std::size_t size) {
+  const Allocation* allocation = live_allocation(context, pointer);
+  require(allocation != nullptr && allocation->kind == MemoryKind::managed, "the memory is not managed");
+  require(allocation->holds(pointer, size), "the range goes past the end of its allocation");
+}
+
+cudaPointerAttributes attributes_of(const Allocation* allocation, Address pointer) {
+  auto* const same = reinterpret_cast<void*>(pointer);
+  if (allocation == nullptr) return {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
+  if (is_page_locked(allocation)) return {cudaMemoryTypeHost, 0, same, same};
+  if (allocation->kind == MemoryKind::managed) return {cudaMemoryTypeManaged, 0, same, same};
+  return {cudaMemoryTypeDevice, 0, same, nullptr};
+}
+
+}  // namespace
+
+void perform(const protocol::Allocate& command, ApiCall& call) {
+  Streams& streams = call.context.streams;
+  require(command.pool.value_or(only_pool) == only_pool, "there is no such pool");
+  if (command.stream) {
+    streams.hold(streams.stream(*command.stream));
+  } else {
+    // The Programming Guide of CUDA 12 says that work on either side of an allocation does not overlap.
+    streams.order_new_work_after(streams.tail());
+  }
+  if (command.has_rows) return allocate_rows(command.size, call);
+  call.give(Address{0});
+  call.give(allocate(kind_of(command.storage), command.size[0], call));
+}
+
+void perform(const protocol::Register& command, ApiCall& call) {
+  Context& context = call.context;
+  require(command.address != 0 && command.size > 0, "the range is empty");
+  require(!emulator::Memory::is_device_address(command.address), "the pointer is to device memory");
+  require(command.is_mapped, "the range goes past the end of the program's memory");
+  call.step.spend(Phase::allocation, nominal::allocation);
+  if (command.size > context.memory().capacity()) throw out_of_memory(context.memory(), command.size);
+  require(context.memory().register_host(reinterpret_cast<void*>(command.address), command.size,
+                                         context.checking.tag_of(call.stack)) != nullptr,
+          "part of the range is registered already", cudaErrorHostMemoryAlreadyRegistered);
+  context.keep_device_moving();
+}
+
+void perform(const protocol::Free& command, ApiCall& call) {
+  Context& context = call.context;
+  const Address pointer = command.address;
+  if (command.storage == Storage::registered) {
+    require(live_allocation(context, pointer) != nullptr, "the memory is not registered",
+            cudaErrorHostMemoryNotRegistered);
+    require_freeable(context, pointer, {MemoryKind::registered});
+  } else if (pointer == 0) {
+    return;
+  } else if (command.stream) {
+    return free_in_stream(pointer, *command.stream, call);
+  } else if (command.storage == Storage::pinned) {
+    require_freeable(context, pointer, {MemoryKind::pinned});
+  } else {
+    require_freeable(context, pointer, {MemoryKind::device, MemoryKind::managed});
+  }
+  // Freeing waits for the whole device, as it does on a card.
+  context.wait_for(context.streams.tail());
+  if (command.storage != Storage::registered) context.checking.note_free();
+  call.step.spend(Phase::allocation, nominal::allocation);
+  context.memory().free(pointer);
+}
+
+void perform(const protocol::TrimPool& command, ApiCall& /*call*/) {
+  require(command.pool == only_pool, "there is no such pool");
+}
+
+void perform(const protocol::AskMemory& command, ApiCall& call) {
+  using Topic = protocol::AskMemory::Topic;
+  Context& context = call.context;
+  switch (command.topic) {
+    case Topic::attributes:
+      return call.give(attributes_of(live_allocation(context, command.address), command.address));
+    case Topic::device_pointer:
+      require(is_page_locked(live_allocation(context, command.address)),
+              "the memory is neither pinned nor registered");
+      return call.give(command.address);
+    case Topic::symbol_address:
+      return call.give(context.registry.variable(command.address, context.device()).address);
+    case Topic::symbol_size:
+      return call.give(context.registry.variable(command.address, context.device()).size);
+    case Topic::advice:
+      context.streams.stream(command.stream);
+      return require_managed(context, command.address, command.size);
+  }
+}
+
+// The bytes stay where they are, but the move has its place in virtual time.
+void perform(const protocol::Prefetch& command, ApiCall& call) {
+  require_managed(call.context, command.address, command.size);
+  call.step.set_bytes(command.size);
+  const Time length = call.step.cost(command.to_device ? Phase::h2d : Phase::d2h,
+                                     nominal::copy_of(command.size), command.size);
+  call.context.enqueue_eagerly(call.context.streams.stream(command.stream), length, [] {});
+}
+
+}  // namespace cugrade::device

@@ -1,0 +1,61 @@
+toolkit_description = custom_target(
+  'toolkit_description',
+  output: ['errors.cpp', 'stubs.cpp', 'aliases.ld', 'versions.map'],
+  command: [
+    executable(
+      'describe_toolkit',
+      'describe_toolkit.cpp',
+      dependencies: [toolchain_dep, cudart_dep],
+      # An RPATH, unlike a RUNPATH, wins over a library path that holds the emulated runtime.
+      link_args: ['-Wl,--disable-new-dtags,-rpath,' + cuda_library_dir],
+      override_options: ['optimization=0'],
+    ),
+    '@OUTPUT@',
+  ],
+)
+
+toolkit_errors = static_library(
+  'toolkit_errors',
+  toolkit_description[0],
+  include_directories: grader_includes,
+  override_options: ['optimization=0', 'unity=off'],
+)
+
+device_deps = [checkers_dep, cuda_headers_dep]
+device_dep = declare_dependency(
+  dependencies: device_deps,
+  link_with: static_library(
+    'device',
+    [
+      'copy_api.cpp',
+      'device_api.cpp',
+      'kernel_api.cpp',
+      'memory_api.cpp',
+      'stream_api.cpp',
+      'transfer.cpp',
+      'server.cpp',
+      'device_facts.cpp',
+      'checking.cpp',
+      'clocks.cpp',
+      'context.cpp',
+      'faults.cpp',
+      'guest.cpp',
+      'record.cpp',
+      'registry.cpp',
+      'shared_pages.cpp',
+      'streams.cpp',
+      'trace.cpp',
+      'work_queue.cpp',
+    ],
+    dependencies: device_deps,
+    link_with: toolkit_errors,
+  ),
+)
+
+device_program = executable(
+  'cugrade-device',
+  'main.cpp',
+  dependencies: device_dep,
+  install: true,
+  install_dir: 'lib/cugrade',
+)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "device/guest.hpp"
+#include "emulator/device.hpp"
+
+namespace cugrade::device {
+
+/// The device code of one source file.
+struct Binary {
+  protocol::AddBinary source;
+  /// Null until something in it is used.
+  emulator::Module* module = nullptr;
+  /// The host reaches a __managed__ variable through a pointer that loading sets.
+  std::vector<std::pair<protocol::Address, std::string>> managed_variables;
+};
+
+struct RegisteredKernel {
+  Binary* binary = nullptr;
+  std::string mangled_name;
+  /// As the record lists it.
+  std::string listed_name;
+  /// As the program spells it, with no parameters.
+  std::string name;
+  const emulator::Kernel* code = nullptr;
+  /// Set by cudaFuncSetAttribute.
+  std::optional<std::size_t> most_dynamic_shared_bytes;
+  bool launched = false;
+};
+
+/// What nvcc's start-up code registers, by the host addresses through which the program names it.
+class Registry {
+ public:
+  explicit Registry(Guest& guest) : guest_(guest) {}
+
+  // These throw protocol::Breach for a binary that is unknown, or known already.
+  void add(const protocol::AddBinary& source);
+  void add(const protocol::AddSymbol& symbol);
+  Binary& binary(protocol::Handle handle);
+
+  /// Null if `stub` is no kernel's.
+  RegisteredKernel* find_kernel(protocol::Handle stub);
+
+  // These load the code at its first use. They throw Refusal, Unsupported and emulator::PtxError.
+  emulator::Module& load(Binary& binary, emulator::Device& device);
+  RegisteredKernel& kernel(protocol::Handle stub, emulator::Device& device);
+  const emulator::Allocation& variable(protocol::Address shadow, emulator::Device& device);
+
+  /// A new context has launched nothing.
+  void forget_launches();
+
+ private:
+  std::string ptx_of(const protocol::AddBinary& source);
+
+  Guest& guest_;
+  std::map<protocol::Handle, Binary> binaries_;
+  /// An entry never changes its code, since queued work refers to it.
+  std::unordered_map<protocol::Handle, RegisteredKernel> kernels_;
+  std::unordered_map<protocol::Address, std::pair<Binary*, std::string>> variables_;
+};
+
+}  // namespace cugrade::device

@@ -1,0 +1,236 @@
+#include "device/server.hpp"
+
+#include <fmt/core.h>
+
+#include "device/api.hpp"
+#include "device/clocks.hpp"
+#include "device/faults.hpp"
+#include "device/toolkit.hpp"
+
+namespace cugrade::device {
+namespace {
+
+using protocol::Done;
+using protocol::Origin;
+
+/// None of these is sticky, and none is 0 as an exit status.
+cudaError_t injected_error(CallClass call_class) {
+  switch (call_class) {
+    case CallClass::allocation:
+      return cudaErrorMemoryAllocation;
+    case CallClass::copy:
+    case CallClass::free:
+      return cudaErrorInvalidValue;
+    case CallClass::launch:
+      return bad_launch_shape;
+    case CallClass::query:
+      return cudaErrorInvalidDevice;
+    case CallClass::event:
+      return cudaErrorInvalidResourceHandle;
+    case CallClass::wait:
+      break;
+  }
+  return cudaErrorUnknown;
+}
+
+std::optional<CallClass> class_of(const protocol::Command& command) {
+  return std::visit(
+      []<class Kind>(const Kind&) -> std::optional<CallClass> {
+        if constexpr (requires { Kind::call_class; }) return Kind::call_class;
+        return std::nullopt;
+      },
+      command);
+}
+
+template <class... Kinds>
+bool is_one_of(const protocol::Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+bool needs_context(const protocol::Command& command) {
+  return !is_one_of<protocol::AskDevice, protocol::SetDevice, protocol::Reset>(command);
+}
+
+/// Whether a launch that succeeded before the command is sure to be valid after it.
+bool keeps_launches_valid(const protocol::Command& command) {
+  using namespace protocol;
+  return is_one_of<Launch, Synchronize, Poll, Copy, Fill, RecordEvent, TimeEvents, WaitForEvent>(command);
+}
+
+Finding finding_for(const Refusal& refusal, std::optional<CallClass> call_class, std::string_view name) {
+  return {.kind = refusal.kind,
+          .message = fmt::format("{}{} failed with \"{}\": {}.",
+                                 call_class == CallClass::launch ? "The launch of " : "", name,
+                                 error_text(refusal.code).description, refusal.reason),
+          .hint = refusal.hint};
+}
+
+class Server {
+ public:
+  explicit Server(Context& context) : context_(context), clocks_(context.trace, context.experiment.seed) {}
+
+  /// Why the program was stopped, if it was.
+  Stopped run() try {
+    try {
+      context_.guest.send(protocol::Welcome{context_.experiment.trace});
+      for (;;) answer_one();
+    } catch (const protocol::HungUp&) {
+      context_.guest.forget();
+    }
+    context_.look_back();
+    return {};
+  } catch (const protocol::HungUp&) {
+    return {};
+  } catch (const Stopped& stopped) {
+    return stopped;
+  } catch (const protocol::Breach& breach) {
+    return breach_of(breach.what());
+  } catch (const Unsupported& unsupported) {
+    return stopped_for(unsupported.what());
+  } catch (const emulator::PtxError& error) {
+    return stopped_for(fmt::format("this program's PTX ({})", error.what()));
+  }
+
+ private:
+  Stopped stopped_for(std::string_view what) const {
+    return {protocol::Stop::unsupported, {unsupported_finding(what), origin_.stack}};
+  }
+
+  void answer_one() {
+    protocol::ToDevice message = context_.guest.receive();
+    origin_ = std::move(message.origin);
+    Done done = std::visit([this](const auto& body) { return answer(body); }, message.body);
+    done.host_sees_work = context_.host_sees_device_work();
+    if (message.wants_reply) context_.guest.send(done);
+  }
+
+  cudaError_t attempt(const protocol::Call& request, ApiCall& call) try {
+    if (needs_context(request.command)) {
+      context_.start(call.step);
+      context_.run_ahead({});
+    }
+    require(!request.lacks_result_place, "the pointer for its result is null");
+    std::visit([&](const auto& command) { perform(command, call); }, request.command);
+    return cudaSuccess;
+  } catch (const Refusal& refusal) {
+    if (!refusal.reason.empty())
+      context_.record.observe({finding_for(refusal, class_of(request.command), origin_.name), origin_.stack});
+    return refusal.code;
+  }
+
+  Done answer(const protocol::Call& request) {
+    if (const auto* launch = std::get_if<protocol::Launch>(&request.command)) {
+      const RegisteredKernel* kernel = context_.registry.find_kernel(launch->kernel);
+      origin_.name = kernel != nullptr ? kernel->name : "a kernel";
+    }
+    const std::optional<CallClass> call_class = class_of(request.command);
+    Step step(context_.trace, protocol::EventKind::call, origin_, call_class);
+    step.spend(nominal::call);
+    ApiCall call{context_, step, origin_.stack};
+    cudaError_t error = attempt(request, call);
+    if (error == cudaSuccess && step.must_fail()) error = injected_error(*call_class);
+    step.set_result(error);
+    return {error, std::move(call.result),
+            keeps_launches_valid(request.command) ? context_.room_for_quiet_launches() : 0};
+  }
+
+  Done answer(const protocol::AddBinary& source) {
+    context_.registry.add(source);
+    return {};
+  }
+
+  Done answer(const protocol::AddSymbol& symbol) {
+    context_.registry.add(symbol);
+    return {};
+  }
+
+  Done answer(const protocol::DescribeKernel& request) try {
+    Done done;
+    for (const auto& parameter : context_.registry.kernel(request.kernel, context_.device()).code->parameters)
+      done.result += bytes_of(parameter);
+    return done;
+  } catch (const Refusal& refusal) {
+    // The launch meets it again, and reports it.
+    return {refusal.code};
+  }
+
+  Done answer(const protocol::FlushPrints& /*request*/) {
+    context_.flush_device_prints();
+    return {};
+  }
+
+  Done answer(const protocol::RunUnwatched& /*request*/) {
+    context_.run_unwatched();
+    return {};
+  }
+
+  Done answer(const protocol::Leave& request) {
+    context_.note_exit(request.status, !origin_.stack.empty());
+    return {};
+  }
+
+  Done answer(const protocol::NeedUnsupported& /*request*/) const { throw Unsupported(origin_.name); }
+
+  static Done answer(const protocol::Resume& /*request*/) {
+    throw protocol::Breach("a message is out of turn");
+  }
+
+  // During a sleep or supplied host work, a card would finish its queue and show its prints.
+  Done answer(const protocol::Sleep& request) {
+    context_.finish_unwatched();
+    const bool is_virtual = context_.trace.follows(origin_);
+    if (is_virtual) clocks_.sleep(request);
+    return {.result = bytes_of(is_virtual)};
+  }
+
+  Done answer(const protocol::HostWork& request) {
+    context_.finish_unwatched();
+    context_.trace.do_host_work(request.size, origin_);
+    return {};
+  }
+
+  Done answer(const protocol::ReadClock& request) {
+    return {.result = bytes_of(traced_clocks().read(request, origin_).count())};
+  }
+
+  Done answer(const protocol::ReadEntropy& request) { return {.result = traced_clocks().entropy(request)}; }
+
+  Done answer(const protocol::ReadProcessId& /*request*/) {
+    return {.result = bytes_of(traced_clocks().process_id())};
+  }
+
+  Done answer(const protocol::NotePrint& /*request*/) {
+    Step(context_.trace, protocol::EventKind::print, origin_).spend(Phase::printing, nominal::print);
+    return {};
+  }
+
+  Done answer(const protocol::NoteLastError& request) {
+    Step step(context_.trace, protocol::EventKind::call, origin_);
+    step.spend(nominal::call);
+    step.set_result(request.error);
+    return {};
+  }
+
+  VirtualClocks& traced_clocks() {
+    if (!context_.experiment.trace) throw protocol::Breach("a message is out of turn");
+    return clocks_;
+  }
+
+  Context& context_;
+  VirtualClocks clocks_;
+  /// Of the latest message.
+  Origin origin_;
+};
+
+}  // namespace
+
+protocol::Stop serve(const protocol::Experiment& experiment, protocol::Pipe& pipe, int link_file,
+                     int record_file) {
+  Context context(experiment, pipe, link_file, record_file);
+  const Stopped stopped = Server(context).run();
+  context.checking.send_counts();
+  context.record.close(stopped);
+  return stopped.reason;
+}
+
+}  // namespace cugrade::device

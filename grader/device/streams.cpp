@@ -1,0 +1,103 @@
+#include "device/streams.hpp"
+
+#include <algorithm>
+
+#include "device/refusal.hpp"
+
+namespace cugrade::device {
+
+void Milestone::move_past(const Milestone& other) {
+  ticket = std::max(ticket, other.ticket);
+  time = std::max(time, other.time);
+  for (std::size_t i = 0; i < progress.size(); ++i) progress[i] = std::max(progress[i], other.progress[i]);
+}
+
+// Handles repeat from run to run, and none is used twice.
+Handle Streams::new_handle() { return 0x5c0000000000 + 64 * ++handles_made_; }
+
+Handle Streams::create_stream(unsigned flags, int priority) {
+  const Handle handle = new_handle();
+  const unsigned index = 1 + streams_made_++ % (settled_.progress.size() - 1);
+  streams_[handle] = {flags, priority, index};
+  return handle;
+}
+
+// A thread's own default stream is the legacy one here, which only orders more than it must.
+Stream& Streams::stream(Handle handle) {
+  if (handle == 0 || handle == reinterpret_cast<Handle>(cudaStreamLegacy) ||
+      handle == reinterpret_cast<Handle>(cudaStreamPerThread))
+    return default_stream_;
+  const auto found = streams_.find(handle);
+  require(found != streams_.end(), "the stream was never created, or is destroyed",
+          cudaErrorInvalidResourceHandle);
+  return found->second;
+}
+
+void Streams::destroy_stream(Handle handle) {
+  require(&stream(handle) != &default_stream_, "the default stream cannot be destroyed",
+          cudaErrorInvalidResourceHandle);
+  streams_.erase(handle);
+}
+
+Handle Streams::create_event(unsigned flags) {
+  const Handle handle = new_handle();
+  events_[handle] = {flags};
+  return handle;
+}
+
+Event& Streams::event(Handle handle) {
+  const auto found = events_.find(handle);
+  if (found != events_.end()) return found->second;
+  throw Refusal{cudaErrorInvalidResourceHandle, "the event was never created, or is destroyed",
+                "Call cudaEventCreate before the event's first use, and cudaEventDestroy after its last."};
+}
+
+void Streams::destroy_event(Handle handle) {
+  event(handle);
+  events_.erase(handle);
+}
+
+Milestone Streams::tail_of(const Stream& stream) const {
+  Milestone tail = stream.end;
+  if (&stream == &default_stream_) {
+    tail.move_past(blocking_work_);
+  } else if ((stream.flags & cudaStreamNonBlocking) == 0) {
+    tail.move_past(default_stream_.end);
+  }
+  return tail;
+}
+
+emulator::StreamPlace Streams::next_place_in(const Stream& stream) const {
+  Milestone before = tail_of(stream);
+  before.move_past(settled_);
+  return {stream.index, all_work_.ticket + 1, before.progress};
+}
+
+void Streams::hold(Stream& stream, Milestone until) {
+  until.move_past(tail_of(stream));
+  stream.end.move_past(until);
+  if ((stream.flags & cudaStreamNonBlocking) == 0) blocking_work_.move_past(until);
+  all_work_.move_past(until);
+}
+
+Milestone Streams::extend(Stream& stream, WorkQueue::Ticket ticket, Time length) {
+  Milestone end = tail_of(stream);
+  end.ticket = end.progress[stream.index] = ticket;
+  end.time = std::max(end.time, trace_.host_time()) + length;
+  hold(stream, end);
+  return end;
+}
+
+Time Streams::book_the_bus(const Stream& stream, bool to_device, Time length) {
+  const Time ready = std::max(tail_of(stream).time, trace_.host_time());
+  Time& free_at = bus_free_at_[to_device ? 1 : 0];
+  free_at = std::max(free_at, ready) + length;
+  return free_at - ready;
+}
+
+void Streams::clear() {
+  streams_.clear();
+  events_.clear();
+}
+
+}  // namespace cugrade::device

@@ -1,0 +1,185 @@
+#include "device/transfer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/text.hpp"
+
+namespace cugrade::device {
+namespace {
+
+enum class Place { pageable, page_locked, managed, device };
+
+constexpr const char* direction_hint =
+    "The destination comes first, then the source, and the direction must say where each of them is.";
+
+using protocol::Size3;
+
+bool is_empty(const Size3& size) { return std::ranges::count(size, 0) > 0; }
+
+std::size_t volume_of(const Size3& size) { return size[0] * size[1] * size[2]; }
+
+/// From a box's first byte to its last; the largest size if that overflows.
+std::size_t span_of(const Box& box, const Size3& size) {
+  const auto capped = [](__uint128_t bytes) { return std::min<__uint128_t>(bytes, SIZE_MAX); };
+  return capped(capped(__uint128_t{box.slice_pitch} * (size[2] - 1)) +
+                capped(__uint128_t{box.row_pitch} * (size[1] - 1)) + size[0]);
+}
+
+/// Refuses a box that is not wholly in one piece of memory, as far as the runtime can know.
+Place checked_place(const emulator::Memory& memory, const Box& box, const Size3& size, const char* role) {
+  using emulator::MemoryKind;
+  const emulator::Address address = box.start;
+  if (address == 0) {
+    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} is a null pointer", role),
+                  "Allocate it first, and check that the allocation succeeded."};
+  }
+  const emulator::Allocation* allocation = memory.find(address);
+  if (allocation == nullptr && emulator::Memory::is_device_address(address)) {
+    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} is outside every allocation", role),
+                  "An offset added to a pointer counts elements, not bytes.", FindingKind::out_of_bounds};
+  }
+  if (allocation == nullptr || (allocation->freed && allocation->kind == MemoryKind::registered)) {
+    return Place::pageable;
+  }
+  if (allocation->freed) {
+    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} was freed", role),
+                  "Free memory only after its last use.", FindingKind::use_after_free};
+  }
+  if (const std::size_t span = span_of(box, size); !allocation->holds(address, span)) {
+    throw Refusal{
+        cudaErrorInvalidValue,
+        fmt::format("it covers {}, but the {} has room for {}", counted(span, "byte"), role,
+                    allocation->address + allocation->size - address),
+        "Sizes are in bytes: give the allocation and this call the same count times sizeof(element).",
+        FindingKind::out_of_bounds};
+  }
+  if (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered)
+    return Place::page_locked;
+  return allocation->kind == MemoryKind::managed ? Place::managed : Place::device;
+}
+
+void require_reachable(Place place, const char* role) {
+  if (place != Place::pageable) return;
+  throw Refusal{cudaErrorInvalidValue,
+                fmt::format("the {} is host memory, where device memory is expected", role), direction_hint,
+                FindingKind::host_pointer};
+}
+
+/// Managed memory is wherever the program says that it is.
+bool is_on_device(Place place, bool said_to_be_on_host) {
+  return place == Place::device || (place == Place::managed && !said_to_be_on_host);
+}
+
+/// A box in one kind of memory.
+struct End {
+  Box box;
+  Place place = Place::pageable;
+
+  /// The program may have freed it from another stream since the call.
+  bool is_there(const emulator::Memory& memory, const Size3& size) const {
+    if (place == Place::pageable) return true;
+    const emulator::Allocation* allocation = memory.find(box.start);
+    return allocation != nullptr && !allocation->freed && allocation->holds(box.start, span_of(box, size));
+  }
+  std::optional<Box> if_pageable() const {
+    return place == Place::pageable ? std::optional(box) : std::nullopt;
+  }
+};
+
+void copy_rows(Context& context, const End& to, const End& from, const Size3& size) {
+  emulator::Memory& memory = context.memory();
+  if (!to.is_there(memory, size) || !from.is_there(memory, size)) return;
+  const protocol::MoveBytes guests_part{to.if_pageable(), from.if_pageable(), size};
+  if (guests_part.to || guests_part.from) context.guest.send(guests_part);
+  if (guests_part.to && guests_part.from) return;
+  const std::size_t width = size[0];
+  to.box.for_each_row(size, from.box, [&](emulator::Address target, emulator::Address source) {
+    context.checking.watch_row(memory, target, source, width, [&] {
+      if (guests_part.from) return context.guest.read_row(memory.overwrite(target, width), width);
+      if (guests_part.to) return context.guest.write_row(memory.read(source, width), width);
+      memory.copy(target, source, width);
+    });
+  });
+}
+
+/// Holds the host for as long as the real call does.
+void await_as_a_card_would(Context& context, const Milestone& end, bool is_async, Place to, Place from) {
+  const auto is_on_host = [](Place place) { return place == Place::pageable || place == Place::page_locked; };
+  const bool is_within_host = is_on_host(to) && is_on_host(from);
+  const bool is_within_device = to == Place::device && from == Place::device;
+  if (is_within_host || (!is_async && !is_within_device)) return context.wait_for(end);
+  if (to != Place::pageable && from != Place::pageable) return;
+  // The device cannot reach pageable memory by itself, so even an Async copy holds the host. It flushes no
+  // prints.
+  context.trace.wait_until(end.time);
+  if (to == Place::pageable) return context.catch_up(end);
+  // An upload returns once it is staged, when it may not have arrived.
+  context.run_ahead(end);
+}
+
+void fill_rows(Context& context, const Box& box, const protocol::Fill& fill) {
+  const std::size_t width = fill.size[0];
+  box.for_each_row(fill.size, box, [&](emulator::Address to, emulator::Address /*same*/) {
+    context.checking.watch_row(context.memory(), to, std::nullopt, width, [&] {
+      if (std::byte* bytes = context.memory().overwrite(to, width)) std::memset(bytes, fill.byte, width);
+    });
+  });
+}
+
+}  // namespace
+
+void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box, ApiCall& call) {
+  Context& context = call.context;
+  Step& step = call.step;
+  require(copy.direction <= cudaMemcpyDefault, "there is no such direction", cudaErrorInvalidMemcpyDirection);
+  Stream& stream = context.streams.stream(copy.stream.value_or(0));
+  if (is_empty(copy.size)) return;
+  emulator::Memory& memory = context.memory();
+  const Place to = checked_place(memory, to_box, copy.size, "destination");
+  const Place from = checked_place(memory, from_box, copy.size, "source");
+  const bool both = copy.direction == cudaMemcpyDeviceToDevice;
+  if (both || copy.direction == cudaMemcpyHostToDevice) require_reachable(to, "destination");
+  if (both || copy.direction == cudaMemcpyDeviceToHost) require_reachable(from, "source");
+
+  const bool neither = copy.direction == cudaMemcpyHostToHost;
+  const bool to_device = is_on_device(to, neither || copy.direction == cudaMemcpyDeviceToHost);
+  const bool from_device = is_on_device(from, neither || copy.direction == cudaMemcpyHostToDevice);
+  const std::size_t bytes = volume_of(copy.size);
+  step.set_bytes(bytes);
+  const Time length = to_device == from_device
+                          ? step.cost(nominal::copy_of(bytes))
+                          : context.streams.book_the_bus(stream, to_device,
+                                                         step.cost(to_device ? Phase::h2d : Phase::d2h,
+                                                                   nominal::copy_of(bytes), bytes));
+
+  const auto work = [&context, target = End{to_box, to}, source = End{from_box, from}, size = copy.size,
+                     stack = call.stack, is_download = from_device && !to_device] {
+    if (is_download) context.checking.before_copy_to_host(context.memory(), source.box.start, stack);
+    copy_rows(context, target, source, size);
+  };
+  const Milestone end = context.enqueue(
+      stream, length, context.checking.watched(context.streams, stream, "copy", call.stack, work));
+  await_as_a_card_would(context, end, copy.stream.has_value(), to, from);
+}
+
+void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
+  Context& context = call.context;
+  Stream& stream = context.streams.stream(fill.stream.value_or(0));
+  if (is_empty(fill.size)) return;
+  const Place place = checked_place(context.memory(), to, fill.size, "destination");
+  if (place == Place::pageable) {
+    throw Refusal{cudaErrorInvalidValue, "the destination is host memory",
+                  "Use memset for the host's arrays.", FindingKind::host_pointer};
+  }
+  call.step.set_bytes(volume_of(fill.size));
+  const Milestone end = context.enqueue_eagerly(
+      stream, call.step.cost(nominal::memset),
+      context.checking.watched(context.streams, stream, "memset", call.stack,
+                               [&context, to, fill] { fill_rows(context, to, fill); }));
+  if (!fill.stream && place != Place::device) context.wait_for(end);
+}
+
+}  // namespace cugrade::device

@@ -1,0 +1,55 @@
+#include "guest/cudart/call.hpp"
+
+#include "device/toolkit.hpp"
+
+namespace cugrade::guest {
+namespace {
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+cudaError_t read_last_error(std::string_view name, bool clear) {
+  const cudaError_t error = clear ? std::exchange(last_error, cudaSuccess) : last_error;
+  if (auto origin = traced_origin(name)) post(protocol::NoteLastError{error}, std::move(*origin));
+  return error;
+}
+
+}  // namespace
+
+cudaError_t returned(int error) {
+  const auto result = static_cast<cudaError_t>(error);
+  if (result != cudaSuccess && result != cudaErrorNotReady) last_error = result;
+  return result;
+}
+
+cudaError_t call(std::string_view name, protocol::Command command) {
+  return call(name, std::move(command), nullptr, 0);
+}
+
+cudaError_t call(std::string_view name, protocol::Command command, void* result, std::size_t size) {
+  // Only a host function in a stream can get here from inside.
+  if (InsideRuntime::now()) return returned(cudaErrorNotPermitted);
+  const protocol::Done done = exchange(protocol::Call{std::move(command), result == nullptr && size > 0},
+                                       {std::string(name), host_stack()});
+  done.result.copy(static_cast<char*>(result), size);
+  return returned(done.error);
+}
+
+extern "C" {
+
+cudaError_t cudaGetLastError() { return read_last_error(__func__, true); }
+
+cudaError_t cudaPeekAtLastError() { return read_last_error(__func__, false); }
+
+// These two are no steps: a check that prepares its message must take no more time than one that does not.
+const char* cudaGetErrorName(cudaError_t error) { return device::error_text(error).name; }
+
+const char* cudaGetErrorString(cudaError_t error) { return device::error_text(error).description; }
+
+/// An assignment's supplied CPU function calls this, so that its work has a place on the virtual clock.
+void cugrade_host_work(std::size_t size) {
+  if (!InsideRuntime::now()) exchange(protocol::HostWork{size}, {"host work", host_stack()});
+}
+
+}  // extern "C"
+
+}  // namespace cugrade::guest

@@ -1,0 +1,190 @@
+#include "guest/cudart/connection.hpp"
+
+#include <driver_types.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include "guest/cudart/errands.hpp"
+#include "protocol/link.hpp"
+
+namespace cugrade::guest {
+namespace {
+
+constexpr std::size_t most_accepted_launches = 64;
+constexpr std::chrono::milliseconds idle_host_period(250);
+
+const LoadedObject no_object{};
+std::atomic<const LoadedObject*> submission = &no_object;
+
+/// A call must leave errno alone: the program may be about to print it.
+struct KeptErrno {
+  int value = errno;
+  ~KeptErrno() { errno = value; }
+};
+
+class Connection {
+ public:
+  Connection() {
+    tracing = std::get<protocol::Welcome>(protocol::decode_for_guest(link_.receive())).is_traced;
+  }
+
+  /// Runs `work` with the link to itself.
+  auto use(const auto& work) {
+    const KeptErrno kept;
+    const std::lock_guard lock(mutex_);
+    const InsideRuntime inside;
+    try {
+      return work(*this);
+    } catch (const protocol::Breach&) {
+      give_up(link_);
+    }
+  }
+
+  void send(protocol::ToDevice message) {
+    if (tracing && !message.origin.stack.empty()) message.origin.printed_bytes = bytes_printed();
+    if (std::holds_alternative<protocol::Call>(message.body)) ++calls_;
+    link_.send(protocol::encode(message));
+  }
+
+  protocol::Done ask(protocol::ToDevice::Body body, protocol::Origin origin) {
+    send({std::move(body), std::move(origin), true});
+    for (;;) {
+      protocol::ToGuest message = protocol::decode_for_guest(link_.receive());
+      auto* const done = std::get_if<protocol::Done>(&message);
+      if (done == nullptr) {
+        run_errand(message, link_, *submission);
+        continue;
+      }
+      launch_credit_ = done->launch_credit;
+      if (launch_credit_ == 0) accepted_.clear();
+      if (done->host_sees_work) start_watching();
+      return std::move(*done);
+    }
+  }
+
+  protocol::Done launch(protocol::Launch launch, protocol::HostStack stack) {
+    const std::tuple repeat(launch.kernel, launch.shape, launch.arguments.size());
+    const bool is_known = std::ranges::find(accepted_, repeat) != accepted_.end();
+    if (is_known && launch_credit_ > 0) {
+      --launch_credit_;
+      send({protocol::Call{std::move(launch)}, {.stack = std::move(stack)}});
+      return {};
+    }
+    protocol::Done done = ask(protocol::Call{std::move(launch)}, {.stack = std::move(stack)});
+    if (accepted_.size() == most_accepted_launches) accepted_.clear();
+    if (done.error == cudaSuccess && done.launch_credit > 0) accepted_.push_back(repeat);
+    return done;
+  }
+
+  std::chrono::nanoseconds slept() const { return link_.slept(); }
+
+ private:
+  // The standard streams of C++ write through stdio: printing.cpp sees to that.
+  std::uint64_t bytes_printed() {
+    if (++steps_ > 2 * protocol::longest_list) return 0;
+    std::fflush(stdout);
+    std::fflush(stderr);
+    return std::max<off_t>(lseek(STDOUT_FILENO, 0, SEEK_CUR), 0);
+  }
+
+  void start_watching() {
+    if (std::exchange(is_watching_, true)) return;
+    try {
+      std::thread(&Connection::watch_for_idle_host, this).detach();
+    } catch (const std::system_error&) {
+      // The program has used up its threads. All that it waits for with a call still runs.
+      is_watching_ = false;
+    }
+  }
+
+  void watch_for_idle_host() {
+    const InsideRuntime inside;
+    for (std::uint64_t calls_before = 0;;) {
+      std::this_thread::sleep_for(idle_host_period);
+      use([&](Connection&) {
+        if (std::exchange(calls_before, calls_) == calls_) ask(protocol::RunUnwatched{}, {});
+      });
+    }
+  }
+
+  protocol::Link link_{protocol::link_descriptor, protocol::Link::End::guest};
+  /// A host function can come back here, to stop the program.
+  std::recursive_mutex mutex_;
+  std::uint32_t launch_credit_ = 0;
+  std::vector<std::tuple<protocol::Handle, protocol::LaunchShape, std::size_t>> accepted_;
+  std::uint64_t calls_ = 0;
+  std::uint64_t steps_ = 0;
+  bool is_watching_ = false;
+};
+
+Connection& connection() {
+  static Connection* const only = [] {
+    const InsideRuntime inside;
+    try {
+      return new Connection;
+    } catch (const std::exception&) {
+      std::fputs("This is cugrade's emulated CUDA runtime, which has no device here. Use 'cugrade run'.\n",
+                 stderr);
+      _exit(halted_status);
+    }
+  }();
+  return *only;
+}
+
+// Registered before the program's own handlers and destructors, so it runs after them.
+[[gnu::constructor]] void connect_to_device() {
+  connection();
+  on_exit(
+      [](int status, void*) {
+        if (!InsideRuntime::now()) exchange(protocol::Leave{status}, {.stack = host_stack()});
+      },
+      nullptr);
+}
+
+}  // namespace
+
+void set_submission(const void* address) { submission = new LoadedObject(LoadedObject::holding(address)); }
+
+protocol::HostStack host_stack() {
+  const KeptErrno kept;
+  const InsideRuntime inside;
+  return present_stack(*submission);
+}
+
+std::optional<protocol::Origin> traced_origin(std::string_view name) {
+  if (!tracing || InsideRuntime::now()) return std::nullopt;
+  protocol::HostStack stack = host_stack();
+  if (stack.empty()) return std::nullopt;
+  return protocol::Origin{std::string(name), std::move(stack)};
+}
+
+protocol::Done exchange(protocol::ToDevice::Body body, protocol::Origin origin) {
+  return connection().use([&](Connection& line) { return line.ask(std::move(body), std::move(origin)); });
+}
+
+void post(protocol::ToDevice::Body body, protocol::Origin origin) {
+  connection().use([&](Connection& line) { line.send({std::move(body), std::move(origin)}); });
+}
+
+protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack) {
+  return connection().use([&](Connection& line) { return line.launch(std::move(launch), std::move(stack)); });
+}
+
+std::chrono::nanoseconds time_slept_for_device() { return connection().slept(); }
+
+}  // namespace cugrade::guest
+
+void cugrade_unsupported(const char* what) {
+  using namespace cugrade;
+  guest::exchange(protocol::NeedUnsupported{},
+                  {std::string(what).substr(0, protocol::longest_name), guest::host_stack()});
+  std::abort();
+}

@@ -1,0 +1,7 @@
+guest_dep = declare_dependency(
+  dependencies: [protocol_dep, dl_dep],
+  link_with: static_library('host_stack', 'host_stack.cpp', dependencies: protocol_dep),
+)
+
+subdir('cudart')
+subdir('worker')

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <ffi.h>
+
+#include <optional>
+#include <vector>
+
+#include "guest/worker/library.hpp"
+#include "guest/worker/memory.hpp"
+#include "protocol/worker_messages.hpp"
+
+namespace cugrade::guest {
+
+/// One argument's memory, between two guard zones.
+class Buffer {
+ public:
+  Buffer(const protocol::Argument& argument, const char* inputs, bool guarded);
+
+  const protocol::Argument& argument() const { return argument_; }
+  char* data() const { return memory_.data() + guard_bytes_; }
+  void poison() const;
+  void read(char* destination) const { memory_.read(guard_bytes_, destination, argument_.bytes()); }
+  /// The index of the element in a guard zone that was written, the nearest one if there are several.
+  std::optional<std::int64_t> overrun() const;
+
+ private:
+  std::uint8_t guard_byte() const;
+
+  protocol::Argument argument_;
+  std::size_t guard_bytes_;
+  Memory memory_;
+};
+
+/// A function or kernel of the submission, with its arguments in place.
+class Call {
+ public:
+  Call(const protocol::Invoke& request, const Library& library, const Descriptor& inputs,
+       const Descriptor& outputs);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  /// Calls, waits for the device, checks the guard zones and writes the outputs to their file.
+  protocol::Reply perform();
+
+  /// Only calls or launches.
+  void start(protocol::Reply& reply);
+  /// Waits for the whole device, and says what went wrong there.
+  static void finish(protocol::Reply& reply);
+
+  bool is_launch() const { return invocation_.is_launch; }
+  const std::vector<Buffer>& buffers() const { return buffers_; }
+  char* output_of(const Buffer& buffer) const { return outputs_.data() + buffer.argument().output_offset; }
+
+ private:
+  protocol::Invocation invocation_;
+  void* target_;
+  Mapping outputs_;
+  std::vector<Buffer> buffers_;
+  /// One for each argument: its buffer's address, where its value is, and its type.
+  std::vector<void*> addresses_;
+  std::vector<void*> values_;
+  std::vector<ffi_type*> types_;
+  ffi_cif signature_{};
+};
+
+}  // namespace cugrade::guest
