@@ -56,7 +56,8 @@ struct Serializer<std::chrono::sys_seconds> {
 };
 
 inline void write_key(Json& object, const char* key, Json value) {
-  if (!value.empty() && value != "") object[key] = std::move(value);
+  const bool is_empty = value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
+  if (!is_empty) object[key] = std::move(value);
 }
 
 void read_key(const Json& json, const char* key, auto& value) {
