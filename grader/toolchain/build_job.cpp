@@ -29,7 +29,7 @@ using Words = std::vector<std::string>;
 
 // The emulator sees the same PTX on every host. With no card, ptxas still runs, for the errors that only it
 // finds.
-constexpr int common_architecture = 75;
+constexpr int common_architecture = 80;
 
 struct LibraryByPrefix {
   std::string_view symbol_prefix;

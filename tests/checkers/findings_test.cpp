@@ -61,7 +61,7 @@ TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
 
 INSTANTIATE_TEST_SUITE_P(Checkers, Cases,
                          testing::Values("addresses", "unwritten", "races", "streams", "barriers",
-                                         "libraries"),
+                                         "libraries", "copies", "matrices"),
                          [](const auto& program) { return program.param; });
 
 void expect_message(const std::string& program, const std::string& name, const std::string& pattern) {
@@ -96,6 +96,36 @@ TEST(Wording, ARaceNamesBothThreadsAndBothLines) {
               ElementsAre(Field(&Finding::hint, HasSubstr("__threadfence"))));
   EXPECT_THAT(findings_of_case("races", "plain_histogram"),
               ElementsAre(Field(&Finding::hint, HasSubstr("atomicAdd"))));
+}
+
+TEST(Wording, ACopyThatNothingWaitedForIsNamed) {
+  expect_message(
+      "copies", "no_wait",
+      "In read_own_copy, thread 0 read element 0 of the 64-element shared array 'tile', but nothing had "
+      "waited for the copy to it that thread 0 started at line [0-9]+.");
+}
+
+std::uint64_t total_in(const std::string& program, const std::string& name,
+                       std::uint64_t protocol::LineCounts::*count) {
+  std::uint64_t total = 0;
+  for (const worker::Execution execution = run_cases(program, {name});
+       const protocol::LineCounts& line : execution.report.counts)
+    total += line.*count;
+  return total;
+}
+
+TEST(Counts, ACopyIsALoadAndAStore) {
+  using protocol::LineCounts;
+  // Each of two warps fetches 5 times, and adds to its output 4 times.
+  EXPECT_EQ(total_in("copies", "double_buffered", &LineCounts::global_load_sectors), 2 * (5 + 4) * 4);
+  EXPECT_EQ(total_in("copies", "double_buffered", &LineCounts::shared_requests), 2 * (5 + 4));
+  EXPECT_EQ(total_in("copies", "ragged_source", &LineCounts::global_load_sectors), 13);
+  EXPECT_EQ(total_in("copies", "copy_after_readers", &LineCounts::shared_atomics), 0);
+}
+
+TEST(Counts, ATileConflictsWhereItsLinesShareBanks) {
+  EXPECT_EQ(total_in("matrices", "lines_in_one_bank", &protocol::LineCounts::bank_conflicts), 4 * 7);
+  EXPECT_EQ(total_in("matrices", "padded_lines", &protocol::LineCounts::bank_conflicts), 0);
 }
 
 TEST(Wording, ARaceBetweenStreamsNamesBothCalls) {

@@ -26,7 +26,7 @@ TEST_F(Compile, BuildsOnceAndReproducibly) {
   EXPECT_TRUE(build(request).from_cache);
   const std::string bytes = read_file(first.library);
   EXPECT_THAT(bytes,
-              AllOf(HasSubstr(".target sm_75"), HasSubstr("1 \"lab.cu\""), Not(HasSubstr("/cugrade-"))));
+              AllOf(HasSubstr(".target sm_80"), HasSubstr("1 \"lab.cu\""), Not(HasSubstr("/cugrade-"))));
   EXPECT_TRUE(read_file(compile(request, Cache(scratch_.path() / "another")).library) == bytes);
 
   void* library = dlopen(first.library.c_str(), RTLD_NOW | RTLD_NODELETE);
