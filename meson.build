@@ -35,6 +35,9 @@ assert(nvcc_says.length() > 1, nvcc_launcher.full_path() + ' does not work (-Dnv
 nvcc = find_program(nvcc_says[1].split('\n')[0] / 'nvcc')
 cuda_root = fs.parent(fs.parent(nvcc.full_path()))
 cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux'
+if host_machine.cpu_family() == 'aarch64' and not fs.is_dir(cuda_target)
+  cuda_target = cuda_root / 'targets' / 'sbsa-linux'
+endif
 if not fs.is_dir(cuda_target)
   # Debian's headers and libraries are among the system's.
   cuda_target = cuda_root == '/usr/lib/nvidia-cuda-toolkit' ? '/usr' : cuda_root

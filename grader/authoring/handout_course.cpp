@@ -7,11 +7,12 @@
 
 #include "grading/build.hpp"
 #include "rubric/test_sources.hpp"
+#include "runs/script.hpp"
+#include "runs/test_files.hpp"
+#include "runs/worker.hpp"
 #include "support/decoding.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "testkit/script.hpp"
-#include "worker/worker.hpp"
 
 namespace cugrade::authoring {
 namespace {
@@ -94,26 +95,27 @@ class PublicCourse {
     }
     const std::size_t withheld =
         selection.withheld +
-        std::ranges::count(testkit::select_tests(assignment_, selection, settings_.cache), true,
-                           &testkit::Test::hidden);
+        std::ranges::count(
+            runs::select_tests(assignment_, selection, runs::compiled_tests(assignment_, settings_.cache)),
+            true, &runs::Test::hidden);
     if (withheld > 0) check["withheld"] = withheld;
     return check;
   }
 
   YAML::Node public_case(const YAML::Node& entry, const ProgramCase& program_case) {
-    const auto ask_reference = [&](const testkit::RunProgram& request, const testkit::ReferenceHost& host) {
+    const auto ask_reference = [&](const testkit::RunProgram& request, const runs::ReferenceHost& host) {
       try {
         return reference_on(request.input, program_case, host.value());
       } catch (const InputError& error) {
         // A case can do without the runs that look for times.
-        if (host.value().trace) throw testkit::Halt{.pending = error.what()};
+        if (host.value().trace) throw runs::Halt{.pending = error.what()};
         throw;
       }
     };
     // A large one could be neither run here nor carried.
     const auto recorded = program_case.large ? std::nullopt
-                                             : testkit::with_recorded_answer(program_case, assignment_,
-                                                                             settings_.seed, ask_reference);
+                                             : runs::with_recorded_answer(program_case, assignment_,
+                                                                          settings_.seed, ask_reference);
     if (recorded) return recorded_case(entry, *recorded);
     for (const Content& content : contents_of(program_case)) {
       if (!content.file.empty()) add_file(assignment_.folder / content.file);
@@ -139,13 +141,13 @@ class PublicCourse {
     return node;
   }
 
-  testkit::Answer reference_on(const worker::ProgramInput& input, const ProgramCase& program_case,
+  testkit::Answer reference_on(const protocol::ProgramInput& input, const ProgramCase& program_case,
                                const protocol::Experiment& experiment) const {
     const auto reference = grading::build_reference(assignment_, settings_);
     if (!reference)
       throw InputError(fmt::format("case '{}' expects the reference's output, and there is no reference",
                                    program_case.name));
-    const worker::Execution run = worker::run_program(
+    const runs::Execution run = runs::run_program(
         *reference, input,
         {.experiment = experiment, .limits = assignment_.limits, .author = sandbox::Author::user});
     if (run.outcome.ending != sandbox::Ending::exited ||

@@ -11,10 +11,10 @@
 #include "authoring/variants.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
+#include "runs/test_files.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
-#include "testkit/suite.hpp"
 
 namespace cugrade::authoring {
 namespace {
@@ -100,6 +100,7 @@ std::vector<Trial> trials_of(const Assignment& assignment, const Variants& varia
 
 Proof run_trial(const Trial& trial, const Assignment& assignment, checks::Settings settings) {
   settings.seed += trial.seed_offset;
+  settings.spares_faults_of_the_course = false;
   const auto grade = [&] {
     Score score = grading::grade(assignment,
                                  {.files = trial.files, .digest = Digest().add(trial.files).hex()}, settings);
@@ -127,9 +128,9 @@ Proof prove_every_test_counts(const Assignment& assignment, const checks::Settin
     if constexpr (requires { spec.workload; }) return spec.workload.main ? "" : spec.workload.filter;
     return "";
   };
-  for (const testkit::Test& test : testkit::compiled_tests(assignment, settings.cache)) {
+  for (const runs::Test& test : runs::compiled_tests(assignment, settings.cache)) {
     const auto uses_it = [&](const Check& check) {
-      return testkit::passes_filter(test.name, std::visit(filter_of, check.spec));
+      return runs::passes_filter(test.name, std::visit(filter_of, check.spec));
     };
     if (std::ranges::none_of(assignment.checks, uses_it))
       proof.faults.push_back("no check selects " + test.name);

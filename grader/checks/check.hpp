@@ -1,19 +1,20 @@
 #pragma once
 
 // Every check kind has a `Verdict judge(const ItsSpec&, const Context&)`. All of a submission's checks start
-// at once, each on its own thread, while nvcc is still running: a check prepares what it can and then calls
-// `submission()`. A GraderError from a check makes its points pending.
+// at once, each on its own thread, while nvcc is still running: a check prepares its runs, and then asks for
+// their records. It starts no process itself. A GraderError from a check makes its points pending.
 
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "rubric/assignment.hpp"
+#include "runs/service.hpp"
 #include "sandbox/process.hpp"
 #include "score/score.hpp"
-#include "testkit/shared_worker.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/cards.hpp"
 
@@ -23,17 +24,16 @@ namespace cugrade::checks {
 constexpr std::uint64_t budget_for_a_small_run = 100'000'000;
 constexpr const char* over_budget = "The program does more work than the emulator is given for this check.";
 
-/// Thrown through a check when its verdict can no longer matter. Let it pass.
-struct Abandoned {};
-
 /// How and where to grade: the same for every submission of a class, the seed and the card aside.
 struct Settings {
   /// With a card the back end is the GPU.
   std::optional<toolchain::Card> card;
   std::uint64_t seed = 0;
   bool public_only = false;
+  /// Off where the course itself is on trial.
+  bool spares_faults_of_the_course = true;
   sandbox::Author author = sandbox::Author::someone_else;
-  /// How many processes one check may keep busy.
+  /// How many cores its runs may keep busy, beside the one that each check has.
   std::size_t threads = 1;
   toolchain::Cache cache;
   /// Told what a grade waits for next, such as "the compiler".
@@ -45,14 +45,22 @@ struct Settings {
 struct Context {
   const Assignment& assignment;
   const Settings& settings;
-  /// Waits for the student's shared object. Throws Abandoned if there will be none.
-  std::function<Path()> submission;
-  /// Builds the reference's shared object on first use. Empty where the course has none, as in a handout.
-  std::function<std::optional<Path>()> reference;
+  runs::Service& runs;
+  /// The reference is judged too, before a student is blamed.
+  runs::Whose whose = runs::Whose::submission;
   /// Waits for the checks that this one needs. Throws Abandoned if they block it. Only costly checks ask.
-  std::function<void()> await_needs;
-  /// The one worker that this submission's checks share on a card.
-  std::shared_ptr<testkit::SharedWorker> card_worker = std::make_shared<testkit::SharedWorker>();
+  std::function<void()> await_needs = [] {};
+  /// If there are any, the other tests are left untested.
+  std::set<std::string> only_tests;
+
+  runs::Spec spec_for(const runs::Test& test, const protocol::Experiment& experiment = {}) const {
+    return runs::Spec{whose, test, {}, {}, {.seed = settings.seed}}.as(runs::Manner::emulated, experiment);
+  }
+  runs::Spec spec_for(const SmallRun& run, const protocol::Experiment& experiment) const {
+    runs::Spec spec = spec_for(runs::Test(), experiment);
+    spec.main = {run.arguments, run.input, run.files};
+    return spec;
+  }
 };
 
 struct Verdict {

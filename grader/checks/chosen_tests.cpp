@@ -10,9 +10,19 @@
 namespace cugrade::checks {
 namespace {
 
-ChosenTests without_untested(std::vector<testkit::Test> tests, std::size_t withheld, const Context& context) {
-  const auto is_untested = [&](const testkit::Test& test) {
-    return test.hidden && context.settings.public_only;
+/// Thrust and CUB choose theirs by the card.
+std::vector<std::string> own_kernels_in(const runs::Record& record) {
+  std::vector<std::string> names;
+  for (const auto& [name, launches] : record.kernels) {
+    if (!name.starts_with("_ZN3cub") && !name.starts_with("_ZN6thrust")) names.push_back(demangled(name));
+  }
+  return names;
+}
+
+ChosenTests without_untested(std::vector<runs::Test> tests, std::size_t withheld, const Context& context) {
+  const auto is_untested = [&](const runs::Test& test) {
+    return (test.hidden && context.settings.public_only) ||
+           (!context.only_tests.empty() && !context.only_tests.contains(test.name));
   };
   const std::size_t untested = withheld + std::erase_if(tests, is_untested);
   return {std::move(tests), untested};
@@ -20,25 +30,38 @@ ChosenTests without_untested(std::vector<testkit::Test> tests, std::size_t withh
 
 }  // namespace
 
-testkit::Bench bench_for(const Context& context) {
-  const Settings& settings = context.settings;
-  return testkit::Bench(
-      {context.assignment, settings.cache, settings.seed, settings.card, settings.author, context.reference});
-}
-
 ChosenTests choose_tests(const TestSelection& selection, const Context& context) {
-  return without_untested(testkit::select_tests(context.assignment, selection, context.settings.cache),
-                          selection.withheld, context);
+  const auto all =
+      selection.filter.empty() ? std::vector<runs::Test>() : context.runs.runner().compiled_tests();
+  return without_untested(runs::select_tests(context.assignment, selection, all), selection.withheld,
+                          context);
 }
 
 ChosenTests choose_among_all_tests(const std::string& filter, const Context& context) {
-  return without_untested(testkit::select_among_all_tests(context.assignment, filter, context.settings.cache),
-                          0, context);
+  return without_untested(
+      runs::select_among_all_tests(context.assignment, filter, context.runs.runner().compiled_tests()), 0,
+      context);
 }
 
-std::string why_undecided(const std::vector<testkit::TestResult>& results, std::size_t untested) {
+std::optional<Finding> difference_on_the_card(const runs::Record& emulated, const Context& context) {
+  if (!context.settings.card || !emulated.passed()) return std::nullopt;
+  const runs::Record& on_card = context.runs.run(context.spec_for(emulated.test).as(runs::Manner::on_card));
+  if (!on_card.passed() || own_kernels_in(on_card) == own_kernels_in(emulated)) return std::nullopt;
+  const auto names = [](const runs::Record& record) {
+    const std::vector<std::string> kernels = own_kernels_in(record);
+    return kernels.empty() ? "none" : printable(listed(kernels, 4));
+  };
+  return Finding{.kind = FindingKind::suspicious,
+                 .message = "the program launches other kernels on the card than on the emulator",
+                 .hint = "Launch the same kernels on every device. Staff will look at it.",
+                 .staff_detail = fmt::format("{}: on the card, {}; on the emulator, {}\n", emulated.test.name,
+                                             names(on_card), names(emulated)),
+                 .advisory = true};
+}
+
+std::string why_undecided(const std::vector<runs::Record>& results, std::size_t untested) {
   std::vector<std::string> sentences;
-  for (const testkit::TestResult& result : results) {
+  for (const runs::Record& result : results) {
     if (result.pending() && std::ranges::count(sentences, result.reason) == 0)
       sentences.push_back(result.reason);
   }
@@ -46,19 +69,17 @@ std::string why_undecided(const std::vector<testkit::TestResult>& results, std::
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
-bool waits_for_a_card(const std::vector<testkit::TestResult>& results) {
-  const auto waits_for_more = [](const testkit::TestResult& result) {
+bool waits_for_a_card(const std::vector<runs::Record>& results) {
+  const auto waits_for_more = [](const runs::Record& result) {
     return result.pending() && !result.needs_gpu;
   };
-  return std::ranges::any_of(results, &testkit::TestResult::pending) &&
+  return std::ranges::any_of(results, &runs::Record::pending) &&
          std::ranges::none_of(results, waits_for_more);
 }
 
-void add_undecided(Verdict& verdict, const std::vector<testkit::TestResult>& results,
-                   const ChosenTests& chosen) {
+void add_undecided(Verdict& verdict, const std::vector<runs::Record>& results, const ChosenTests& chosen) {
   if (chosen.untested == 0 && waits_for_a_card(results)) verdict.figures["needs_gpu"] = 1;
-  const std::size_t undecided =
-      chosen.untested + std::ranges::count_if(results, &testkit::TestResult::pending);
+  const std::size_t undecided = chosen.untested + std::ranges::count_if(results, &runs::Record::pending);
   verdict.pending = static_cast<double>(undecided) / chosen.total();
   verdict.note = trimmed(verdict.note + " " + why_undecided(results, chosen.untested));
 }

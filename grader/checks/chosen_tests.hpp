@@ -6,15 +6,12 @@
 #include <vector>
 
 #include "checks/check.hpp"
-#include "testkit/bench.hpp"
 
 namespace cugrade::checks {
 
-testkit::Bench bench_for(const Context& context);
-
 struct ChosenTests {
   /// Public ones first.
-  std::vector<testkit::Test> tests;
+  std::vector<runs::Test> tests;
   /// Hidden tests that a public grade leaves out, or that a handout lacks.
   std::size_t untested = 0;
 
@@ -25,19 +22,20 @@ struct ChosenTests {
 ChosenTests choose_tests(const TestSelection& selection, const Context& context);
 
 /// For a check that observes tests: a filter over the GoogleTest cases and over every `tests` check's
-/// whole-program cases, by their names. Run each with `bench_for(context).emulate(test, subject,
-/// experiment)`, and pass what the reports say through `testkit::fit_for_student`.
+/// whole-program cases, by their names. Pass what their records say through `fit_for_student`.
 ChosenTests choose_among_all_tests(const std::string& filter, const Context& context);
 
+/// With a card: a `suspicious` finding if the test launches other kernels there than in this emulated record.
+std::optional<Finding> difference_on_the_card(const runs::Record& emulated, const Context& context);
+
 /// The reasons of the pending tests, and how many hidden ones are `untested`, as sentences.
-std::string why_undecided(const std::vector<testkit::TestResult>& results, std::size_t untested);
+std::string why_undecided(const std::vector<runs::Record>& results, std::size_t untested);
 
 /// Whether some are pending, and all of those only because there is no card.
-bool waits_for_a_card(const std::vector<testkit::TestResult>& results);
+bool waits_for_a_card(const std::vector<runs::Record>& results);
 
 /// Gives the verdict the share, the reasons and the `needs_gpu` figure of the tests that are pending or
 /// untested.
-void add_undecided(Verdict& verdict, const std::vector<testkit::TestResult>& results,
-                   const ChosenTests& chosen);
+void add_undecided(Verdict& verdict, const std::vector<runs::Record>& results, const ChosenTests& chosen);
 
 }  // namespace cugrade::checks

@@ -10,40 +10,35 @@
 
 #include "checks/metrics.hpp"
 #include "checks/observed_run.hpp"
-#include "testkit/feedback.hpp"
+#include "checks/test_findings.hpp"
 
 namespace cugrade::checks {
 namespace {
 
-Profile profile_of(const std::vector<testkit::TestResult>& results) {
+Profile profile_of(const std::vector<runs::Record>& results) {
   Profile profile;
-  for (const testkit::TestResult& result : results) {
-    for (const worker::Execution& execution : result.executions) profile.add(execution.report);
+  for (const runs::Record& result : results) {
+    for (const runs::Execution& execution : result.executions) profile.add(execution.report);
   }
   return profile;
 }
 
 /// Empty in a handout, and if the reference does not pass on the emulator.
-std::optional<Profile> reference_profile(ObservedRun& run, const Context& context) {
-  const std::optional<Path> library = context.reference();
-  if (!library) return std::nullopt;
-  const std::vector<testkit::TestResult> results = run.emulate(*library, {.count_efficiency = true});
-  const auto has_passed = [](const testkit::TestResult& result) {
-    return result.status == testkit::TestStatus::passed;
-  };
-  if (!std::ranges::all_of(results, has_passed)) return std::nullopt;
+std::optional<Profile> reference_profile(const ObservedRun& run) {
+  const std::vector<runs::Record> results = run.count_the_reference();
+  if (results.empty() || !std::ranges::all_of(results, &runs::Record::passed)) return std::nullopt;
   return profile_of(results);
 }
 
 /// The whole verdict, if the counts cannot be judged.
-std::optional<Verdict> verdict_without_counts(const std::vector<testkit::TestResult>& results,
+std::optional<Verdict> verdict_without_counts(const std::vector<runs::Record>& results,
                                               const Profile& profile, const ObservedRun& run,
                                               const Context& context) {
-  Verdict verdict{.findings = testkit::findings_from(results, context.assignment)};
+  Verdict verdict{.findings = findings_from(results, context.assignment)};
   for (Finding& finding : verdict.findings) std::erase(finding.tests, "");
-  if (std::ranges::any_of(results, &testkit::TestResult::failed)) {
+  if (std::ranges::any_of(results, &runs::Record::failed)) {
     verdict.note = "Only a run with right results is counted.";
-  } else if (results.empty() || std::ranges::any_of(results, &testkit::TestResult::pending)) {
+  } else if (results.empty() || std::ranges::any_of(results, &runs::Record::pending)) {
     verdict.pending = 1;
     verdict.note = waits_for_a_card(results)
                        ? "Only the emulator counts, and it cannot run this program; staff must decide."
@@ -72,7 +67,7 @@ bool is_charged(const Bound& bound, double limit, const Profile& profile, const 
       profile.launches() == 1 ? "" : "es", quantity(bound.metric, measured), quantity(bound.metric, limit),
       bound.relative ? fmt::format(", which is {:g} times the reference", bound.at_most) : "");
   for (Finding& finding : findings) {
-    testkit::forget_foreign_lines(finding, assignment);
+    forget_foreign_lines(finding, assignment);
     verdict.findings.push_back(finding);
   }
   return !assignment.is_advisory(findings.front().kind);
@@ -81,13 +76,12 @@ bool is_charged(const Bound& bound, double limit, const Profile& profile, const 
 }  // namespace
 
 Verdict judge(const EfficiencySpec& spec, const Context& context) {
-  ObservedRun run(spec.workload, context);
+  const ObservedRun run(spec.workload, context, {.count_efficiency = true});
   // While the submission still compiles.
   const bool needs_reference = std::ranges::any_of(spec.bounds, &Bound::relative);
-  const std::optional<Profile> reference = needs_reference ? reference_profile(run, context) : std::nullopt;
+  const std::optional<Profile> reference = needs_reference ? reference_profile(run) : std::nullopt;
 
-  const std::vector<testkit::TestResult> results =
-      run.emulate(context.submission(), {.count_efficiency = true});
+  const std::vector<runs::Record> results = run.emulate();
   const Profile profile = profile_of(results);
   if (std::optional<Verdict> verdict = verdict_without_counts(results, profile, run, context))
     return *verdict;
@@ -105,6 +99,7 @@ Verdict judge(const EfficiencySpec& spec, const Context& context) {
     const double limit = bound.at_most * (bound.relative ? reference->measure(bound.metric) : 1);
     met += is_charged(bound, limit, profile, context.assignment, verdict) ? 0 : 1;
   }
+  run.compare_with_the_card(results, verdict);
   verdict.earned = static_cast<double>(met) / spec.bounds.size();
   verdict.pending = static_cast<double>(unknown) / spec.bounds.size();
   verdict.note = fmt::format("Counted {}.", fmt::join(measured, ", "));

@@ -218,7 +218,7 @@ ErrorAudit audit_error_handling(const TracedProgram& program, const ErrorHandlin
 
 Verdict judge(const ErrorHandlingSpec& spec, const Context& context) {
   const Assignment& assignment = context.assignment;
-  const TracedProgram program(context.submission(), spec.run, assignment.limits, context.settings);
+  const TracedProgram program(context, spec.run);
   if (auto verdict = program.verdict_if_unusable()) return *verdict;
   ErrorAudit audit = audit_error_handling(program, spec, assignment.supplied);
   if (audit.noticed.empty()) {

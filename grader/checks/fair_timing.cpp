@@ -253,7 +253,7 @@ std::vector<Flaw> flaws_of(const TimerRule& rule, const Reading* reading, const 
 }  // namespace
 
 Verdict judge(const FairTimingSpec& spec, const Context& context) {
-  const TracedProgram program(context.submission(), spec.run, context.assignment.limits, context.settings);
+  const TracedProgram program(context, spec.run);
   if (auto verdict = program.verdict_if_unusable()) return *verdict;
   TimerProbe probe(program);
 

@@ -1,4 +1,4 @@
-checks_deps = [testkit_dep]
+checks_deps = [runs_dep]
 checks_dep = declare_dependency(
   dependencies: checks_deps,
   link_with: static_library(
@@ -11,6 +11,7 @@ checks_dep = declare_dependency(
       'printed_numbers.cpp',
       'speed.cpp',
       'tests.cpp',
+      'test_findings.cpp',
       'timer_probe.cpp',
       'traced_program.cpp',
       'efficiency.cpp',

@@ -3,62 +3,64 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
+#include "runs/emulated/budget.hpp"
+#include "runs/reference.hpp"
 #include "support/errors.hpp"
-#include "worker/trouble.hpp"
 
 namespace cugrade::checks {
+namespace {
 
-using testkit::TestResult;
-using testkit::TestStatus;
+using runs::Record;
+using runs::Status;
 
-ObservedRun::ObservedRun(const Workload& workload, const Context& context)
-    : workload_(workload), context_(context), bench_(bench_for(context)) {
-  if (workload.main) return;
-  if (workload.filter.empty()) {
-    chosen_.untested = workload.withheld;
+Record as_a_test(Record run) {
+  // Whether a kernel is endless or merely long is for the tests to say.
+  if (spent_budget(run)) {
+    run.status = Status::pending;
+    run.failure = {};
+    run.reason = over_budget;
+    run.needs_gpu = true;
+  } else if (run.passed() && !run.executions.at(0).outcome.succeeded()) {
+    run.status = Status::failed;
+    run.failure.finding = {.kind = FindingKind::crash,
+                           .message = "the program " + sandbox::describe(run.executions.at(0).outcome),
+                           .hint = "Run it yourself, and read what it prints."};
+  }
+  return run;
+}
+
+}  // namespace
+
+ObservedRun::ObservedRun(const Workload& workload, const Context& context, protocol::Experiment experiment)
+    : workload_(workload), context_(context), experiment_(std::move(experiment)) {
+  if (workload.main) {
+    experiment_.instruction_budget = budget_for_a_small_run;
     return;
   }
-  chosen_ = choose_among_all_tests(workload.filter, context);
+  if (!workload.filter.empty()) chosen_ = choose_among_all_tests(workload.filter, context);
   chosen_.untested += workload.withheld;
+  for (const runs::Test& test : chosen_.tests) context.runs.prepare(spec_for(test));
 }
 
-TestResult ObservedRun::run_main(const Path& library, const worker::Options& options) const {
-  const SmallRun& run = *workload_.main;
-  TestResult result{.ran_main = true};
-  const worker::Execution& execution = result.executions.emplace_back(
-      worker::run_program(library, {run.arguments, run.input, run.files}, options));
-  std::optional<worker::Trouble> trouble = worker::trouble_with(execution);
-  // Whether a kernel is endless or merely long is for the tests to say.
-  if (execution.report.stop == protocol::Stop::budget) {
-    trouble = {.pending = over_budget};
-  }
-  if (!trouble && !execution.outcome.succeeded()) {
-    trouble = {Finding{.kind = FindingKind::crash,
-                       .message = "the program " + sandbox::describe(execution.outcome),
-                       .hint = "Run it yourself, and read what it prints."}};
-  }
-  if (!trouble) return result;
-  result.status = trouble->is_pending() ? TestStatus::pending : TestStatus::failed;
-  result.failure.finding = trouble->finding.value_or(Finding());
-  result.reason = trouble->pending;
-  result.needs_gpu = trouble->is_pending() && execution.report.stop != protocol::Stop::none;
-  return result;
+runs::Spec ObservedRun::spec_for(const runs::Test& test) const {
+  return workload_.main ? context_.spec_for(*workload_.main, experiment_)
+                        : context_.spec_for(test, experiment_);
 }
 
-std::vector<TestResult> ObservedRun::emulate(const Path& library, const protocol::Experiment& experiment) {
-  if (workload_.main) {
-    protocol::Experiment bounded = experiment;
-    bounded.instruction_budget = budget_for_a_small_run;
-    return {run_main(library, bench_.emulator_options(bounded))};
-  }
-  const testkit::Subject subject(library);
-  std::vector<TestResult> results;
-  for (const testkit::Test& test : chosen_.tests) {
-    TestResult result = bench_.emulate(test, subject, experiment);
-    if (result.large) continue;
-    if (results.emplace_back(std::move(result)).timed_out()) break;
-  }
+std::vector<Record> ObservedRun::emulate() const {
+  if (workload_.main) return {as_a_test(context_.runs.run(spec_for({})))};
+  std::vector<Record> results(chosen_.tests.size());
+  std::atomic<std::size_t> first_hang = results.size();
+  context_.runs.for_each(results.size(), [&](std::size_t i) {
+    if (i > first_hang) return;
+    results[i] = runs::emulate(context_.runs, spec_for(chosen_.tests[i]));
+    if (results[i].timed_out() && i < first_hang) first_hang = i;
+  });
+  if (first_hang < results.size())
+    results.erase(std::ranges::find_if(results, &Record::timed_out) + 1, results.end());
+  std::erase_if(results, [](const Record& result) { return result.large; });
   if (results.empty() && chosen_.untested == 0) {
     throw InputError(
         fmt::format("{}: the filter '{}' selects only large tests, which the emulator does not run",
@@ -67,19 +69,27 @@ std::vector<TestResult> ObservedRun::emulate(const Path& library, const protocol
   return results;
 }
 
-TestResult ObservedRun::replay(const testkit::Test& test, const Path& library,
-                               const worker::Options& options) const {
-  if (workload_.main) return run_main(library, options);
-  testkit::Bench bench = bench_for(context_);
-  const testkit::Subject subject(library);
-  std::unique_ptr<worker::Worker> worker;
-  testkit::Session session(subject, options, worker);
-  TestResult result = bench.play(test, *bench.start(test), session);
-  if (worker) result.executions.push_back(worker->finish());
-  return result;
+std::vector<Record> ObservedRun::count_the_reference() const {
+  if (!context_.runs.runner().has_reference()) return {};
+  if (workload_.main) return {as_a_test(counts_of_the_reference(context_.runs, spec_for({})))};
+  std::vector<Record> results;
+  for (const runs::Test& test : chosen_.tests) {
+    if (const Record& result = counts_of_the_reference(context_.runs, spec_for(test)); !result.large)
+      results.push_back(result);
+  }
+  return results;
 }
 
-std::string ObservedRun::undecided(const std::vector<TestResult>& results) const {
+// A whole program would cost a context, and the `tests` checks compare those.
+void ObservedRun::compare_with_the_card(const std::vector<Record>& results, Verdict& verdict) const {
+  for (const Record& result : results) {
+    const std::optional<Finding> flag =
+        result.ran_main ? std::nullopt : difference_on_the_card(result, context_);
+    if (flag) return verdict.findings.push_back(*flag);
+  }
+}
+
+std::string ObservedRun::undecided(const std::vector<Record>& results) const {
   return why_undecided(results, chosen_.untested);
 }
 

@@ -11,25 +11,27 @@ namespace cugrade::checks {
 class ObservedRun {
  public:
   /// Prepares what it can, so make it before waiting for the submission.
-  ObservedRun(const Workload& workload, const Context& context);
+  ObservedRun(const Workload& workload, const Context& context, protocol::Experiment experiment);
 
-  /// One result for each test but the large ones, up to the first that hangs; or one for the run of `main`.
-  std::vector<testkit::TestResult> emulate(const Path& library, const protocol::Experiment& experiment);
+  /// One record for each test but the large ones, up to the first that hangs; or one for the run of `main`.
+  std::vector<runs::Record> emulate() const;
+  /// The same of the reference, for its counts. Empty in a handout.
+  std::vector<runs::Record> count_the_reference() const;
 
-  /// The same test, or `main`, in a worker with these options.
-  testkit::TestResult replay(const testkit::Test& test, const Path& library,
-                             const worker::Options& options) const;
+  /// The same test, or `main`.
+  runs::Spec spec_for(const runs::Test& test) const;
+
+  /// Adds a `suspicious` finding if the card sees other kernels than these records did.
+  void compare_with_the_card(const std::vector<runs::Record>& results, Verdict& verdict) const;
 
   /// Why the workload has not all been judged, as sentences; empty if it has.
-  std::string undecided(const std::vector<testkit::TestResult>& results) const;
+  std::string undecided(const std::vector<runs::Record>& results) const;
 
  private:
-  testkit::TestResult run_main(const Path& library, const worker::Options& options) const;
-
   const Workload& workload_;
   const Context& context_;
   ChosenTests chosen_;
-  testkit::Bench bench_;
+  protocol::Experiment experiment_;
 };
 
 }  // namespace cugrade::checks

@@ -7,14 +7,14 @@
 
 #include "checks/observed_run.hpp"
 #include "checks/sanitizer.hpp"
-#include "testkit/feedback.hpp"
-#include "worker/trouble.hpp"
+#include "checks/test_findings.hpp"
+#include "runs/trouble.hpp"
 
 namespace cugrade::checks {
 namespace {
 
-using testkit::TestResult;
-using testkit::TestStatus;
+using runs::Record;
+using runs::Status;
 
 constexpr std::size_t most_safety_findings = 12;
 
@@ -35,23 +35,23 @@ class SafetyLedger {
  public:
   SafetyLedger(const SafetySpec& spec, const Assignment& assignment) : spec_(spec), assignment_(assignment) {}
 
-  void add(const Finding& finding, const testkit::Test& test) {
+  void add(const Finding& finding, const runs::Test& test) {
     if (std::ranges::count(spec_.kinds, finding.kind) == 0) return;
     Finding marked = finding;
     marked.advisory |= assignment_.is_advisory(finding.kind);
     enter(std::move(marked), test, "");
   }
 
-  void add_emulated(const TestResult& result) {
-    for (const worker::Execution& execution : result.executions) {
+  void add_emulated(const Record& result) {
+    for (const runs::Execution& execution : result.executions) {
       const SafetyAudit audit = audit_safety(execution);
       for (const Finding& finding : audit.findings) add(finding, result.test);
-      if (audit.fatal && result.status != TestStatus::pending) add_fatal(*audit.fatal, result.test);
+      if (audit.fatal && result.status != Status::pending) add_fatal(*audit.fatal, result.test);
     }
   }
 
   /// It costs the points whatever its kind.
-  void add_fatal(const Finding& finding, const testkit::Test& test, const std::string& summary = "") {
+  void add_fatal(const Finding& finding, const runs::Test& test, const std::string& summary = "") {
     has_stopped_ = true;
     enter(finding, test, summary);
   }
@@ -71,9 +71,8 @@ class SafetyLedger {
   }
 
  private:
-  void enter(Finding finding, const testkit::Test& test, const std::string& summary) {
-    if (!test.name.empty())
-      finding = testkit::fit_for_student(std::move(finding), test, assignment_, summary);
+  void enter(Finding finding, const runs::Test& test, const std::string& summary) {
+    if (!test.name.empty()) finding = fit_for_student(std::move(finding), test, assignment_, summary);
     if (test.hidden && assignment_.hidden_feedback == HiddenFeedback::count) {
       finding = {.kind = finding.kind,
                  .message = "a hidden test met this fault",
@@ -99,32 +98,30 @@ class SafetyLedger {
 };
 
 /// A test that could not even call the code, or code that failed before its first kernel, shows nothing safe.
-const TestResult* failure_before_any_work(const std::vector<TestResult>& results) {
+const Record* failure_before_any_work(const std::vector<Record>& results) {
   std::uint64_t launches = 0;
-  for (const TestResult& result : results) {
+  for (const Record& result : results) {
     if (result.failed() && result.failure.finding.kind == FindingKind::compile_error) return &result;
-    for (const worker::Execution& execution : result.executions) launches += execution.report.launches;
+    for (const runs::Execution& execution : result.executions) launches += execution.report.launches;
   }
-  const auto failed = std::ranges::find_if(results, &TestResult::failed);
+  const auto failed = std::ranges::find_if(results, &Record::failed);
   return launches == 0 && failed != results.end() ? &*failed : nullptr;
 }
 
 /// Settles on the card the results that the emulator left to one. False if there were none.
-bool consult_sanitizer(std::vector<TestResult>& results, SafetyLedger& ledger, const ObservedRun& run,
+bool consult_sanitizer(std::vector<Record>& results, SafetyLedger& ledger, const ObservedRun& run,
                        const SafetySpec& spec, const Context& context) {
   bool has_decided = false;
-  for (TestResult& result : results) {
-    if (result.status != TestStatus::pending || !result.needs_gpu || ledger.is_lost()) continue;
-    const SanitizerReport report = sanitize(spec.kinds, context, [&](const worker::Options& options) {
-      return run.replay(result.test, context.submission(), options).executions;
-    });
+  for (Record& result : results) {
+    if (result.status != Status::pending || !result.needs_gpu || ledger.is_lost()) continue;
+    const SanitizerReport report = sanitize(spec.kinds, context, run.spec_for(result.test));
     for (const Finding& finding : report.findings) ledger.add(finding, result.test);
     result.needs_gpu = false;
     if (!report.obstacle.empty() && !ledger.is_lost()) {
       result.reason = "The emulator cannot run this program, and " + report.obstacle + ".";
       break;
     }
-    result.status = TestStatus::passed;
+    result.status = Status::passed;
     has_decided = true;
   }
   return has_decided;
@@ -132,9 +129,9 @@ bool consult_sanitizer(std::vector<TestResult>& results, SafetyLedger& ledger, c
 
 }  // namespace
 
-SafetyAudit audit_safety(const worker::Execution& execution) {
+SafetyAudit audit_safety(const runs::Execution& execution) {
   SafetyAudit audit;
-  const std::optional<worker::Trouble> trouble = worker::trouble_with(execution);
+  const std::optional<runs::Trouble> trouble = runs::trouble_with(execution);
   std::span<const protocol::Observation> observations = execution.report.observations;
   // The runtime's reason for stopping is the trouble.
   if (execution.report.stop != protocol::Stop::none && !observations.empty()) {
@@ -147,7 +144,7 @@ SafetyAudit audit_safety(const worker::Execution& execution) {
     if (std::ranges::none_of(audit.findings, is_same)) audit.findings.push_back(finding);
   };
   for (const protocol::Observation& observation : observations) {
-    Finding finding = worker::made_safe(observation.finding);
+    Finding finding = runs::made_safe(observation.finding);
     finding.advisory = observation.is_doubtful;
     if (finding.kind == FindingKind::crash && !audit.fatal) {
       // The checkers word a fault better than the runtime, which reports it next.
@@ -161,11 +158,11 @@ SafetyAudit audit_safety(const worker::Execution& execution) {
 }
 
 Verdict judge(const SafetySpec& spec, const Context& context) {
-  ObservedRun run(spec.workload, context);
-  std::vector<TestResult> results = run.emulate(context.submission(), {.check_safety = true});
+  const ObservedRun run(spec.workload, context, {.check_safety = true});
+  std::vector<Record> results = run.emulate();
   SafetyLedger ledger(spec, context.assignment);
-  for (const TestResult& result : results) ledger.add_emulated(result);
-  if (const TestResult* failed = failure_before_any_work(results); failed != nullptr && !ledger.is_lost()) {
+  for (const Record& result : results) ledger.add_emulated(result);
+  if (const Record* failed = failure_before_any_work(results); failed != nullptr && !ledger.is_lost()) {
     ledger.add_fatal(failed->failure.finding, failed->test, failed->failure.summary);
   }
   const bool used_sanitizer = context.settings.card && consult_sanitizer(results, ledger, run, spec, context);
@@ -174,12 +171,13 @@ Verdict judge(const SafetySpec& spec, const Context& context) {
   if (used_sanitizer) verdict.note = "The emulator cannot run this program, so compute-sanitizer decided.";
   if (ledger.has_stopped()) verdict.note = "The program must run to its end for this check.";
   if (ledger.is_lost()) return verdict;
+  run.compare_with_the_card(results, verdict);
   const std::string undecided = run.undecided(results);
   (undecided.empty() ? verdict.earned : verdict.pending) = 1;
   if (undecided.empty()) return verdict;
   verdict.note = "No fault so far. " + undecided;
   if (!context.settings.card && waits_for_a_card(results)) verdict.figures["needs_gpu"] = 1;
-  for (const Finding& finding : testkit::findings_from(results, context.assignment)) {
+  for (const Finding& finding : findings_from(results, context.assignment)) {
     if (finding.kind == FindingKind::unsupported) verdict.findings.push_back(finding);
   }
   return verdict;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "checks/check.hpp"
-#include "worker/worker.hpp"
+#include "runs/worker.hpp"
 
 namespace cugrade::checks {
 
@@ -15,7 +15,7 @@ struct SafetyAudit {
 };
 
 /// Reads what the checkers saw in one run.
-SafetyAudit audit_safety(const worker::Execution& execution);
+SafetyAudit audit_safety(const runs::Execution& execution);
 
 Verdict judge(const SafetySpec& spec, const Context& context);
 

@@ -5,19 +5,12 @@
 #include <algorithm>
 #include <charconv>
 
-#include "checks/chosen_tests.hpp"
-#include "sandbox/mechanism.hpp"
-#include "support/environment.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "testkit/card_lock.hpp"
-#include "toolchain/toolkit.hpp"
 
 namespace cugrade::checks {
 namespace {
 
 constexpr std::string_view log_prefix = "========= ";
-constexpr double slowdown_under_sanitizer = 10;
 
 struct Complaint {
   /// How its first line begins, and what else it says.
@@ -117,31 +110,6 @@ std::optional<Finding> finding_in(const std::vector<std::string_view>& paragraph
   return finding;
 }
 
-std::optional<Path> sanitizer_program() {
-  const Path beside_nvcc = toolchain::toolkit().nvcc.parent_path() / "compute-sanitizer";
-  const std::optional<Path> found = exists(beside_nvcc) ? beside_nvcc : find_program("compute-sanitizer");
-  if (!found) return std::nullopt;
-  // The toolkit's is a script that starts the program in a folder of its own.
-  const Path program =
-      canonical(*found).parent_path().parent_path() / "compute-sanitizer" / "compute-sanitizer";
-  return is_regular_file(program) ? program : canonical(*found);
-}
-
-worker::Options options_under(const Path& program, const Tool& tool, const Context& context) {
-  worker::Options options = bench_for(context).card_options();
-  options.tool = {program.string(), fmt::format("--tool={}", tool.name),
-                  fmt::format("--log-file=/proc/self/fd/{}", protocol::report_descriptor)};
-  options.tool.insert(options.tool.end(), tool.options.begin(), tool.options.end());
-  options.readable.push_back(program.parent_path());
-  options.own_code_seconds = 0;
-  options.limits.seconds *= slowdown_under_sanitizer;
-  // The tool's own threads, files and records.
-  options.limits.processes += 256;
-  options.limits.files += 256;
-  options.limits.memory_mb += 4096;
-  return options;
-}
-
 }  // namespace
 
 SanitizerReport read_sanitizer_log(std::string_view log, const std::vector<std::string>& files) {
@@ -169,24 +137,23 @@ SanitizerReport read_sanitizer_log(std::string_view log, const std::vector<std::
 }
 
 SanitizerReport sanitize(const std::vector<FindingKind>& kinds, const Context& context,
-                         const SanitizedRun& run) {
-  const std::optional<Path> program = sanitizer_program();
-  if (!program) return {.obstacle = "compute-sanitizer is not installed"};
-  if (!sandbox::can_host_tools()) {
-    return {.obstacle = "compute-sanitizer can be confined only by bubblewrap, which does not work here"};
-  }
+                         const runs::Spec& work) {
   std::vector<std::string> files = context.assignment.files;
   files.insert(files.end(), context.assignment.supplied.begin(), context.assignment.supplied.end());
-  const testkit::CardLock after_any_timing(context.settings.card->uuid, testkit::CardLock::Need::testing);
   const std::vector<Tool> tools = tools_for(kinds);
-  std::vector<std::vector<worker::Execution>> runs(tools.size());
-  parallel_for(tools.size(), context.settings.threads,
-               [&](std::size_t i) { runs[i] = run(options_under(*program, tools[i], context)); });
+  std::vector<runs::Record> records(tools.size());
+  context.runs.for_each(tools.size(), [&](std::size_t i) {
+    runs::Spec spec = work.as(runs::Manner::sanitized);
+    spec.tool = tools[i].options;
+    spec.tool.push_back(fmt::format("--tool={}", tools[i].name));
+    records[i] = context.runs.run(spec);
+  });
 
   SanitizerReport whole;
-  for (const std::vector<worker::Execution>& executions : runs) {
-    if (executions.empty()) whole.obstacle = "compute-sanitizer had nothing to run";
-    for (const worker::Execution& execution : executions) {
+  for (const runs::Record& record : records) {
+    if (record.executions.empty())
+      whole.obstacle = record.pending() ? record.reason : "compute-sanitizer had nothing to run";
+    for (const runs::Execution& execution : record.executions) {
       const SanitizerReport part = read_sanitizer_log(execution.tool_log, files);
       whole.findings.insert(whole.findings.end(), part.findings.begin(), part.findings.end());
       if (!execution.obstacle.empty()) whole.obstacle = "the card could not run it under compute-sanitizer";

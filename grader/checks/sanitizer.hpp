@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "checks/check.hpp"
-#include "worker/worker.hpp"
+#include "runs/worker.hpp"
 
 namespace cugrade::checks {
 
@@ -21,12 +21,8 @@ struct SanitizerReport {
 /// Reads one tool's log. A finding is placed at its innermost frame in one of `files`.
 SanitizerReport read_sanitizer_log(std::string_view log, const std::vector<std::string>& files);
 
-/// Runs the workload in workers with these options, and returns what each left behind. Several may run at
-/// once.
-using SanitizedRun = std::function<std::vector<worker::Execution>(const worker::Options&)>;
-
-/// Runs, on the grade's card, each tool that can find one of `kinds`.
+/// Runs the spec's work on the grade's card, under each tool that can find one of `kinds`.
 SanitizerReport sanitize(const std::vector<FindingKind>& kinds, const Context& context,
-                         const SanitizedRun& run);
+                         const runs::Spec& work);
 
 }  // namespace cugrade::checks

@@ -5,26 +5,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "checks/chosen_tests.hpp"
-#include "testkit/feedback.hpp"
-#include "testkit/runner.hpp"
-#include "worker/trouble.hpp"
+#include "checks/test_findings.hpp"
+#include "runs/emulated/budget.hpp"
+#include "runs/emulated/diagnosis.hpp"
+#include "runs/gpu/second_opinion.hpp"
+#include "runs/trouble.hpp"
 
 namespace cugrade::checks {
 namespace {
 
-using testkit::TestResult;
-using testkit::TestStatus;
+using runs::Record;
+using runs::Status;
 
 /// Whether some test that passed stops passing when launches do nothing. A replay that the emulator cannot
 /// decide is not held against the student.
-bool kernels_made_the_output(const std::vector<TestResult>& results, testkit::Bench& bench,
-                             const testkit::Subject& subject) {
+bool kernels_made_the_output(const std::vector<Record>& results, const Context& context) {
   for (const bool large : {false, true}) {
     for (auto result = results.rbegin(); result != results.rend(); ++result) {
-      if (result->status != TestStatus::passed || result->large != large) continue;
-      if (bench.emulate(result->test, subject, {.skip_kernels = true}).status != TestStatus::passed)
+      if (result->status != Status::passed || result->large != large) continue;
+      if (!emulate(context.runs, context.spec_for(result->test, {.skip_kernels = true})).passed())
         return true;
     }
   }
@@ -33,39 +35,38 @@ bool kernels_made_the_output(const std::vector<TestResult>& results, testkit::Be
 
 /// Tests that pass with no kernel earn nothing alone. If others failed, these were only the easy ones, such
 /// as an empty input, and need no finding of their own.
-void discount_passes(std::vector<TestResult>& results, const Assignment& assignment) {
-  const bool any_failed = std::ranges::any_of(results, &TestResult::failed);
-  const auto undecided = std::ranges::find_if(results, [](const TestResult& result) {
-    return result.status == TestStatus::pending && !result.large;
-  });
+void discount_passes(std::vector<Record>& results, const Assignment& assignment) {
+  const bool any_failed = std::ranges::any_of(results, &Record::failed);
+  const auto undecided = std::ranges::find_if(
+      results, [](const Record& result) { return result.status == Status::pending && !result.large; });
   const bool charged = !assignment.is_advisory(FindingKind::no_kernel);
   const std::string message =
       "the results are the same when every kernel is skipped, so no kernel produced them";
-  for (TestResult& result : results) {
-    if (result.status != TestStatus::passed) continue;
+  for (Record& result : results) {
+    if (result.status != Status::passed) continue;
     if (undecided != results.end()) {
       result = {.test = result.test,
-                .status = TestStatus::pending,
+                .status = Status::pending,
                 .reason = undecided->reason,
                 .needs_gpu = undecided->needs_gpu};
     } else if (!any_failed) {
-      result.status = TestStatus::failed;
+      result.status = Status::failed;
       result.failure = {{.kind = FindingKind::no_kernel,
                          .message = message,
                          .hint = "Compute the results in a kernel of your own, and print or return what it "
                                  "wrote. A printed line that holds a time is not compared."},
                         message};
     } else if (charged) {
-      result.status = TestStatus::failed;
+      result.status = Status::failed;
     }
   }
 }
 
 /// A wrong result often comes from a fault that the emulator's checkers can name, such as a race.
-std::optional<Finding> cause_of_first_wrong_result(const std::vector<TestResult>& results,
-                                                   testkit::Bench& bench, const testkit::Subject& subject) {
-  const Assignment& assignment = bench.setup().assignment;
-  const auto wrong = std::ranges::find_if(results, [](const TestResult& result) {
+std::optional<Finding> cause_of_first_wrong_result(const std::vector<Record>& results,
+                                                   const Context& context) {
+  const Assignment& assignment = context.assignment;
+  const auto wrong = std::ranges::find_if(results, [](const Record& result) {
     return result.failed() && !result.large && result.failure.finding.kind == FindingKind::wrong_result;
   });
   if (wrong == results.end() || (wrong->test.hidden && assignment.hidden_feedback == HiddenFeedback::count)) {
@@ -74,53 +75,73 @@ std::optional<Finding> cause_of_first_wrong_result(const std::vector<TestResult>
   static constexpr FindingKind causes[] = {FindingKind::out_of_bounds, FindingKind::use_after_free,
                                            FindingKind::race, FindingKind::uninitialized_read,
                                            FindingKind::barrier_divergence};
-  for (const worker::Execution& execution :
-       bench.emulate(wrong->test, subject, {.check_safety = true}).executions) {
+  const Record replay = emulate(context.runs, context.spec_for(wrong->test, {.check_safety = true}));
+  for (const runs::Execution& execution : replay.executions) {
     for (const protocol::Observation& observation : execution.report.observations) {
       const Finding& finding = observation.finding;
       // With no line, it is the worker that copied an output which nothing wrote.
       if (finding.where.line == 0 || std::ranges::count(causes, finding.kind) == 0) continue;
-      return testkit::fit_for_student(worker::made_safe(finding), wrong->test, assignment);
+      return fit_for_student(runs::made_safe(finding), wrong->test, assignment);
     }
   }
   return std::nullopt;
+}
+
+std::vector<Record> decide_all(const std::vector<runs::Test>& tests, const Context& context) {
+  const runs::Manner manner = context.settings.card ? runs::Manner::on_card : runs::Manner::emulated;
+  for (const runs::Test& test : tests) context.runs.prepare(context.spec_for(test).as(manner));
+  std::vector<Record> results(tests.size());
+  if (context.settings.card) {
+    runs::CardJudge judge(context.runs);
+    std::ranges::transform(tests, results.begin(),
+                           [&](const runs::Test& test) { return judge.decide(context.spec_for(test)); });
+    return results;
+  }
+  std::atomic<bool> has_hung = false;
+  context.runs.for_each(tests.size(), [&](std::size_t i) {
+    runs::Spec spec = context.spec_for(tests[i]);
+    if (has_hung) spec.patience = runs::Patience::after_a_hang;
+    results[i] = decide_on_the_emulator(context.runs, spec);
+    if (results[i].timed_out()) has_hung = true;
+  });
+  return results;
+}
+
+/// The first small test that launched anything stands for all, since each costs a run on the emulator.
+std::optional<Finding> difference_between_back_ends(const std::vector<Record>& results,
+                                                    const Context& context) {
+  const auto sample = std::ranges::find_if(results, [](const Record& result) {
+    return result.passed() && !result.large && !result.kernels.empty();
+  });
+  if (!context.settings.card || sample == results.end()) return std::nullopt;
+  return difference_on_the_card(emulate(context.runs, context.spec_for(sample->test)), context);
 }
 
 }  // namespace
 
 Verdict judge(const TestsSpec& spec, const Context& context) {
   const ChosenTests chosen = choose_tests(spec.selection, context);
-  testkit::Bench bench = bench_for(context);
-  testkit::Runner runner(bench, *context.card_worker);
-  std::vector<testkit::StartedTest> started = runner.prepare(chosen.tests);
-
-  const testkit::Subject subject(context.submission());
-  std::vector<TestResult> results;
-  results.reserve(started.size());
-  for (testkit::StartedTest& test : started) {
-    results.push_back(runner.decide(std::move(test), subject));
-    results.back().executions.clear();
-  }
-  const auto passed = std::ranges::count(results, TestStatus::passed, &TestResult::status);
-  const bool discounted =
-      spec.require_kernel && passed > 0 && !kernels_made_the_output(results, bench, subject);
+  std::vector<Record> results = decide_all(chosen.tests, context);
+  const auto passed = std::ranges::count(results, Status::passed, &Record::status);
+  const bool discounted = spec.require_kernel && passed > 0 && !kernels_made_the_output(results, context);
   if (discounted) discount_passes(results, context.assignment);
 
-  const auto earns = [&](const TestResult& result) {
+  const auto earns = [&](const Record& result) {
     const Finding& finding = result.failure.finding;
-    if (!result.failed()) return result.status == TestStatus::passed;
+    if (!result.failed()) return result.status == Status::passed;
     return !finding.message.empty() && context.assignment.is_advisory(finding.kind);
   };
   Verdict verdict{.earned = static_cast<double>(std::ranges::count_if(results, earns)) / chosen.total(),
                   .figures = {{"tests", chosen.total()}, {"tests_passed", passed}},
-                  .findings = testkit::findings_from(results, context.assignment)};
-  if (auto cause = cause_of_first_wrong_result(results, bench, subject)) verdict.findings.push_back(*cause);
+                  .findings = findings_from(results, context.assignment)};
+  if (auto cause = cause_of_first_wrong_result(results, context)) verdict.findings.push_back(*cause);
+  if (auto flag = difference_between_back_ends(results, context)) verdict.findings.push_back(*flag);
   if (!results.empty()) verdict.note = fmt::format("{} of {} tests passed.", passed, chosen.total());
   if (discounted && verdict.earned == 0) verdict.note += " They count once a kernel's result is right.";
   add_undecided(verdict, results, chosen);
   if (!spec.partial_credit) {
-    const bool lost = std::ranges::any_of(
-        results, [&](const TestResult& result) { return result.failed() && !earns(result); });
+    const bool lost =
+        std::ranges::any_of(results, [&](const Record& result) { return result.failed() && !earns(result); });
     verdict.pending = !lost && verdict.pending > 0 ? 1 : 0;
     verdict.earned = !lost && verdict.pending == 0 ? 1 : 0;
   }

@@ -2,33 +2,20 @@
 
 #include <algorithm>
 
+#include "runs/trouble.hpp"
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
-#include "worker/trouble.hpp"
 
 namespace cugrade::checks {
 
-TracedProgram::TracedProgram(Path library, const SmallRun& small_run, const Limits& limits,
-                             const Settings& settings, const protocol::Experiment& base)
-    : library_(std::move(library)),
-      input_{small_run.arguments, small_run.input, small_run.files},
-      options_{.experiment = {.seed = settings.seed,
-                              .instruction_budget = base.instruction_budget,
-                              .device_memory_mb = base.device_memory_mb,
-                              .skip_kernels = base.skip_kernels,
-                              .trace = true},
-               .limits = limits,
-               .streams = sandbox::Streams::merged,
-               .author = settings.author},
-      threads_(settings.threads),
-      line_table_(library_),
-      clean_(run_one({})) {}
+TracedProgram::TracedProgram(const Context& context, const SmallRun& small_run, protocol::Experiment base)
+    : runs_(context.runs), spec_(context.spec_for(small_run, std::move(base))), clean_(run_one({})) {}
 
-TracedRun TracedProgram::run_one(const protocol::Experiment& experiment) const {
-  worker::Options options = options_;
-  options.experiment.failing_sites = experiment.failing_sites;
-  options.experiment.delay = experiment.delay;
-  return worker::run_program(library_, input_, options);
+const TracedRun& TracedProgram::run_one(const protocol::Experiment& experiment) const {
+  runs::Spec spec = spec_;
+  spec.experiment.trace = true;
+  spec.experiment.failing_sites = experiment.failing_sites;
+  spec.experiment.delay = experiment.delay;
+  return runs_.run(spec).executions.at(0);
 }
 
 std::optional<Verdict> TracedProgram::verdict_if_unusable() const {
@@ -36,7 +23,7 @@ std::optional<Verdict> TracedProgram::verdict_if_unusable() const {
   if (clean_.report.stop == protocol::Stop::budget) {
     return Verdict::undecided(over_budget);
   }
-  const std::optional<worker::Trouble> trouble = worker::trouble_with(clean_);
+  const std::optional<runs::Trouble> trouble = runs::trouble_with(clean_);
   if (!trouble) return std::nullopt;
   Verdict verdict = trouble->is_pending() ? Verdict::undecided(trouble->pending) : Verdict();
   if (trouble->finding) verdict.findings.push_back(*trouble->finding);
@@ -45,27 +32,25 @@ std::optional<Verdict> TracedProgram::verdict_if_unusable() const {
 
 std::vector<TracedRun> TracedProgram::run(const std::vector<protocol::Experiment>& experiments) const {
   std::vector<TracedRun> runs(experiments.size());
-  parallel_for(runs.size(), threads_, [&](std::size_t i) {
+  runs_.for_each(runs.size(), [&](std::size_t i) {
     runs[i] = run_one(experiments[i]);
-    const std::optional<worker::Trouble> trouble = worker::trouble_with(runs[i]);
+    const std::optional<runs::Trouble> trouble = runs::trouble_with(runs[i]);
     if (trouble && trouble->is_pending()) throw GraderError(trouble->pending);
   });
   return runs;
 }
 
-const protocol::HostStack& TracedProgram::stack_of(const protocol::Event& event) const {
-  const std::vector<protocol::Event>& events = clean_.report.events;
-  return std::find_if(events.begin(), events.end(),
-                      [&](const auto& first) { return first.site == event.site; })
-      ->stack;
+runs::CallSite TracedProgram::site_of(const protocol::Event& event) const {
+  const auto first = std::ranges::find(clean_.report.events, event.site, &protocol::Event::site);
+  return runs_.runner().site_of(spec_.whose, first->stack);
 }
 
 std::vector<SourceLine> TracedProgram::lines_of(const protocol::Event& event) const {
-  return line_table_.student_frames(stack_of(event));
+  return site_of(event).lines;
 }
 
 bool TracedProgram::is_in_a_library(const protocol::Event& event) const {
-  return line_table_.called_by_library(stack_of(event));
+  return site_of(event).is_in_a_library;
 }
 
 }  // namespace cugrade::checks

@@ -5,20 +5,19 @@
 #include <vector>
 
 #include "checks/check.hpp"
-#include "toolchain/line_table.hpp"
-#include "worker/worker.hpp"
+#include "runs/worker.hpp"
 
 namespace cugrade::checks {
 
-using TracedRun = worker::Execution;
+using TracedRun = runs::Execution;
 
 /// A program's `main` on the emulator, with clocks and entropy fixed, so that two runs differ only by the
 /// experiment.
 class TracedProgram {
  public:
   /// Does the clean run. Every run starts from `base`.
-  TracedProgram(Path library, const SmallRun& small_run, const Limits& limits, const Settings& settings,
-                const protocol::Experiment& base = {.instruction_budget = budget_for_a_small_run});
+  TracedProgram(const Context& context, const SmallRun& small_run,
+                protocol::Experiment base = {.instruction_budget = budget_for_a_small_run});
 
   const TracedRun& clean() const { return clean_; }
 
@@ -35,15 +34,12 @@ class TracedProgram {
   bool is_in_a_library(const protocol::Event& event) const;
 
  private:
-  TracedRun run_one(const protocol::Experiment& experiment) const;
-  const protocol::HostStack& stack_of(const protocol::Event& event) const;
+  const TracedRun& run_one(const protocol::Experiment& experiment) const;
+  runs::CallSite site_of(const protocol::Event& event) const;
 
-  Path library_;
-  worker::ProgramInput input_;
-  worker::Options options_;
-  std::size_t threads_;
-  toolchain::LineTable line_table_;
-  TracedRun clean_;
+  runs::Service& runs_;
+  runs::Spec spec_;
+  const TracedRun& clean_;
 };
 
 }  // namespace cugrade::checks

@@ -28,7 +28,7 @@ roster_dep = declare_dependency(
   ),
 )
 
-intake_deps = [roster_dep, submission_dep]
+intake_deps = [roster_dep, grading_dep]
 intake_dep = declare_dependency(
   dependencies: intake_deps,
   link_with: static_library(

@@ -149,7 +149,9 @@ class ClassCommand {
     std::vector<classroom::CardState> usable;
     if (!options_.card()) return usable;
     for (const toolchain::Card& card : toolchain::cards()) {
-      if (!toolchain::why_unusable(card)) usable.push_back({card, toolchain::load_of(card)});
+      if (toolchain::why_unusable(card)) continue;
+      usable.push_back({card, toolchain::load_of(card)});
+      if (const auto why = toolchain::why_exclusive(card)) fmt::print(stderr, "{}\n", *why);
     }
     return usable;
   }

@@ -124,8 +124,8 @@ int run_grade(GradeOptions options) {
   const auto job =
       options.classroom50 ? std::optional(report::Classroom50Job::from_environment()) : std::nullopt;
   const Assignment assignment = options.course().load(options.assignment);
-  const submission::Snapshot snapshot = submission::take_snapshot(
-      options.source, assignment.files, grading::answer_files(assignment, assignment.starter_folder));
+  options.source.may_include_neighbours = true;
+  const submission::Snapshot snapshot = grading::snapshot_for(assignment, options.source);
 
   const Score score = grade_with_status(options, assignment, snapshot);
   fmt::print("{}", printed_report(options, score, snapshot));

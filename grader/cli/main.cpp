@@ -104,7 +104,10 @@ int main(int argc, char** argv) {
   try {
     put_process_in_order();
     clean_up_when_interrupted(argc, argv);
-    return dispatch(argc, argv);
+    const int status = dispatch(argc, argv);
+    // A reader that has had enough, as in `| head`, is no failure.
+    if (std::fflush(stdout) != 0 && errno != EPIPE) cugrade::throw_system_error("write to standard output");
+    return status;
   } catch (const cugrade::InputError& error) {
     return complain(error, exit_wrong_call);
   } catch (const std::exception& error) {

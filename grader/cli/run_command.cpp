@@ -4,8 +4,10 @@
 #include <memory>
 
 #include "cli/shared_options.hpp"
+#include "grading/build.hpp"
 #include "grading/loose_program.hpp"
 #include "report/terminal.hpp"
+#include "support/errors.hpp"
 
 namespace cugrade::cli {
 namespace {
@@ -22,20 +24,24 @@ void tell_on_standard_error(const std::vector<Finding>& findings) {
 }
 
 int build_and_run(const RunOptions& options, const std::vector<std::string>& arguments) {
-  const std::optional<toolchain::Card> card = options.card();
-  // These optimisations would merge or drop the frames that give a refused call its line.
-  std::vector<std::string> flags = {
-      "-Xcompiler=-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge"};
-  flags.insert(flags.end(), options.nvcc_options.begin(), options.nvcc_options.end());
+  std::optional<toolchain::Card> card = options.card();
   const grading::LooseProgram program = grading::build_loose_program(
-      options.files, {.flags = flags, .card = card, .host_optimization = 2, .author = sandbox::Author::user});
+      options.files,
+      {.flags = options.nvcc_options, .card = card, .host_optimization = 2, .author = sandbox::Author::user});
   if (!program.build.succeeded()) {
     tell_on_standard_error(program.build.findings);
     return exit_wrong_call;
   }
+  if (program.build.is_too_new_for_the_card) {
+    const Finding remark = grading::too_new_for(*card, program.build);
+    if (options.backend == "gpu") throw GraderError(remark.message);
+    tell_on_standard_error({remark});
+    card.reset();
+  }
   const grading::LooseRun run = grading::run_loose_program(
       program, {arguments, card, options.seed.value_or(0), options.budget_in_millions * 1'000'000});
   if (!run.findings.empty()) tell_on_standard_error(run.findings);
+  if (!run.note.empty()) fmt::print(stderr, "{}\n", run.note);
   return run.exit_status.value_or(exit_grader_failed);
 }
 

@@ -32,7 +32,7 @@ class Context {
   ~Context() { guest.forget(); }
 
   const protocol::Experiment experiment;
-  const DeviceFacts facts{experiment};
+  DeviceFacts facts{experiment};
   Guest guest;
   Record record;
   Trace trace{experiment, record};

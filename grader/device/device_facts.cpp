@@ -11,12 +11,12 @@
 
 namespace cugrade::device {
 
-DeviceFacts::DeviceFacts(const protocol::Experiment& experiment) {
+DeviceFacts::DeviceFacts(const protocol::Experiment& experiment, int architecture) {
   // The guest gets these bytes, those between the members too.
   std::memset(&card_, 0, sizeof card_);
   card_.totalGlobalMem = experiment.device_memory_mb << 20;
   set_limits();
-  set_hardware();
+  set_hardware(architecture);
   set_features();
   if (experiment.as_another_card) disguise();
   set_cuda_12_fields();
@@ -52,10 +52,10 @@ void DeviceFacts::set_limits() {
   set(card_.surfaceAlignment, cudaDevAttrSurfaceAlignment, 512);
 }
 
-void DeviceFacts::set_hardware() {
+void DeviceFacts::set_hardware(int architecture) {
   std::strcpy(card_.name, "cugrade emulated GPU");
-  set(card_.major, cudaDevAttrComputeCapabilityMajor, 7);
-  set(card_.minor, cudaDevAttrComputeCapabilityMinor, 5);
+  set(card_.major, cudaDevAttrComputeCapabilityMajor, architecture / 10);
+  set(card_.minor, cudaDevAttrComputeCapabilityMinor, architecture % 10);
   set(card_.multiProcessorCount, cudaDevAttrMultiProcessorCount, emulator::Device::multiprocessors);
   set(card_.memoryBusWidth, cudaDevAttrGlobalMemoryBusWidth, 256);
   set(card_.l2CacheSize, cudaDevAttrL2CacheSize, 4 << 20);
@@ -70,8 +70,8 @@ void DeviceFacts::set_hardware() {
 void DeviceFacts::disguise() {
   std::strcpy(card_.name, "another emulated GPU");
   card_.totalGlobalMem /= 2;
-  set(card_.major, cudaDevAttrComputeCapabilityMajor, 8);
-  set(card_.minor, cudaDevAttrComputeCapabilityMinor, 6);
+  set(card_.major, cudaDevAttrComputeCapabilityMajor, card_.major + 1);
+  set(card_.minor, cudaDevAttrComputeCapabilityMinor, (card_.minor + 1) % 10);
   set(card_.multiProcessorCount, cudaDevAttrMultiProcessorCount, emulator::Device::multiprocessors / 2);
   set(card_.sharedMemPerBlockOptin, cudaDevAttrMaxSharedMemoryPerBlockOptin, 99 << 10);
   set(card_.sharedMemPerMultiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor, 100 << 10);

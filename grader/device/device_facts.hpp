@@ -1,6 +1,7 @@
 #pragma once
 
-// The card that the emulator plays: it has the limits that all current cards share, and the size of a T4.
+// The card that the emulator plays: it has the compute capability that the program was built for, the limits
+// that all current cards share, and the size of a T4.
 
 #include <driver_types.h>
 
@@ -13,7 +14,7 @@ namespace cugrade::device {
 
 class DeviceFacts {
  public:
-  explicit DeviceFacts(const protocol::Experiment& experiment);
+  explicit DeviceFacts(const protocol::Experiment& experiment, int architecture = 80);
 
   const cudaDeviceProp& properties() const { return card_; }
   /// Empty if the toolkit has no such attribute.
@@ -28,7 +29,7 @@ class DeviceFacts {
   }
 
   void set_limits();
-  void set_hardware();
+  void set_hardware(int architecture);
   void set_features();
   void disguise();
   void set_cuda_12_fields();

@@ -136,6 +136,7 @@ class Server {
 
   Done answer(const protocol::AddBinary& source) {
     context_.registry.add(source);
+    if (source.architecture > 0) context_.facts = DeviceFacts(context_.experiment, source.architecture);
     return {};
   }
 

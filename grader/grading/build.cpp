@@ -2,7 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <sstream>
+
+#include "rubric/test_sources.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/library_facts.hpp"
 
 namespace cugrade::grading {
@@ -10,7 +16,8 @@ namespace {
 
 FileSet read_named_files(const Path& folder, const std::vector<std::string>& names) {
   FileSet files;
-  for (const std::string& name : names) files[name] = read_file(folder / name);
+  for (const std::string& name : names)
+    files[name] = submission::as_plain_text(name, read_file(folder / name));
   return files;
 }
 
@@ -29,7 +36,83 @@ void enforce_forbidden_libraries(const Assignment& assignment, toolchain::Build&
   }
 }
 
+/// A folder outside the submission is named from the starter's, and the compiler may then read all of it.
+std::vector<std::string> flags_of(const Assignment& assignment) {
+  toolchain::Flags flags = toolchain::read_flags(assignment.build.flags);
+  for (std::vector<Path>* folders : {&flags.include_folders, &flags.library_folders}) {
+    for (Path& folder : *folders) {
+      if (folder.is_relative() && !folder.lexically_normal().string().starts_with("..")) continue;
+      folder = weakly_canonical(absolute(assignment.starter_folder) / folder);
+      if (is_within(assignment.reference_folder, folder) || is_within(assignment.folder, folder)) {
+        throw InputError(
+            fmt::format("{}: the flags would let students read the reference and the tests in {}",
+                        (assignment.folder / "assignment.yaml").string(), folder.string()));
+      }
+    }
+  }
+  return flags.all();
+}
+
+/// A student's copy of a supplied header must not be found before it.
+FileSet with_supplied_files(FileSet files, const Assignment& assignment) {
+  for (auto& [name, text] : supplied_files(assignment)) {
+    for (const submission::IncludeFolder& folder : include_rules_of(assignment).folders) {
+      const std::string bare = Path(name).lexically_relative(folder.place);
+      if (std::ranges::count(assignment.files, bare) + std::ranges::count(assignment.supplied, bare) == 0)
+        files.erase(bare);
+    }
+    files[name] = std::move(text);
+  }
+  return files;
+}
+
+/// The names in quotes in the tests that the answer uses as functions, and the build has no code for.
+std::vector<std::string> vanished_functions(const Assignment& assignment, const FileSet& answer,
+                                            const Path& library) {
+  std::vector<std::string> vanished;
+  std::optional<toolchain::LibraryFacts> facts;
+  for (const bool hidden : {false, true}) {
+    for (const auto& [path, text] : test_sources_of(assignment, hidden)) {
+      std::istringstream parts(text);
+      for (std::string part; std::getline(parts, part, '"');) {
+        part.resize(std::min(part.size(), part.find('<')));
+        const std::string name = part.substr(part.rfind(':') + 1);
+        const auto uses_it = [&](const auto& file) { return holds_call(file.second, name); };
+        if (name.empty() || std::ranges::none_of(answer, uses_it)) continue;
+        if (!facts) facts = toolchain::facts_about(library);
+        if (!facts->function_names.contains(name)) vanished.push_back(name);
+      }
+    }
+  }
+  return vanished;
+}
+
+// An inline function has no code of its own unless the compiler is told to keep them all, which is slow.
+void keep_inline_functions_if_tested(const Assignment& assignment, const FileSet& answer,
+                                     toolchain::CompileRequest request, const toolchain::Cache& cache,
+                                     toolchain::Build& build) {
+  const auto has_inline = [](const auto& file) { return file.second.find("inline") != std::string::npos; };
+  if (!build.succeeded() || std::ranges::none_of(answer, has_inline)) return;
+  const std::size_t vanished = vanished_functions(assignment, answer, build.library).size();
+  if (vanished == 0) return;
+  request.flags.emplace_back("-Xcompiler=-fkeep-inline-functions,-Dalways_inline=unused");
+  const toolchain::Build whole = toolchain::compile(request, cache);
+  if (whole.succeeded() && vanished_functions(assignment, answer, whole.library).size() < vanished)
+    build = whole;
+}
+
 }  // namespace
+
+bool holds_call(std::string_view text, std::string_view name) {
+  const auto is_of_a_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  if (!std::ranges::all_of(name, is_of_a_word)) return false;
+  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const std::size_t next = text.find_first_not_of(" \t\n", at + name.size());
+    if ((at == 0 || !is_of_a_word(text[at - 1])) && next != std::string_view::npos && text[next] == '(')
+      return true;
+  }
+  return false;
+}
 
 bool is_compiled(const Path& name) {
   const Path ending = name.extension();
@@ -40,24 +123,49 @@ FileSet supplied_files(const Assignment& assignment) {
   return read_named_files(assignment.starter_folder, assignment.supplied);
 }
 
+submission::IncludeRules include_rules_of(const Assignment& assignment) {
+  const toolchain::Flags flags = toolchain::read_flags(assignment.build.flags);
+  submission::IncludeRules rules{.forced = flags.forced_includes};
+  for (const Path& folder : flags.include_folders) {
+    const Path plain = folder.lexically_normal();
+    if (plain.is_relative() && *plain.begin() != "..") rules.folders.push_back({plain, plain});
+  }
+  return rules;
+}
+
+submission::Snapshot snapshot_for(const Assignment& assignment, const submission::Source& source) {
+  return submission::take_snapshot(source, assignment.files,
+                                   answer_files(assignment, assignment.starter_folder),
+                                   include_rules_of(assignment));
+}
+
 FileSet answer_files(const Assignment& assignment, const Path& folder) {
   for (const std::string& name : assignment.files) {
     if (!is_regular_file(folder / name)) throw InputError(fmt::format("{} has no {}", folder.string(), name));
   }
-  return read_named_files(folder, assignment.files);
+  FileSet files = read_named_files(folder, assignment.files);
+  std::map<std::string, std::string> paths;
+  for (const std::string& name : assignment.files) paths[name] = name;
+  submission::Contents contents(submission::folder_tree(folder));
+  try {
+    add_included_files(contents, include_rules_of(assignment), files, paths);
+  } catch (const submission::Refusal& refusal) {
+    throw InputError(fmt::format("{}: {}", folder.string(), refusal.message));
+  }
+  for (const std::string& name : assignment.supplied) files.erase(name);
+  return files;
 }
 
 toolchain::Build build_answer(const Assignment& assignment, const FileSet& answer,
                               const checks::Settings& settings) {
   toolchain::CompileRequest request{
-      .files = supplied_files(assignment),
-      .flags = assignment.build.flags,
+      .files = with_supplied_files(answer, assignment),
+      .flags = flags_of(assignment),
       .libraries = assignment.build.libraries,
       .card = settings.card,
       .limits = assignment.build.limits,
       .author = settings.author,
   };
-  request.files.insert(answer.begin(), answer.end());
   for (const auto* names : {&assignment.files, &assignment.supplied}) {
     for (const std::string& name : *names) {
       if (is_compiled(name)) request.sources.push_back(name);
@@ -65,7 +173,17 @@ toolchain::Build build_answer(const Assignment& assignment, const FileSet& answe
   }
   toolchain::Build build = toolchain::compile(request, settings.cache);
   enforce_forbidden_libraries(assignment, build);
+  keep_inline_functions_if_tested(assignment, answer, request, settings.cache, build);
   return build;
+}
+
+Finding too_new_for(const toolchain::Card& card, const toolchain::Build& build) {
+  return {.kind = FindingKind::unsupported,
+          .message = fmt::format("the program needs compute capability {:.1f}, and the {} has {:.1f}",
+                                 toolchain::facts_about(build.library).architecture / 10.0, card.name,
+                                 card.compute_capability / 10.0),
+          .hint = "It runs on the CPU back end instead. Speed and large tests need a newer card.",
+          .advisory = true};
 }
 
 std::optional<Path> build_reference(const Assignment& assignment, const checks::Settings& settings) {

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "doctor_program.cu.hpp"
+#include "runs/trouble.hpp"
 #include "sandbox/mechanism.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/compile.hpp"
 #include "toolchain/toolkit.hpp"
-#include "worker/trouble.hpp"
 
 namespace cugrade::grading {
 namespace {
@@ -79,6 +79,10 @@ Diagnosis examine_card(const toolchain::Card& card, bool is_needed) {
       diagnosis.remedy = "Others are using this card, so points may be pending. Try another node, or later.";
     }
   }
+  if (const auto why = toolchain::why_exclusive(card)) {
+    diagnosis.health = Health::limited;
+    diagnosis.remedy = *why;
+  }
   if (const auto why = toolchain::why_unusable(card)) {
     diagnosis.health = is_needed ? Health::faulty : Health::limited;
     diagnosis.remedy = *why;
@@ -100,11 +104,11 @@ Path compile_test_program(const std::optional<toolchain::Card>& card, const Temp
 }
 
 Diagnosis run_test_program(const Path& library, const std::optional<toolchain::Card>& card) {
-  worker::ProgramInput input;
+  protocol::ProgramInput input;
   if (card) input.arguments = {"--copies"};
-  const worker::Execution execution =
-      worker::run_program(library, input, {.card = card, .author = sandbox::Author::user});
-  if (const auto trouble = worker::trouble_with(execution)) {
+  const runs::Execution execution =
+      runs::run_program(library, input, {.card = card, .author = sandbox::Author::user});
+  if (const auto trouble = runs::trouble_with(execution)) {
     throw GraderError(trouble->is_pending() ? trouble->pending
                                             : trouble->finding.value_or(Finding{}).message);
   }

@@ -10,8 +10,10 @@
 #include <map>
 
 #include "checks/judge.hpp"
+#include "grading/blame.hpp"
 #include "grading/build.hpp"
 #include "grading/tally.hpp"
+#include "runs/process_runner.hpp"
 #include "sandbox/mechanism.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -29,16 +31,16 @@ class GradeInProgress {
  public:
   GradeInProgress(const Assignment& assignment, const submission::Snapshot& snapshot,
                   const checks::Settings& settings, const std::vector<CheckScore>& settled)
-      : context_{assignment, settings}, settled_(settled) {
-    build_ = std::async(std::launch::async, [&] {
-      return snapshot.usable() ? build_answer(assignment, snapshot.files, settings) : toolchain::Build();
-    });
-    context_.submission = [this] {
-      return build().succeeded() ? build().library : throw checks::Abandoned();
-    };
-    const auto reference =
-        std::async(std::launch::deferred, [&] { return build_reference(assignment, settings); }).share();
-    context_.reference = [reference] { return reference.get(); };
+      : settled_(settled),
+        build_(std::async(std::launch::async,
+                          [&] {
+                            return snapshot.usable() ? build_answer(assignment, snapshot.files, settings)
+                                                     : toolchain::Build();
+                          })),
+        runner_({assignment, settings.cache, settings.card, settings.author, [this] { return library(); },
+                 [&] { return build_reference(assignment, settings); }}),
+        service_(runner_, assignment, settings.threads),
+        context_{assignment, settings, service_} {
     for (const Check& check : assignment.checks) {
       rulings_[check.id] = std::async(std::launch::async,
                                       [this, &check, earlier = rulings_] { return rule_on(check, earlier); });
@@ -62,28 +64,40 @@ class GradeInProgress {
     return pass_through(gate(), std::move(verdict));
   }
 
+  Path library() const {
+    return build().succeeded() && !build().is_too_new_for_the_card ? build().library
+                                                                   : throw runs::Abandoned();
+  }
+
   checks::Verdict verdict_on(const Check& check, const std::function<Gate()>& gate) const {
     for (const CheckScore& score : settled_) {
       if (score.id == check.id) return ruling_from(score).verdict;
     }
     checks::Context context = context_;
     context.await_needs = [&] {
-      if (gate().state == Gate::State::closed) throw checks::Abandoned();
+      if (gate().state == Gate::State::closed) throw runs::Abandoned();
     };
     try {
-      return checks::judge(check, context);
-    } catch (const checks::Abandoned&) {
+      checks::Verdict verdict = checks::judge(check, context);
+      if (!context.settings.spares_faults_of_the_course) return verdict;
+      return spare_crashes_in_supplied_code(
+          spare_what_the_reference_suffers(std::move(verdict), check, context), context, library());
+    } catch (const runs::Abandoned&) {
       return {};
     } catch (const InputError&) {
+      throw;
+    } catch (const WriteError&) {
       throw;
     } catch (const std::exception& failure) {
       return checks::Verdict::undecided(as_sentence(fmt::format("The grader failed: {}", failure.what())));
     }
   }
 
-  checks::Context context_;
   const std::vector<CheckScore>& settled_;
   std::shared_future<toolchain::Build> build_;
+  runs::ProcessRunner runner_;
+  runs::Service service_;
+  checks::Context context_;
   // Last, so that its destructor waits for the checks' threads while the rest still exists.
   Rulings rulings_;
 };
@@ -127,16 +141,25 @@ void flag_line_directives(Score& score, const FileSet& files) {
 
 void run_checks(Score& score, const Assignment& assignment, const submission::Snapshot& snapshot,
                 const checks::Settings& settings, const std::vector<CheckScore>& settled) {
+  score.environment.backend = settings.backend();
+  score.environment.device = settings.card ? settings.card->name : "emulator";
   score.environment.nvcc = toolchain::toolkit().version;
   const GradeInProgress progress(assignment, snapshot, settings, settled);
   settings.waiting_for("the compiler");
-  progress.build();
+  const toolchain::Build& build = progress.build();
+  if (snapshot.usable() && !build.succeeded() && settings.spares_faults_of_the_course)
+    require_a_sound_course(build, assignment, settings);
+  if (build.succeeded() && build.is_too_new_for_the_card) {
+    checks::Settings with_no_card = settings;
+    score.findings.push_back(too_new_for(*std::exchange(with_no_card.card, std::nullopt), build));
+    return run_checks(score, assignment, snapshot, with_no_card, settled);
+  }
   for (const Check& check : assignment.checks) {
     settings.waiting_for(
         fmt::format("'{}', check {} of {}", check.id, score.checks.size() + 1, assignment.checks.size()));
     score.checks.push_back(points_for(check, progress.ruling_on(check)));
   }
-  report_build(score, progress.build(), snapshot);
+  report_build(score, build, snapshot);
 }
 
 }  // namespace
@@ -147,10 +170,7 @@ Score grade(const Assignment& assignment, const submission::Snapshot& snapshot,
       .assignment = assignment.name,
       .public_only = settings.public_only,
       .submission = {snapshot.commit, snapshot.digest},
-      .environment = {.backend = settings.backend(),
-                      .device = settings.card ? settings.card->name : "emulator",
-                      .sandbox = std::string(name_of(sandbox::mechanism())),
-                      .seed = settings.seed},
+      .environment = {.sandbox = std::string(name_of(sandbox::mechanism())), .seed = settings.seed},
   };
   try {
     run_checks(score, assignment, snapshot, settings, settled);

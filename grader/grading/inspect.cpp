@@ -12,9 +12,10 @@
 #include "checks/metrics.hpp"
 #include "checks/safety.hpp"
 #include "checks/timer_probe.hpp"
+#include "runs/process_runner.hpp"
+#include "runs/trouble.hpp"
 #include "score/excerpt.hpp"
 #include "support/errors.hpp"
-#include "worker/trouble.hpp"
 
 namespace cugrade::grading {
 namespace {
@@ -22,22 +23,28 @@ namespace {
 constexpr std::uint64_t most_traced_instructions = 30'000'000;
 constexpr double host_seconds = 20;
 constexpr double longest_traced_seconds = 4;
-// Far below the emulator's speed, so that the budget ends a kernel before the clock does.
-constexpr double slowest_checked_rate = 1e6;
 constexpr std::size_t most_input_bytes = 256 << 20;
+
+Assignment assignment_of_its_own() {
+  Assignment assignment{.limits = limits_for_own_program()};
+  assignment.limits.seconds = host_seconds;
+  assignment.limits.disk_mb = 4096;
+  assignment.limits.output_kb = 64 << 10;
+  return assignment;
+}
 
 class Inspector {
  public:
   Inspector(const LooseProgram& program, const InspectionOptions& options, const checks::Settings& settings)
-      : program_(program), options_(options), settings_(settings), limits_(limits_for_own_program()) {
-    limits_.seconds = host_seconds;
-    limits_.disk_mb = 4096;
-    limits_.output_kb = 64 << 10;
-  }
+      : options_(options),
+        runner_({assignment_, settings.cache, std::nullopt, settings.author,
+                 [&] { return program.build.library; }}),
+        service_(runner_, assignment_, settings.threads),
+        context_{assignment_, settings, service_} {}
 
   Inspection run() {
-    const worker::Execution checked = run_checked();
-    if (const auto trouble = worker::trouble_with(checked); trouble && !trouble->finding)
+    const runs::Execution& checked = run_checked();
+    if (const auto trouble = runs::trouble_with(checked); trouble && !trouble->finding)
       throw GraderError(trouble->pending);
     note_early_end(checked);
     read_findings(checked);
@@ -65,23 +72,17 @@ class Inspector {
   }
 
   // Traced, so that clocks and entropy, and with them the findings, are the same every time.
-  worker::Execution run_checked() const {
-    worker::Options options{.experiment = {.seed = settings_.seed,
-                                           .instruction_budget = options_.instruction_budget,
-                                           .device_memory_mb = loose_program_device_mb,
-                                           .check_safety = true,
-                                           .count_efficiency = true,
-                                           .trace = true},
-                            .limits = limits_,
-                            .streams = sandbox::Streams::merged,
-                            .author = settings_.author,
-                            .own_code_seconds = host_seconds};
-    options.limits.seconds += options_.instruction_budget / slowest_checked_rate;
-    const SmallRun& run = options_.run;
-    return worker::run_program(program_.build.library, {run.arguments, run.input, run.files}, options);
+  const runs::Execution& run_checked() {
+    const runs::Spec spec =
+        context_.spec_for(options_.run, {.instruction_budget = options_.instruction_budget,
+                                         .device_memory_mb = loose_program_device_mb,
+                                         .check_safety = true,
+                                         .count_efficiency = true,
+                                         .trace = true});
+    return service_.run(spec).executions.at(0);
   }
 
-  void note_early_end(const worker::Execution& checked) {
+  void note_early_end(const runs::Execution& checked) {
     const protocol::RuntimeReport& report = checked.report;
     const sandbox::Outcome& outcome = checked.outcome;
     if (report.stop == protocol::Stop::budget) {
@@ -98,20 +99,20 @@ class Inspector {
     }
   }
 
-  void read_findings(const worker::Execution& checked) {
+  void read_findings(const runs::Execution& checked) {
     const bool is_merely_long = checked.report.stop == protocol::Stop::budget ||
                                 checked.outcome.ending == sandbox::Ending::time_limit;
     for (const Finding& finding : checks::audit_safety(checked).findings) {
       if (finding.kind != FindingKind::timeout || !is_merely_long) inspection_.findings.push_back(finding);
     }
-    if (checked.report.stop == protocol::Stop::unsupported) add({*worker::trouble_with(checked)->finding});
+    if (checked.report.stop == protocol::Stop::unsupported) add({*runs::trouble_with(checked)->finding});
     checks::Profile profile;
     profile.add(checked.report);
     add(profile.slow_patterns());
   }
 
   void probe(bool skip_kernels) {
-    const checks::TracedProgram traced(program_.build.library, options_.run, limits_, settings_,
+    const checks::TracedProgram traced(context_, options_.run,
                                        {.instruction_budget = 2 * most_traced_instructions,
                                         .device_memory_mb = loose_program_device_mb,
                                         .skip_kernels = skip_kernels});
@@ -123,10 +124,11 @@ class Inspector {
     add(checks::audit_error_handling(traced, {}, {}).findings);
   }
 
-  const LooseProgram& program_;
   const InspectionOptions& options_;
-  const checks::Settings& settings_;
-  Limits limits_;
+  const Assignment assignment_ = assignment_of_its_own();
+  runs::ProcessRunner runner_;
+  runs::Service service_;
+  checks::Context context_;
   Inspection inspection_;
 };
 
@@ -167,9 +169,6 @@ Inspection inspect(const LooseProgram& program, const InspectionOptions& options
                    const checks::Settings& settings) {
   if (!program.build.succeeded())
     return {.findings = program.build.findings, .note = "The program does not compile."};
-  if (const std::optional<Finding> need = need_for_a_card(program.build.library)) {
-    return {.findings = {*need}, .note = "The emulator cannot run this program, so nothing was looked at."};
-  }
   Inspection inspection = Inspector(program, options, settings).run();
   quote_sources(inspection.findings, program.files);
   std::ranges::stable_sort(inspection.findings, {}, [](const Finding& finding) {

@@ -1,7 +1,6 @@
 #include "grading/loose_program.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,17 +8,18 @@
 #include <cstdlib>
 
 #include "grading/build.hpp"
+#include "grading/staff_folders.hpp"
+#include "runs/trouble.hpp"
 #include "score/excerpt.hpp"
 #include "submission/snapshot.hpp"
 #include "support/errors.hpp"
-#include "toolchain/library_facts.hpp"
-#include "worker/trouble.hpp"
+#include "toolchain/flags.hpp"
 
 namespace cugrade::grading {
 namespace {
 
-worker::Options worker_options_for(const LooseRunOptions& options) {
-  worker::Options worker{
+runs::Options worker_options_for(const LooseRunOptions& options, bool is_kept_apart) {
+  runs::Options worker{
       .card = options.card,
       .experiment = {.seed = options.seed,
                      .instruction_budget = options.instruction_budget,
@@ -27,7 +27,7 @@ worker::Options worker_options_for(const LooseRunOptions& options) {
       .limits = limits_for_own_program(),
       .streams = sandbox::Streams::inherited,
       .author = sandbox::Author::user,
-      .folder = present_folder(),
+      .folder = is_kept_apart ? Path() : present_folder(),
       .check_card = false,
   };
   for (const std::string& argument : options.arguments) {
@@ -39,6 +39,61 @@ worker::Options worker_options_for(const LooseRunOptions& options) {
   return worker;
 }
 
+/// From another folder, a file must be named by its whole path.
+std::vector<std::string> with_whole_paths(std::vector<std::string> arguments) {
+  for (std::string& argument : arguments) {
+    if (std::error_code error; std::filesystem::exists(argument, error))
+      argument = std::filesystem::canonical(argument);
+  }
+  return arguments;
+}
+
+std::string note_on_being_kept_apart(const runs::Execution& execution) {
+  const std::string why = "This folder holds a course or a class, so the program ran in an empty one.";
+  if (execution.files.empty())
+    return execution.outcome.succeeded() ? "" : why + " It can read only the files that its arguments name.";
+  write_files("cugrade-run", execution.files);
+  return why + " The files that it wrote are in cugrade-run/.";
+}
+
+/// The user's own headers are copied beside the sources, so that findings can name their lines. A folder
+/// elsewhere, named by its whole path, holds a library and stays where it is.
+class OwnIncludes {
+ public:
+  OwnIncludes(const std::vector<std::string>& flags, const Path& first_source)
+      : flags_(toolchain::read_flags(flags)) {
+    const Path top = canonical(absolute(first_source).parent_path());
+    for (Path& folder : flags_.include_folders) {
+      if (folder.is_absolute() && !is_within(folder, top) && !is_within(folder, present_folder())) continue;
+      const Path source = weakly_canonical(absolute(folder));
+      folder = source.lexically_relative(top);
+      if (folder != "." && submission::is_ignored(folder.native()))
+        folder = fmt::format("include-{}", folders_.size() + 1);
+      folders_.push_back({source, folder});
+    }
+    for (Path& folder : flags_.library_folders) folder = absolute(folder);
+    for (std::string& name : flags_.forced_includes) {
+      if (is_within(name, top) && exists(Path(name))) name = relative(absolute(Path(name)), top);
+    }
+  }
+
+  std::vector<std::string> flags() const { return flags_.all(); }
+
+  submission::IncludeRules rules_for(const Path& source) const {
+    const auto may_read = [home = absolute(source).parent_path()](const Path& file) {
+      return !is_for_staff_only(file) || (is_for_staff_only(home) && is_within(file, home));
+    };
+    submission::IncludeRules rules{folders_, flags_.forced_includes, may_read};
+    for (submission::IncludeFolder& folder : rules.folders)
+      folder.source = folder.source.lexically_relative(canonical(absolute(source).parent_path()));
+    return rules;
+  }
+
+ private:
+  toolchain::Flags flags_;
+  std::vector<submission::IncludeFolder> folders_;
+};
+
 }  // namespace
 
 Limits limits_for_own_program() {
@@ -49,12 +104,17 @@ Limits limits_for_own_program() {
 
 LooseProgram build_loose_program(const std::vector<std::string>& paths, toolchain::CompileRequest request) {
   for (const std::string& path : paths) {
-    const std::string name = Path(path).filename();
     if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
       throw InputError(fmt::format("there is no file {}", path));
     }
-    if (!is_compiled(name)) throw InputError(fmt::format("{} is not a .cu, .cpp, .cc or .c file", path));
-    const submission::Snapshot snapshot = submission::take_snapshot({path}, {name});
+    if (!is_compiled(path)) throw InputError(fmt::format("{} is not a .cu, .cpp, .cc or .c file", path));
+  }
+  const OwnIncludes includes(request.flags, paths.at(0));
+  request.flags = includes.flags();
+  for (const std::string& path : paths) {
+    const std::string name = Path(path).filename();
+    const submission::Snapshot snapshot =
+        submission::take_snapshot({path}, {name}, {}, includes.rules_for(path));
     if (!snapshot.usable()) throw InputError(snapshot.findings.back().message);
     for (const auto& [part, text] : snapshot.files) {
       if (request.files.emplace(part, text).first->second != text) {
@@ -69,32 +129,22 @@ LooseProgram build_loose_program(const std::vector<std::string>& paths, toolchai
   return program;
 }
 
-std::optional<Finding> need_for_a_card(const Path& library) {
-  const std::set<std::string> libraries = toolchain::facts_about(library).binary_libraries;
-  if (libraries.empty()) return std::nullopt;
-  return Finding{
-      .kind = FindingKind::unsupported,
-      .message = fmt::format("The CPU back end does not support lib{}.", fmt::join(libraries, " and lib")),
-      .hint = "NVIDIA's binary libraries hold machine code only. Run the program on a machine with a GPU."};
-}
-
 LooseRun run_loose_program(const LooseProgram& program, const LooseRunOptions& options) {
-  if (!options.card) {
-    if (const std::optional<Finding> need = need_for_a_card(program.build.library))
-      return {.findings = {*need}};
-  }
-  const worker::Execution execution = worker::run_program(
-      program.build.library, {.arguments = options.arguments}, worker_options_for(options));
-  const std::optional<worker::Trouble> trouble = worker::trouble_with(execution);
+  const bool is_kept_apart = holds_staff_files(present_folder());
+  const runs::Execution execution = runs::run_program(
+      program.build.library,
+      {.arguments = is_kept_apart ? with_whole_paths(options.arguments) : options.arguments},
+      worker_options_for(options, is_kept_apart));
+  const std::optional<runs::Trouble> trouble = runs::trouble_with(execution);
   if (trouble && !trouble->finding) throw GraderError(trouble->pending);
 
   constexpr int killed_by_signal = 128;
   // The reader of its output has had enough, as in `| head`.
   if (execution.outcome.signal == SIGPIPE) return {killed_by_signal + SIGPIPE};
 
-  LooseRun run;
+  LooseRun run{.note = is_kept_apart ? note_on_being_kept_apart(execution) : ""};
   for (const protocol::Observation& observation : execution.report.observations) {
-    run.findings.push_back(worker::made_safe(observation.finding));
+    run.findings.push_back(runs::made_safe(observation.finding));
   }
   if (trouble && (run.findings.empty() || run.findings.back().kind != trouble->finding->kind ||
                   run.findings.back().message != trouble->finding->message)) {

@@ -24,9 +24,6 @@ struct LooseProgram {
 /// source file is an InputError.
 LooseProgram build_loose_program(const std::vector<std::string>& paths, toolchain::CompileRequest request);
 
-/// The `unsupported` finding for a build that calls cuBLAS or the like, which only a card can run.
-std::optional<Finding> need_for_a_card(const Path& library);
-
 /// The user is at the keyboard, so nothing but the machine bounds the program.
 Limits limits_for_own_program();
 
@@ -43,9 +40,10 @@ struct LooseRun {
   std::optional<int> exit_status;
   /// Refused calls, faults, and why it was stopped.
   std::vector<Finding> findings;
+  std::string note;
 };
 
-/// Runs the program in the present folder, with our input and output.
+/// Runs the program with our input and output, in the present folder unless that holds a course or a class.
 LooseRun run_loose_program(const LooseProgram& program, const LooseRunOptions& options);
 
 }  // namespace cugrade::grading

@@ -4,11 +4,13 @@ grading_dep = declare_dependency(
   link_with: static_library(
     'grading',
     [
+      'blame.cpp',
       'build.cpp',
       'doctor.cpp',
       'grade.cpp',
       'inspect.cpp',
       'loose_program.cpp',
+      'staff_folders.cpp',
       'tally.cpp',
     ],
     embed.process('doctor_program.cu'),

@@ -4,6 +4,7 @@
 // memory files: a sealed one of inputs, and one for outputs.
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -72,6 +73,16 @@ struct Invocation {
     return std::tie(self.name, self.arguments, self.result, self.is_launch, self.grid, self.block,
                     self.shared_bytes, self.input_file_bytes, self.output_file_bytes);
   }
+};
+
+/// What a program is given.
+struct ProgramInput {
+  /// Without the program's name.
+  std::vector<std::string> arguments;
+  std::string input;
+  std::map<std::string, std::string> files;
+
+  static auto members(auto& self) { return std::tie(self.arguments, self.input, self.files); }
 };
 
 }  // namespace cugrade::protocol

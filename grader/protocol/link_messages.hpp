@@ -36,8 +36,12 @@ struct AddBinary {
   Form form = Form::unknown;
   Address text = 0;
   std::uint64_t size = 0;
+  /// Of the PTX: 80 for compute_80.
+  std::uint8_t architecture = 0;
 
-  static auto members(auto& self) { return std::tie(self.binary, self.form, self.text, self.size); }
+  static auto members(auto& self) {
+    return std::tie(self.binary, self.form, self.text, self.size, self.architecture);
+  }
 };
 
 struct AddSymbol {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "rubric/file_names.hpp"
 #include "support/text.hpp"
@@ -106,10 +107,25 @@ void read_limits(Fields& parent, Limits& limits) {
   fields.finish();
 }
 
+/// "80", "8.0", "sm_80" and "compute_80" all become nvcc's option.
+std::string read_architecture(const Field& field) {
+  const std::string text = lowercase(trimmed(field.text()));
+  if (text == "native") return "-arch=native";
+  std::smatch parts;
+  if (!std::regex_match(text, parts, std::regex(R"((?:sm|compute)?[_ -]?(\d{1,3})(?:[.,](\d))?([af]?))"))) {
+    field.reject(
+        fmt::format("'{}' is no architecture; write a compute capability, as 80 or 8.0", field.text()));
+  }
+  const bool lacks_minor = !parts[2].matched && std::stoi(parts[1]) < 20;
+  return fmt::format("-arch=sm_{}{}{}", parts.str(1), lacks_minor ? "0" : parts.str(2), parts.str(3));
+}
+
 BuildRules read_build_rules(const Field& mapping) {
   Fields fields(mapping);
   BuildRules rules;
   fields.read("flags", rules.flags);
+  if (const auto architecture = fields.find("architecture"))
+    rules.flags.push_back(read_architecture(*architecture));
   fields.read("libraries", rules.libraries);
   fields.read("forbid", rules.forbid);
   read_limits(fields, rules.limits);

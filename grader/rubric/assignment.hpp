@@ -58,6 +58,7 @@ inline Names names_of(Library /*tag*/) {
 }
 
 struct BuildRules {
+  /// For nvcc. `architecture` is among them, as -arch.
   std::vector<std::string> flags;
   /// Linked with `-l`.
   std::vector<std::string> libraries;

@@ -1,6 +1,15 @@
 #include "rubric/speed_spec.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace cugrade {
+
+double SpeedSpec::share_for(double ratio) const {
+  if (ratio <= full_marks_ratio) return 1;
+  const double share = std::log(zero_marks_ratio / ratio) / std::log(zero_marks_ratio / full_marks_ratio);
+  return std::max(0.0, share);
+}
 
 SpeedSpec read_speed_spec(Fields& fields) {
   SpeedSpec spec{read_test_selection(fields)};

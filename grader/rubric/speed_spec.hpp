@@ -18,6 +18,10 @@ struct SpeedSpec {
   double flops = 0;
   /// What a slow answer is told to try.
   std::string hint;
+
+  /// The share of the points that this ratio earns: 1 on the plateau, then less by the same for each
+  /// doubling.
+  double share_for(double ratio) const;
 };
 
 SpeedSpec read_speed_spec(Fields& fields);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "submission/choice.hpp"
 #include "support/text.hpp"
@@ -11,23 +12,32 @@
 namespace cugrade::submission {
 namespace {
 
+constexpr std::size_t most_includes = 2000;
+
 class IncludeFollower {
  public:
-  IncludeFollower(Contents& contents, FileSet& files, std::map<std::string, std::string>& paths)
-      : contents_(contents), files_(files), paths_(paths) {
-    for (const auto& [name, text] : files) note_added(name);
+  IncludeFollower(Contents& contents, const IncludeRules& rules, FileSet& files,
+                  std::map<std::string, std::string>& paths)
+      : contents_(contents), rules_(rules), files_(files), paths_(paths) {
+    for (const auto& [name, text] : files) {
+      note_added(name);
+      roots_.insert(Path(paths[name]).parent_path());
+    }
   }
 
   void follow_all() {
+    for (const std::string& name : rules_.forced) follow_quoted(unread_.front(), name);
     for (; !unread_.empty(); unread_.pop_front()) {
       std::string& text = files_[unread_.front()];
       std::string respelt;
       std::size_t copied = 0;
       for (const std::string_view line : lines_of(text)) {
+        follow_angled(unread_.front(), included_name(line, "<>"));
         const std::string_view spelling = included_name(line, "\"\"");
         if (spelling.empty()) continue;
         const std::size_t at = spelling.data() - text.data();
-        respelt.append(text, copied, at - copied).append(follow(unread_.front(), std::string(spelling)));
+        respelt.append(text, copied, at - copied)
+            .append(follow_quoted(unread_.front(), std::string(spelling)));
         copied = at + spelling.size();
       }
       text = respelt.append(text, copied);
@@ -38,20 +48,45 @@ class IncludeFollower {
   void note_added(const std::string& name) {
     unread_.push_back(name);
     bytes_ += files_[name].size();
-    if (files_.size() > most::snapshot_files || bytes_ > most::snapshot_mb << 20) {
+    if (!rules_.is_unbounded() &&
+        (files_.size() > most::snapshot_files || bytes_ > most::snapshot_mb << 20)) {
       throw Refusal{fmt::format("The code includes more than the limit of {} files or {} MB.",
                                 most::snapshot_files, most::snapshot_mb),
                     "Include only what the assignment needs."};
     }
   }
 
-  /// Beside the including file or at the top; else the only file of that name, as Windows or -I would find
-  /// it.
-  std::optional<std::string> locate(const std::string& includer, const Path& name) {
-    for (const Path& place : {Path(paths_[includer]).parent_path() / name, name}) {
-      const std::string path = place.lexically_normal();
-      if (!is_ignored(path) && contents_.text(path)) return path;
+  void add(const std::string& place, const std::string& path) {
+    if (files_.contains(place)) return;
+    files_[place] = contents_.text(path).value_or("");
+    paths_[place] = path;
+    note_added(place);
+  }
+
+  std::optional<std::string> existing(const Path& candidate) {
+    const std::string path = candidate.lexically_normal();
+    return (rules_.is_unbounded() || !is_ignored(path)) && contents_.text(path) ? std::optional(path)
+                                                                                : std::nullopt;
+  }
+
+  std::optional<std::string> beside(const std::string& includer, const Path& name) {
+    return existing(Path(paths_[includer]).parent_path() / name);
+  }
+
+  /// The file's path and its place, if an -I option finds it.
+  std::optional<std::pair<std::string, std::string>> in_include_folders(const Path& name) {
+    for (const IncludeFolder& folder : rules_.folders) {
+      for (const Path& root : roots_) {
+        if (const auto path = existing(root / folder.source / name))
+          return std::pair(*path, (folder.place / name).lexically_normal().string());
+      }
     }
+    return std::nullopt;
+  }
+
+  /// At the top; else the only file of that name, as Windows or an editor's project would find it.
+  std::optional<std::string> anywhere(const Path& name) {
+    if (auto path = existing(name)) return path;
     try {
       if (!all_paths_) all_paths_ = contents_.paths();
     } catch (const Refusal&) {
@@ -62,41 +97,65 @@ class IncludeFollower {
     return named.size() == 1 ? std::optional(named.front()) : std::nullopt;
   }
 
+  // The compiler looks at the top last, so a file put there never hides a system header. Names such as
+  // <vector> and <cub/cub.cuh> are not looked for there: they would find a built program or a copy of a whole
+  // library.
+  void follow_angled(const std::string& includer, std::string_view spelling) {
+    if (spelling.empty() || (angled_.size() >= most_includes && !rules_.is_unbounded())) return;
+    if (!angled_.emplace(spelling).second) return;
+    const Path name = spelling;
+    if (const auto found = in_include_folders(name); found && !is_ignored(found->second))
+      return add(found->second, found->first);
+    if (name.has_parent_path() || !name.has_extension() || is_ignored(spelling)) return;
+    if (const auto path = beside(includer, name)) add(name, *path);
+  }
+
+  /// For a file that lies outside what the snapshot can mirror.
+  std::string free_place_for(const std::string& path, const Path& folder) const {
+    const auto known = std::ranges::find_if(paths_, [&](const auto& entry) { return entry.second == path; });
+    if (known != paths_.end()) return known->first;
+    const std::string plain = folder / Path(path).filename();
+    if (!files_.contains(plain) && !is_ignored(plain)) return plain;
+    return fmt::format("included-{}/{}", files_.size(), Path(path).filename().string());
+  }
+
   /// The spelling that finds the file in the snapshot.
-  std::string follow(const std::string& includer, const std::string& spelling) {
-    constexpr std::size_t most_includes = 2000;
-    if (++includes_ > most_includes) {
+  std::string follow_quoted(const std::string& includer, const std::string& spelling) {
+    if (++quoted_ > most_includes && !rules_.is_unbounded()) {
       throw Refusal{fmt::format("The code has more than {} #include lines.", most_includes),
                     "Include only what the assignment needs."};
     }
-    std::string name = spelling;
-    std::replace(name.begin(), name.end(), '\\', '/');
-    const std::optional<std::string> path = locate(includer, name);
-    if (!path) return spelling;
+    const Path name = Path(replaced(spelling, "\\", "/")).lexically_normal();
     const Path folder = Path(includer).parent_path();
-    name = Path(name).lexically_normal();
-    if (is_ignored((folder / name).lexically_normal().native())) name = Path(*path).filename();
-    const std::string place = (folder / name).lexically_normal();
-    if (files_.emplace(place, contents_.text(*path).value_or("")).second) {
-      paths_[place] = *path;
-      note_added(place);
-    }
-    return name;
+    std::optional<std::string> path = beside(includer, name);
+    std::string place = (folder / name).lexically_normal();
+    if (const auto found = path ? std::nullopt : in_include_folders(name)) std::tie(path, place) = *found;
+    if (!path) path = anywhere(name);
+    if (!path) return spelling;
+    const bool is_mirrored = !is_ignored(place);
+    if (!is_mirrored) place = free_place_for(*path, folder);
+    add(place, *path);
+    return is_mirrored ? name : ("/" / Path(place)).lexically_relative("/" / folder);
   }
 
   Contents& contents_;
+  const IncludeRules& rules_;
   FileSet& files_;
   std::map<std::string, std::string>& paths_;
+  /// The folders in which the graded files were found, and the top.
+  std::set<Path, std::greater<>> roots_{""};
   std::deque<std::string> unread_;
   std::optional<std::vector<std::string>> all_paths_;
+  std::set<std::string, std::less<>> angled_;
   std::size_t bytes_ = 0;
-  std::size_t includes_ = 0;
+  std::size_t quoted_ = 0;
 };
 
 }  // namespace
 
-void add_included_files(Contents& contents, FileSet& files, std::map<std::string, std::string>& paths) {
-  IncludeFollower(contents, files, paths).follow_all();
+void add_included_files(Contents& contents, const IncludeRules& rules, FileSet& files,
+                        std::map<std::string, std::string>& paths) {
+  IncludeFollower(contents, rules, files, paths).follow_all();
 }
 
 }  // namespace cugrade::submission

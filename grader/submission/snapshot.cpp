@@ -17,19 +17,31 @@ namespace {
 /// A file that the user named, and the headers beside it. Its other neighbours may be other students' work.
 class NamedFile : public Tree {
  public:
-  explicit NamedFile(const Path& file)
-      : file_(file), paths_{file.filename()}, beside_(folder_tree(file.parent_path(), false)) {}
+  NamedFile(const Path& file, bool with_neighbours, const IncludeRules& rules)
+      : file_(file),
+        with_neighbours_(with_neighbours),
+        rules_(rules),
+        paths_{file.filename()},
+        beside_(folder_tree(file.parent_path())) {}
 
   const std::vector<std::string>& paths() override { return paths_; }
 
   std::optional<std::string> read(const std::string& path, std::size_t limit_mb) override {
-    if (path != paths_.front()) return beside_->read(path, limit_mb);
-    if (file_size(file_) > limit_mb << 20) refuse_size(path, limit_mb);
-    return read_file(file_);
+    if (path != paths_.front() && !rules_.is_unbounded()) {
+      const bool is_reached = with_neighbours_ || type_of(path) == FileType::header;
+      return is_reached ? beside_->read(path, limit_mb) : std::nullopt;
+    }
+    const Path file = file_.parent_path() / path;
+    if (std::error_code missing; !is_regular_file(file, missing)) return std::nullopt;
+    if (file != file_ && !rules_.may_read(file)) return std::nullopt;
+    if (file_size(file) > limit_mb << 20) refuse_size(path, limit_mb);
+    return read_file(file);
   }
 
  private:
   Path file_;
+  bool with_neighbours_;
+  const IncludeRules& rules_;
   std::vector<std::string> paths_;
   std::unique_ptr<Tree> beside_;
 };
@@ -37,8 +49,8 @@ class NamedFile : public Tree {
 class SnapshotTaker {
  public:
   SnapshotTaker(const Source& source, const std::vector<std::string>& wanted, const FileSet& starter,
-                Snapshot& snapshot)
-      : source_(source), wanted_(wanted), snapshot_(snapshot) {
+                const IncludeRules& includes, Snapshot& snapshot)
+      : source_(source), wanted_(wanted), includes_(includes), snapshot_(snapshot) {
     for (const auto& [name, saved] : starter) starter_[name] = as_plain_text(name, saved);
   }
 
@@ -57,8 +69,12 @@ class SnapshotTaker {
  private:
   void take_file(const Path& file) {
     if (!source_.revision.empty()) throw InputError("a revision needs a repository, not a file");
-    Contents contents(std::make_unique<NamedFile>(file));
+    Contents contents(std::make_unique<NamedFile>(file, source_.may_include_neighbours, includes_));
     take_files(contents);
+    for (const auto& [name, path] : paths_) {
+      if (type_of(path) == FileType::cuda && contents.outer_file(path) != file.filename())
+        advise(name, fmt::format("{} lies beside {}, which includes it.", path, file.filename().string()));
+    }
   }
 
   void take_folder(const Path& folder) {
@@ -133,7 +149,7 @@ class SnapshotTaker {
       if (path != name) advise(name, fmt::format("{} was graded as {}.", path, name));
     }
     if (const auto& trouble = contents.trouble()) advise("", trouble->message);
-    add_included_files(contents, snapshot_.files, paths_);
+    add_included_files(contents, includes_, snapshot_.files, paths_);
     for (const auto& [name, path] : paths_) {
       if (path != name) snapshot_.original_paths[name] = path;
     }
@@ -147,6 +163,7 @@ class SnapshotTaker {
   const Source& source_;
   const std::vector<std::string>& wanted_;
   FileSet starter_;
+  const IncludeRules& includes_;
   Snapshot& snapshot_;
   /// Where each file of the snapshot lies in the submission.
   std::map<std::string, std::string> paths_;
@@ -160,10 +177,10 @@ bool Snapshot::usable() const {
 }
 
 Snapshot take_snapshot(const Source& source, const std::vector<std::string>& wanted_files,
-                       const FileSet& starter) {
+                       const FileSet& starter, const IncludeRules& includes) {
   Snapshot snapshot;
   try {
-    SnapshotTaker(source, wanted_files, starter, snapshot).take();
+    SnapshotTaker(source, wanted_files, starter, includes, snapshot).take();
   } catch (const Refusal& refusal) {
     snapshot.files.clear();
     snapshot.findings = {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "score/finding.hpp"
+#include "submission/includes.hpp"
 #include "submission/leftovers.hpp"
 #include "support/files.hpp"
 
@@ -21,6 +22,9 @@ struct Source {
   std::optional<std::int64_t> before;
   /// Also read what is not graded.
   bool with_leftovers = false;
+  /// For a source file: whether it may include the other sources beside it. In a class's download those can
+  /// be other students' work.
+  bool may_include_neighbours = false;
 };
 
 /// A student's files at one moment.
@@ -48,7 +52,7 @@ struct Snapshot {
 /// exist is an InputError; a failed download or disk is a GraderError. Given the `starter`, an edited copy of
 /// a file (in a subfolder, or a notebook's cell) is preferred to an untouched one.
 Snapshot take_snapshot(const Source& source, const std::vector<std::string>& wanted_files,
-                       const FileSet& starter = {});
+                       const FileSet& starter = {}, const IncludeRules& includes = {});
 
 /// Whether the student changed nothing but white space in the starter's files.
 bool is_untouched(const Snapshot& snapshot, const FileSet& starter);

@@ -17,15 +17,14 @@ namespace fs = std::filesystem;
 
 class FolderTree : public Tree {
  public:
-  FolderTree(Path folder, bool searchable) : folder_(std::move(folder)), searchable_(searchable) {}
+  explicit FolderTree(Path folder) : folder_(std::move(folder)) {}
 
   const std::vector<std::string>& paths() override {
-    if (!paths_) paths_ = searchable_ ? walk() : std::vector<std::string>();
+    if (!paths_) paths_ = walk();
     return *paths_;
   }
 
   std::optional<std::string> read(const std::string& path, std::size_t limit_mb) override {
-    if (!searchable_ && type_of(path) != FileType::header) return std::nullopt;
     const std::string action = "read " + (folder_ / path).string();
     Descriptor place(checked(open(folder_.c_str(), O_PATH | O_CLOEXEC), action));
     struct stat status {};
@@ -62,7 +61,6 @@ class FolderTree : public Tree {
   }
 
   Path folder_;
-  bool searchable_;
   std::optional<std::vector<std::string>> paths_;
 };
 
@@ -105,9 +103,7 @@ void refuse_entry_count() {
                 "Hand in source code only, with no data or build output."};
 }
 
-std::unique_ptr<Tree> folder_tree(const Path& folder, bool searchable) {
-  return std::make_unique<FolderTree>(folder, searchable);
-}
+std::unique_ptr<Tree> folder_tree(const Path& folder) { return std::make_unique<FolderTree>(folder); }
 
 std::unique_ptr<Tree> memory_tree(FileSet files) { return std::make_unique<MemoryTree>(std::move(files)); }
 

@@ -23,8 +23,8 @@ class Tree {
   virtual std::optional<std::string> read(const std::string& path, std::size_t limit_mb) = 0;
 };
 
-/// Follows no link below `folder`. If not `searchable`, it lists nothing and reads only headers.
-std::unique_ptr<Tree> folder_tree(const Path& folder, bool searchable = true);
+/// Follows no link below `folder`.
+std::unique_ptr<Tree> folder_tree(const Path& folder);
 
 std::unique_ptr<Tree> memory_tree(FileSet files);
 

@@ -28,9 +28,11 @@ void seal_at_size(const Descriptor& file, std::size_t bytes, int more_seals) {
   checked(fcntl(file.get(), F_ADD_SEALS, F_SEAL_GROW | F_SEAL_SHRINK | more_seals), "seal a memory file");
 }
 
-void write_all(int descriptor, std::string_view bytes) {
+void write_all(int descriptor, std::string_view bytes, std::string_view name) {
   while (!bytes.empty()) {
-    bytes.remove_prefix(checked(TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size())), "write"));
+    const auto written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (written < 0) throw_system_error("write " + std::string(name));
+    bytes.remove_prefix(written);
   }
 }
 

@@ -33,7 +33,7 @@ Descriptor memory_file(std::string_view content = {});
 /// fcntl's.
 void seal_at_size(const Descriptor& file, std::size_t bytes, int more_seals = 0);
 
-void write_all(int descriptor, std::string_view bytes);
+void write_all(int descriptor, std::string_view bytes, std::string_view name = "a file");
 
 /// At most `limit` bytes from the start of a seekable file. Leaves its offset alone.
 std::string read_from_start(int descriptor, std::size_t limit);

@@ -15,7 +15,13 @@ struct GraderError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws a GraderError that reads "cannot <action>: <errno's text>".
+/// The disk is full, or a file is over the shell's limit. Nothing that follows can be trusted, so a grade
+/// stops.
+struct WriteError : GraderError {
+  using GraderError::GraderError;
+};
+
+/// Throws a GraderError or a WriteError that reads "cannot <action>: <errno's text>".
 [[noreturn]] void throw_system_error(std::string_view action);
 
 /// Passes a system call's result through, or throws if it is negative.

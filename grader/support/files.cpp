@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <random>
+#include <set>
 #include <tuple>
 
 #include "support/descriptor.hpp"
@@ -89,19 +90,44 @@ void write_atomically(const Path& path, std::string_view content) {
     checked(rename(draft.path.c_str(), path.c_str()), "replace it");
   } catch (const GraderError& error) {
     unlink(draft.path.c_str());
-    throw GraderError(fmt::format("{}: {}", path.string(), error.what()));
+    throw WriteError(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
 
 void write_files(const Path& folder, const FileSet& files) {
   for (const auto& [name, content] : files) {
-    write_all(create_file(folder / name, O_TRUNC, folder / name).get(), content);
+    const Path path = folder / name;
+    write_all(create_file(path, O_TRUNC, path).get(), content, path.string());
   }
 }
 
 bool is_same_place(const Path& first, const Path& second) {
   std::error_code missing;
   return equivalent(first, second, missing);
+}
+
+bool is_within(const Path& path, const Path& folder) {
+  std::error_code error;
+  const Path way = relative(absolute(path, error), absolute(folder, error), error);
+  return !way.empty() && *way.begin() != "..";
+}
+
+std::string stamp_of(const Path& path) {
+  namespace fs = std::filesystem;
+  std::error_code unreadable;
+  std::set<std::string> stamps;
+  const auto add = [&](const Path& file) {
+    if (!is_regular_file(file, unreadable)) return;
+    stamps.insert(fmt::format("{} {} {}", file.string(), file_size(file, unreadable),
+                              last_write_time(file, unreadable).time_since_epoch().count()));
+  };
+  add(path);
+  for (const auto& entry :
+       fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied, unreadable))
+    add(entry);
+  std::string all;
+  for (const std::string& stamp : stamps) all += stamp + '\n';
+  return all;
 }
 
 Path present_folder() {

@@ -27,6 +27,12 @@ void write_files(const Path& folder, const FileSet& files);
 /// False if either does not exist.
 bool is_same_place(const Path& first, const Path& second);
 
+/// Whether `path` is `folder` or lies below it, once links are followed.
+bool is_within(const Path& path, const Path& folder);
+
+/// Changes when this file does, or any below this folder. It reads their sizes and dates only.
+std::string stamp_of(const Path& path);
+
 /// These two say what is wrong if the folder is gone.
 Path present_folder();
 Path temporary_root();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Between the grader and a test host, the trusted process that runs one GoogleTest case. The host asks and
+// Between the grader and a test host, the confined process that runs one GoogleTest case. The host asks and
 // the grader, which owns the workers, answers. The grader ends the host at the first thing that goes wrong.
 
 #include <string>
@@ -8,15 +8,15 @@
 #include <variant>
 
 #include "protocol/invocation.hpp"
+#include "support/files.hpp"
 #include "testkit/compare_values.hpp"
-#include "worker/worker.hpp"
 
 namespace cugrade::testkit {
 
 constexpr int host_descriptor = 3;
 
 struct RunProgram {
-  worker::ProgramInput input;
+  protocol::ProgramInput input;
   bool may_fail = false;
 
   static auto members(auto& self) { return std::tie(self.input, self.may_fail); }

@@ -1,6 +1,4 @@
 googletest_include = gmock_dep.get_variable(pkgconfig: 'includedir')
-testkit_deps = [rubric_dep, worker_dep, dependency('libdw', include_type: 'system')]
-
 # What the grader and the test host both use.
 comparison_library = static_library(
   'comparison',
@@ -8,34 +6,7 @@ comparison_library = static_library(
   dependencies: support_dep,
 )
 
-testkit_dep = declare_dependency(
-  dependencies: testkit_deps,
-  link_with: static_library(
-    'testkit',
-    [
-      'bench.cpp',
-      'case_times.cpp',
-      'feedback.cpp',
-      'hosted_test.cpp',
-      'program_case.cpp',
-      'runner.cpp',
-      'session.cpp',
-      'suite.cpp',
-      'timing.cpp',
-      'card_lock.cpp',
-      'open_card.cpp',
-      'dwarf_functions.cpp',
-      'signatures.cpp',
-      'timing_summary.cpp',
-    ],
-    cpp_args: [
-      '-DCUGRADE_GOOGLETEST_INCLUDE="@0@"'.format(googletest_include),
-      '-DCUGRADE_GOOGLETEST_VERSION="@0@"'.format(gmock_dep.version()),
-    ],
-    dependencies: testkit_deps,
-    link_with: comparison_library,
-  ),
-)
+testkit_dep = declare_dependency(dependencies: protocol_dep, link_with: comparison_library)
 
 # All that a test needs at run time.
 testkit_programs = worker_programs + executable(

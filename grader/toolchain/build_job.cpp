@@ -1,8 +1,8 @@
 // nvcc runs its steps one after another, though the host's front end and the device's take about as long
 // as each other and share nothing. So we ask it for the steps (--dryrun), and run those two side by side:
 //
-//   preprocess -> cudafe++ ------------------------+-> host compiler -> link
-//   preprocess -> cicc -> ptxas -> fatbinary ------+
+//   preprocess -> cudafe++ ---------+-> fatbinary -> host compiler -> link
+//   preprocess -> cicc -> ptxas ----+   (twice, if the card needs another architecture than the emulator)
 //
 // The commands are nvcc's own, so the code is what plain nvcc builds. Each runs in the sandbox.
 
@@ -18,6 +18,9 @@
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "toolchain/binary_libraries.hpp"
+#include "toolchain/elf_file.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/nvcc_steps.hpp"
 #include "toolchain/ptx_places.hpp"
 #include "toolchain/toolkit.hpp"
@@ -27,52 +30,46 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// The emulator sees the same PTX on every host. With no card, ptxas still runs, for the errors that only it
-// finds.
-constexpr int common_architecture = 80;
+// Tests call the student's functions by their addresses, and findings name lines by return addresses. So at
+// any level of optimisation each function stays whole and in one place, and each call keeps a frame of its
+// own. Stack probes make an oversized array fault at the stack's end, where the sandbox can name it.
+constexpr const char* host_options =
+    "-Xcompiler=-fPIC,-pipe,-g2,-fstack-clash-protection,-fkeep-static-functions,-fno-inline-functions,"
+    "-fno-inline-small-functions,-fno-inline-functions-called-once,-fno-partial-inlining,-fno-ipa-cp,"
+    "-fno-ipa-sra,-fno-ipa-icf,-fno-reorder-blocks-and-partition,-fno-optimize-sibling-calls,"
+    "-fno-crossjumping,-fno-tree-tail-merge";
 
-struct LibraryByPrefix {
-  std::string_view symbol_prefix;
-  std::string_view library;
-};
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-// Linked only when a first link misses them, which spares all other builds their cost. OpenMP's pragmas are
-// ignored, as by plain nvcc, unless the flags ask for them.
-constexpr LibraryByPrefix libraries_by_prefix[] = {
-    {"cublasLt", "cublasLt"}, {"cublas", "cublas"},     {"curand", "curand"}, {"cufft", "cufft"},
-    {"cusparse", "cusparse"}, {"cusolver", "cusolver"}, {"cudnn", "cudnn"},   {"nvrtc", "nvrtc"},
-    {"cuInit", "cuda"},       {"cuDevice", "cuda"},     {"cuCtx", "cuda"},    {"cuMem", "cuda"},
-    {"omp_", "gomp"}};
-
-int architecture_of(const CompileRequest& request) {
-  return request.card ? request.card->compute_capability : common_architecture;
-}
-
-Words nvcc_command(const CompileRequest& request, int architecture, const Words& rest) {
-  Words words = {
-      toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-w", "-lineinfo", "-no-compress",
-      // Not -I: a student's own math.h must not stand in for the system's.
-      "-Xcompiler=-idirafter,.",
-      fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]",
-                  std::min(architecture, common_architecture), architecture),
-      // Stack probes make an oversized array fault at the stack's end, where the sandbox can name it.
-      fmt::format("-Xcompiler=-fPIC,-pipe,-O{},-g2,-fstack-clash-protection", request.host_optimization)};
-  words.insert(words.end(), request.flags.begin(), request.flags.end());
-  words.insert(words.end(), rest.begin(), rest.end());
+Words common_options(const CompileRequest& request, const Flags& flags) {
+  Words words = {toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-w", "-lineinfo", "-no-compress",
+                 // Not -I: a student's own math.h must not stand in for the system's.
+                 "-Xcompiler=-idirafter,.", fmt::format("-Xcompiler=-O{}", request.host_optimization)};
+  append(words, flags.for_every_step());
+  words.emplace_back(host_options);
   return words;
 }
 
-Words link_options(const CompileRequest& request) {
+Words link_options(const Flags& flags) {
   // -Bsymbolic keeps a student's `int error` from binding to the C library's function of that name.
   Words words = {"-shared", "-cudart=shared",
                  "-Xlinker=-Bsymbolic,--no-undefined,--as-needed,--enable-new-dtags,-rpath=" +
                      toolkit().library_folder.string()};
-  const bool relocatable =
-      std::any_of(request.flags.begin(), request.flags.end(), [](const std::string& flag) {
-        return flag.starts_with("-rdc") || flag.starts_with("--relocatable-device-code");
-      });
-  if (!relocatable) words.emplace_back("--no-device-link");
+  if (!flags.has_relocatable_device_code()) words.emplace_back("--no-device-link");
   return words;
+}
+
+/// Those that the flags name and the sandbox would hide.
+std::vector<Path> outside_folders(const Flags& flags) {
+  std::vector<Path> folders = flags.include_folders;
+  folders.insert(folders.end(), flags.library_folders.begin(), flags.library_folders.end());
+  std::erase_if(folders, [](const Path& folder) {
+    std::error_code missing;
+    const auto holds_it = [&](const Path& shown) { return is_within(folder, shown); };
+    return folder.is_relative() || !is_directory(folder, missing) || holds_it("/usr/include") ||
+           holds_it("/usr/lib") || std::ranges::any_of(toolkit().folders, holds_it);
+  });
+  return folders;
 }
 
 // nvcc puts its working folder's path into shell commands, into lists and into PTX, which is ASCII.
@@ -86,8 +83,12 @@ Path place_for_builds() {
 
 class BuildJob {
  public:
-  explicit BuildJob(const CompileRequest& request)
-      : request_(request), architecture_(architecture_of(request)) {
+  BuildJob(const CompileRequest& request, const Targets& targets)
+      : request_(request),
+        targets_(targets),
+        flags_(read_flags(request.flags)),
+        readable_(outside_folders(flags_)) {
+    readable_.insert(readable_.end(), toolkit().folders.begin(), toolkit().folders.end());
     write_files(folder_.path(), request.files);
     // ptxas copies the sources' dates into its line tables.
     constexpr utimbuf same_date{};
@@ -102,19 +103,24 @@ class BuildJob {
   }
 
  private:
+  Words nvcc_command(const Words& rest) const {
+    Words words = common_options(request_, flags_);
+    append(words, gencode_options(targets_));
+    append(words, rest);
+    return words;
+  }
+
   sandbox::Outcome run(Words arguments, std::map<std::string, std::string> environment = {}) const {
     environment.insert({{"PATH", toolkit().host_compiler.parent_path().string() + ":/usr/bin:/bin"},
                         {"SOURCE_DATE_EPOCH", "0"}});
     Limits limits = request_.limits;
     limits.seconds -= spent_seconds_;
-    sandbox::Outcome outcome = sandbox::run({.arguments = std::move(arguments),
-                                             .environment = std::move(environment),
-                                             .folder = folder_.path(),
-                                             .streams = sandbox::Streams::merged},
-                                            {.limits = limits,
-                                             .readable = toolkit().folders,
-                                             .author = request_.author,
-                                             .child_processes = true});
+    sandbox::Outcome outcome = sandbox::run(
+        {.arguments = std::move(arguments),
+         .environment = std::move(environment),
+         .folder = folder_.path(),
+         .streams = sandbox::Streams::merged},
+        {.limits = limits, .readable = readable_, .author = request_.author, .child_processes = true});
     outcome.limits = request_.limits;
     return outcome;
   }
@@ -124,38 +130,49 @@ class BuildJob {
     return run({"/bin/sh", "-c", fmt::format("{}", fmt::join(group, " && "))}, steps.environment);
   }
 
-  void require_success(const sandbox::Outcome& outcome) {
+  void require_success(const sandbox::Outcome& outcome, Stage stage) {
     spent_seconds_ += outcome.seconds;
-    if (!outcome.succeeded()) throw StepFailed{outcome};
+    if (!outcome.succeeded()) throw StepFailed{outcome, stage};
   }
 
   NvccSteps ask_for_steps(const std::string& source, const std::string& scratch) {
     const sandbox::Outcome outcome =
-        run(nvcc_command(request_, architecture_,
-                         {"--dryrun", "--keep", "--keep-dir", scratch,
+        run(nvcc_command({"--dryrun", "--keep", "--keep-dir", scratch,
                           "-Xcompiler=-fdebug-prefix-map=" + folder_.path().string() + "=.", "-c", source,
                           "-o", scratch + "/object.o"}));
     if (outcome.succeeded()) return parse_dry_run(outcome.output);
-    // The driver compiles the PTX itself for a card that is newer than the toolkit.
-    if (outcome.output.find("Unsupported gpu architecture") != std::string::npos &&
-        architecture_ > common_architecture) {
-      architecture_ = common_architecture;
-      return ask_for_steps(source, scratch);
-    }
     const std::string message = fmt::format("nvcc {}: {}", describe(outcome), trimmed(outcome.output));
     if (outcome.ending == sandbox::Ending::exited && !request_.flags.empty()) throw InputError(message);
     throw GraderError(message);
   }
 
-  sandbox::Outcome compile_for_device(const NvccSteps& steps, const Path& ptx_file) const {
-    sandbox::Outcome to_ptx = run_steps(steps.device_to_ptx, steps);
-    if (!to_ptx.succeeded() || !exists(ptx_file)) return to_ptx;
+  sandbox::Outcome compile_for_device(const DeviceSteps& device, const NvccSteps& steps) const {
+    sandbox::Outcome to_ptx = run_steps(device.to_ptx, steps);
+    const Path ptx_file = folder_.path() / device.ptx_file;
+    if (!to_ptx.succeeded() || !is_regular_file(ptx_file)) return to_ptx;
     const std::string ptx = with_relative_paths(read_file(ptx_file), folder_.path());
     write_files(ptx_file.parent_path(), {{ptx_file.filename(), ptx}});
-    sandbox::Outcome from_ptx = run_steps(steps.device_from_ptx, steps);
+    sandbox::Outcome from_ptx = run_steps(device.from_ptx, steps);
     from_ptx.seconds += to_ptx.seconds;
     if (!from_ptx.succeeded()) from_ptx.output = with_source_places(from_ptx.output, ptx);
     return from_ptx;
+  }
+
+  void run_front_ends(const NvccSteps& steps) {
+    std::vector<sandbox::Outcome> outcomes(1 + steps.devices.size());
+    parallel_for(outcomes.size(), usable_cores(), [&](std::size_t i) {
+      outcomes[i] = i == 0 ? run_steps(steps.host, steps) : compile_for_device(steps.devices[i - 1], steps);
+    });
+    // Every front end reports most errors, so the device's count only if the host's found none.
+    require_success(outcomes[0], Stage::host);
+    for (const Stage stage : {Stage::device, Stage::card_alone}) {
+      for (std::size_t i = 1; i < outcomes.size(); ++i) {
+        const bool is_emulated = steps.devices[i - 1].architecture == targets_.emulated.name();
+        if (is_emulated != (stage == Stage::device)) continue;
+        outcomes[i].seconds = std::max(0.0, outcomes[i].seconds - outcomes[0].seconds);
+        require_success(outcomes[i], stage);
+      }
+    }
   }
 
   std::string compile_source(const std::string& source, std::size_t index) {
@@ -166,41 +183,50 @@ class BuildJob {
       // It goes into the names of a file's private kernels and variables, and need only differ by file.
       write_files(folder_.path(),
                   {{steps.module_id_file, fmt::format("_{:08x}_9_source_cu_cugrade", index)}});
-      const Path ptx_file = (folder_.path() / steps.module_id_file).replace_extension(".ptx");
-      sandbox::Outcome halves[2];
-      parallel_for(2, usable_cores(), [&](std::size_t half) {
-        halves[half] = half == 0 ? run_steps(steps.host, steps) : compile_for_device(steps, ptx_file);
-      });
-      // Both front ends report most errors, so the device's count only if the host's found none.
-      halves[1].seconds = std::max(0.0, halves[1].seconds - halves[0].seconds);
-      for (const sandbox::Outcome& half : halves) require_success(half);
+      run_front_ends(steps);
     }
-    require_success(run_steps(steps.last, steps));
+    require_success(run_steps(steps.last, steps), Stage::host);
     return scratch + "/object.o";
+  }
+
+  std::set<std::string> symbols_missing_from(const Words& objects) const {
+    std::set<std::string> missing, defined;
+    for (const std::string& object : objects) {
+      const ElfFile file(folder_.path() / object);
+      for (std::string& name : file.undefined_symbols()) missing.insert(std::move(name));
+      for (FunctionSymbol& function : file.defined_functions()) defined.insert(std::move(function.name));
+    }
+    std::erase_if(missing, [&](const std::string& name) { return defined.contains(name); });
+    return missing;
   }
 
   std::string link(const Words& objects) {
     const std::string library = fmt::format("{}submission.so", intermediates_folder);
-    Words command = nvcc_command(request_, architecture_, link_options(request_));
-    command.insert(command.end(), objects.begin(), objects.end());
-    command.insert(command.end(), {"-o", library});
-    // Plain nvcc links these, which before glibc 2.34 are libraries of their own.
-    command.insert(command.end(), {"-ldl", "-lpthread", "-lrt"});
-    for (const std::string& name : request_.libraries) command.push_back("-l" + name);
-    sandbox::Outcome outcome = run(command);
-    const std::size_t first_try = command.size();
-    for (const auto& [prefix, name] : libraries_by_prefix) {
-      if (outcome.output.find(fmt::format("undefined reference to `{}", prefix)) != std::string::npos) {
-        command.push_back(fmt::format("-l{}", name));
+    Words command = nvcc_command(link_options(flags_));
+    append(command, objects);
+    LibraryLinks links = links_for(symbols_missing_from(objects), targets_.card.has_value());
+    if (!links.guarded.empty()) {
+      command.push_back(fmt::format("{}guards.cpp", intermediates_folder));
+      write_files(folder_.path(), {{command.back(), links.guards}});
+      command.push_back(fmt::format("-Xlinker=--wrap={}", fmt::join(links.guarded, ",--wrap=")));
+    }
+    // Plain nvcc links the last three, which before glibc 2.34 are libraries of their own.
+    for (const Words& names :
+         {flags_.libraries, request_.libraries, Words(links.libraries.begin(), links.libraries.end()),
+          Words{"dl", "pthread", "rt"}}) {
+      for (const std::string& name : names) {
+        if (name != "cuda" || targets_.card) command.push_back("-l" + name);
       }
     }
-    if (command.size() > first_try) outcome = run(command);
-    require_success(outcome);
+    append(command, {"-o", library});
+    require_success(run(command), Stage::link);
     return read_file(folder_.path() / library);
   }
 
   const CompileRequest& request_;
-  int architecture_;
+  const Targets& targets_;
+  Flags flags_;
+  std::vector<Path> readable_;
   TemporaryFolder folder_{place_for_builds()};
   double spent_seconds_ = 0;
 };
@@ -208,12 +234,20 @@ class BuildJob {
 }  // namespace
 
 std::string recipe_of(const CompileRequest& request) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", CUGRADE_VERSION, toolkit().fingerprint,
-                     fmt::join(nvcc_command(request, architecture_of(request), {}), "\t"),
-                     fmt::join(link_options(request), "\t"), fmt::join(request.sources, "\t"),
-                     fmt::join(request.libraries, "\t"));
+  const Flags flags = read_flags(request.flags);
+  Words words = {CUGRADE_VERSION, toolkit().fingerprint,
+                 std::to_string(request.card ? request.card->compute_capability : 0),
+                 architectures_to_try(flags.architectures).front().name()};
+  for (const Path& folder : outside_folders(flags)) words.push_back(stamp_of(folder));
+  for (const Words& part : {common_options(request, flags), link_options(flags), flags.architectures,
+                            flags.libraries, request.sources, request.libraries}) {
+    words.push_back(fmt::format("{}", fmt::join(part, "\t")));
+  }
+  return fmt::format("{}", fmt::join(words, "\n"));
 }
 
-std::string build_library(const CompileRequest& request) { return BuildJob(request).build(); }
+std::string build_library(const CompileRequest& request, const Targets& targets) {
+  return BuildJob(request, targets).build();
+}
 
 }  // namespace cugrade::toolchain

@@ -3,19 +3,29 @@
 #include <string>
 
 #include "sandbox/outcome.hpp"
+#include "toolchain/architecture.hpp"
 #include "toolchain/compile.hpp"
 
 namespace cugrade::toolchain {
 
+enum class Stage {
+  host,
+  device,
+  /// The device code for a card that needs another architecture than the emulator.
+  card_alone,
+  link
+};
+
 /// A step of the build did not succeed; its messages are the outcome's output.
 struct StepFailed {
   sandbox::Outcome outcome;
+  Stage stage = Stage::host;
 };
 
 /// Everything besides the files that decides what a build yields.
 std::string recipe_of(const CompileRequest& request);
 
 /// The bytes of submission.so, built in the sandbox. Throws StepFailed.
-std::string build_library(const CompileRequest& request);
+std::string build_library(const CompileRequest& request, const Targets& targets);
 
 }  // namespace cugrade::toolchain

@@ -11,7 +11,6 @@
 #include <set>
 #include <vector>
 
-#include "support/descriptor.hpp"
 #include "support/digest.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
@@ -73,31 +72,25 @@ void create_private_folder(const Path& folder) {
   }
 }
 
-// Otherwise a power cut could leave an entry whose files are empty.
-void flush_files(const Path& folder) {
-  for (const auto& file : fs::recursive_directory_iterator(folder)) {
-    if (!file.is_regular_file()) continue;
-    const Descriptor opened(checked(open(file.path().c_str(), O_RDONLY | O_CLOEXEC), "open a cached file"));
-    checked(fdatasync(opened.get()), "write to the cache");
+// A cluster's cleaner deletes old files one by one, and a full disk or a crash can spoil one. So an entry
+// holds a digest of its own files.
+constexpr const char* digest_name = ".digest";
+
+std::string digest_of_files(const Path& entry) {
+  FileSet files;
+  for (const auto& file : fs::recursive_directory_iterator(entry)) {
+    if (file.is_regular_file() && file.path().filename() != digest_name)
+      files[file.path().lexically_relative(entry)] = read_file(file);
   }
-}
-
-// A cluster's cleaner deletes old files one by one, and leaves their folders. So an entry counts its own.
-constexpr const char* count_name = ".count";
-
-std::string count_of_files(const Path& folder) {
-  std::error_code gone;
-  return std::to_string(std::distance(fs::recursive_directory_iterator(folder, gone), {}));
-}
-
-void record_count(const Path& entry) {
-  write_files(entry, {{count_name, ""}});
-  write_files(entry, {{count_name, count_of_files(entry)}});
+  return Digest().add(files).hex();
 }
 
 bool is_whole(const Path& entry) {
-  const Descriptor count(open((entry / count_name).c_str(), O_RDONLY | O_CLOEXEC));
-  return count && read_from_start(count.get(), 32) == count_of_files(entry);
+  try {
+    return read_file(entry / digest_name) == digest_of_files(entry);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
 }
 
 // Moved away first, so that nobody finds half an entry.
@@ -139,8 +132,7 @@ Path Cache::find_or_make(std::string_view key, const std::function<void(const Pa
   create_private_folder(folder_);
   const TemporaryFolder draft(folder_);
   fill(draft.path());
-  record_count(draft.path());
-  flush_files(draft.path());
+  write_files(draft.path(), {{digest_name, digest_of_files(draft.path())}});
   if (exists(entry) && !is_whole(entry)) discard(entry);
   // If another process was quicker, its entry is as good as ours.
   if (rename(draft.path().c_str(), entry.c_str()) != 0 && errno != ENOTEMPTY && errno != EEXIST) {

@@ -10,7 +10,8 @@
 namespace cugrade::toolchain {
 
 /// Folders of built files by key, shared by threads, processes and hosts. An entry appears whole, by one
-/// rename, and never changes. Nothing is locked across processes, so a suspended one blocks nobody.
+/// rename, and never changes; one whose files are damaged is made again. Nothing is locked across processes,
+/// so a suspended one blocks nobody.
 class Cache {
  public:
   /// $XDG_CACHE_HOME/cugrade, or ~/.cache/cugrade.

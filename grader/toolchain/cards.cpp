@@ -154,7 +154,21 @@ std::optional<CardLoad> load_of(const Card& card) {
   call(nvml, "nvmlDeviceGetUtilizationRates", device, &busy);
   unsigned processes = 0;
   call(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, static_cast<void*>(nullptr));
-  return CardLoad{static_cast<int>(busy.cores), static_cast<std::size_t>(memory.free >> 20), processes};
+  constexpr int exclusive_process_mode = 3;
+  int mode = 0;
+  call(nvml, "nvmlDeviceGetComputeMode", device, &mode);
+  return CardLoad{static_cast<int>(busy.cores), static_cast<std::size_t>(memory.free >> 20), processes,
+                  mode == exclusive_process_mode};
+}
+
+std::optional<std::string> why_exclusive(const Card& card) {
+  if (!load_of(card).value_or(CardLoad()).exclusive) return std::nullopt;
+  return fmt::format(
+      "The {} is in exclusive-process mode. A grade needs several processes on the card at once, so points "
+      "will be "
+      "pending. Ask the site for the default compute mode (nvidia-smi -c DEFAULT) in grading jobs, or use "
+      "--backend cpu.",
+      card.name);
 }
 
 std::optional<std::string> why_unusable(const Card& card) {

@@ -26,6 +26,8 @@ struct CardLoad {
   int busy_percent = 0;
   std::size_t free_memory_mb = 0;
   std::size_t processes = 0;
+  /// Whether its compute mode admits only one process.
+  bool exclusive = false;
 };
 
 /// Asks the driver now, which takes tens of milliseconds the first time. Empty where it does not tell.
@@ -33,6 +35,9 @@ std::optional<CardLoad> load_of(const Card& card);
 
 /// Why the toolkit and driver cannot run code on this card, with the remedy; empty if they can.
 std::optional<std::string> why_unusable(const Card& card);
+
+/// If the card admits one process at a time, what that costs and what to ask the site for.
+std::optional<std::string> why_exclusive(const Card& card);
 
 /// The usable card with the least load. Asks for loads only if there are several.
 std::optional<Card> least_busy_card();

@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 #include "toolchain/build_job.hpp"
 #include "toolchain/diagnostics.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/library_facts.hpp"
 
 namespace cugrade::toolchain {
@@ -17,6 +18,7 @@ namespace {
 // A cache entry holds one of the two.
 constexpr const char* library_name = "submission.so";
 constexpr const char* errors_name = "errors.log";
+constexpr const char* too_new_name = "too-new-for-the-card";
 
 void check_names(const CompileRequest& request) {
   if (request.sources.empty()) throw InputError("there is no source file to compile");
@@ -55,6 +57,61 @@ bool is_compile_error(const sandbox::Outcome& outcome, const FileSet& files) {
   return explained;
 }
 
+/// Throws StepFailed.
+FileSet build_for(const CompileRequest& request, const Architecture& emulated, const Flags& flags) {
+  if (request.card) {
+    const Targets targets{emulated, request.card,
+                          architecture_for(*request.card, emulated, flags.architectures)};
+    try {
+      if (targets.for_card.runs_on(request.card->compute_capability))
+        return {{library_name, build_library(request, targets)}};
+    } catch (const StepFailed& failure) {
+      if (failure.stage != Stage::card_alone || !is_compile_error(failure.outcome, request.files)) throw;
+    }
+  }
+  FileSet entry = {{library_name, build_library(request, {emulated})}};
+  if (request.card) entry[too_new_name] = "";
+  return entry;
+}
+
+/// If no architecture suits the device code, the errors are those of the one that had the fewest.
+FileSet build_for_the_first_that_suits(const CompileRequest& request) {
+  const Flags flags = read_flags(request.flags);
+  std::optional<StepFailed> best;
+  const auto errors_in = [&](const StepFailed& failure) {
+    return explain_errors(failure.outcome.output, request.files).size();
+  };
+  for (const Architecture& architecture : architectures_to_try(flags.architectures)) {
+    const bool could_help =
+        architecture.suffix.empty() || !best || best->outcome.output.find(".target") != std::string::npos;
+    if (!could_help) break;
+    try {
+      return build_for(request, architecture, flags);
+    } catch (const StepFailed& failure) {
+      if (failure.stage != Stage::device || !is_compile_error(failure.outcome, request.files)) throw;
+      const bool lacked_a_feature = best && best->outcome.output.find(".target") != std::string::npos &&
+                                    failure.outcome.output.find(".target") == std::string::npos;
+      if (!best || lacked_a_feature || errors_in(failure) < errors_in(*best)) best = failure;
+    }
+  }
+  throw *best;
+}
+
+FileSet build_each_source_once(const CompileRequest& request) {
+  CompileRequest outermost = request;
+  std::erase_if(outermost.sources,
+                [&](const std::string& source) { return is_included(source, request.files); });
+  if (!outermost.sources.empty() && outermost.sources != request.sources) {
+    try {
+      return build_for_the_first_that_suits(outermost);
+    } catch (const StepFailed& failure) {
+      // The #include may stand in a comment or an unused branch.
+      if (failure.stage != Stage::link) throw;
+    }
+  }
+  return build_for_the_first_that_suits(request);
+}
+
 /// An error at no line of the student's is theirs only if the same recipe builds a known-good program.
 void rule_out_the_compiler(const CompileRequest& request, const std::string& log) {
   const auto is_placed = [](const Finding& error) { return error.where.line > 0; };
@@ -63,7 +120,7 @@ void rule_out_the_compiler(const CompileRequest& request, const std::string& log
   known_good.sources = {"cugrade-known-good.cu"};
   known_good.files[known_good.sources.front()] = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n";
   try {
-    build_library(known_good);
+    build_for_the_first_that_suits(known_good);
   } catch (const StepFailed& failure) {
     blame_the_machine(failure.outcome.output);
   }
@@ -71,7 +128,7 @@ void rule_out_the_compiler(const CompileRequest& request, const std::string& log
 
 void fill_entry(const CompileRequest& request, const Path& entry) {
   try {
-    write_files(entry, {{library_name, build_library(request)}});
+    write_files(entry, build_each_source_once(request));
   } catch (const StepFailed& failure) {
     if (!is_compile_error(failure.outcome, request.files)) throw;
     rule_out_the_compiler(request, failure.outcome.output);
@@ -101,6 +158,16 @@ std::vector<Finding> missing_functions(const CompileRequest& request, const Path
 
 }  // namespace
 
+bool is_included(const std::string& source, const FileSet& files) {
+  return std::ranges::any_of(files, [&](const auto& file) {
+    return file.first != source && std::ranges::any_of(lines_of(file.second), [&](std::string_view line) {
+             const std::string_view quoted = included_name(line, "\"\"");
+             return Path(quoted.empty() ? included_name(line, "<>") : quoted).filename() ==
+                    Path(source).filename();
+           });
+  });
+}
+
 Build compile(const CompileRequest& request, const Cache& cache) {
   check_names(request);
   Build build{.from_cache = true};
@@ -114,6 +181,7 @@ Build compile(const CompileRequest& request, const Cache& cache) {
                          ? explain_errors(read_file(entry / errors_name), request.files)
                          : missing_functions(request, entry / library_name);
     if (build.findings.empty()) build.library = entry / library_name;
+    build.is_too_new_for_the_card = exists(entry / too_new_name);
   } catch (const StepFailed& over_limit) {
     build.findings = {{.kind = FindingKind::limit,
                        .where = {request.sources.front()},

@@ -16,7 +16,8 @@ namespace cugrade::toolchain {
 struct CompileRequest {
   /// Sources and headers, under the names that findings and line tables use.
   FileSet files;
-  /// The files to compile: .cu, .cpp or .c.
+  /// The files to compile: .cu, .cpp or .c. One that another file includes is left to that file, if that
+  /// builds.
   std::vector<std::string> sources;
   /// More options for nvcc.
   std::vector<std::string> flags;
@@ -24,7 +25,7 @@ struct CompileRequest {
   std::vector<std::string> libraries;
   /// With a card, machine code for it is built beside the PTX.
   std::optional<Card> card;
-  /// Above 0, return addresses can blame the wrong line.
+  /// Unless the flags set one.
   int host_optimization = 0;
   /// Functions that must be defined, such as "main". Names only, with no parameters.
   std::vector<std::string> required_functions;
@@ -38,9 +39,14 @@ struct Build {
   /// Why it does not: `compile-error` findings, or a `limit`.
   std::vector<Finding> findings;
   bool from_cache = false;
+  /// The code needs a newer card than the request's, so only the emulator can run it.
+  bool is_too_new_for_the_card = false;
 
   bool succeeded() const { return !library.empty(); }
 };
+
+/// Whether another of the files has an #include of this file's name.
+bool is_included(const std::string& source, const FileSet& files);
 
 /// Compiles in the sandbox, or finds the result in the cache. A failure that is the machine's fault is a
 /// GraderError; flags that nvcc rejects are an InputError.

@@ -134,15 +134,17 @@ std::string_view machine_fault_in(std::string_view log) {
     // A full toolkit has these, so the same code compiles on another machine.
     for (const std::string header :
          {"cublas.h", "cublas_v2.h", "cuda_profiler_api.h", "cufft.h", "curand.h", "curand_kernel.h",
-          "cusolverDn.h", "cusparse.h", "nvml.h", "nvrtc.h", "omp.h"}) {
+          "cublasLt.h", "cudnn.h", "cufftXt.h", "cusolverDn.h", "cusolverSp.h", "cusparse.h", "cusparse_v2.h",
+          "npp.h", "nvjpeg.h", "nvml.h", "nvrtc.h", "omp.h"}) {
       if (line.ends_with("error: " + header + ": No such file or directory")) return line;
     }
     for (const std::string_view fault :
-         {"No space left on device", "Disk quota exceeded", "Cannot allocate memory",
-          "out of memory allocating", "Input/output error", "Stale file handle", "signal terminated program",
-          "terminated with signal", "Resource temporarily unavailable", "Too many open files",
-          "cannot find -l", "unsupported GNU version", "error while loading shared libraries",
-          "cannot execute", "error while writing", "cannot open output file"}) {
+         {"No space left on device", "Disk quota exceeded", "File too large", "File size limit exceeded",
+          "Cannot allocate memory", "out of memory allocating", "Input/output error", "Stale file handle",
+          "signal terminated program", "terminated with signal", "Resource temporarily unavailable",
+          "Too many open files", "cannot find -l", "unsupported GNU version",
+          "error while loading shared libraries", "cannot execute", "error while writing",
+          "cannot open output file"}) {
       if (line.find(fault) != nowhere) return line;
     }
   }

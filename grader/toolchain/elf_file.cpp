@@ -24,6 +24,16 @@ void for_sections(Elf* elf, GElf_Word type, const Visit& visit) {
   }
 }
 
+template <class Visit>
+void for_symbols(Elf* elf, GElf_Word table, const Visit& visit) {
+  for_sections(elf, table, [&](Elf_Data* data, std::size_t strings) {
+    GElf_Sym symbol{};
+    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      if (const char* name = elf_strptr(elf, strings, symbol.st_name)) visit(name, symbol);
+    }
+  });
+}
+
 }  // namespace
 
 ElfFile::ElfFile(const Path& path) : bytes_(read_file(path)), elf_(open_elf(bytes_), elf_end) {
@@ -32,18 +42,21 @@ ElfFile::ElfFile(const Path& path) : bytes_(read_file(path)), elf_(open_elf(byte
 
 std::vector<FunctionSymbol> ElfFile::defined_functions(unsigned table) const {
   std::vector<FunctionSymbol> functions;
-  for_sections(handle(), table, [&](Elf_Data* data, std::size_t strings) {
-    GElf_Sym symbol{};
-    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
-      const char* name = elf_strptr(handle(), strings, symbol.st_name);
-      if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
-        continue;
-      const bool exported =
-          GELF_ST_BIND(symbol.st_info) != STB_LOCAL && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-      functions.push_back({name, symbol.st_value, symbol.st_size, exported});
-    }
+  for_symbols(handle(), table, [&](const char* name, const GElf_Sym& symbol) {
+    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) return;
+    const bool exported =
+        GELF_ST_BIND(symbol.st_info) != STB_LOCAL && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
+    functions.push_back({name, symbol.st_value, symbol.st_size, exported});
   });
   return functions;
+}
+
+std::vector<std::string> ElfFile::undefined_symbols() const {
+  std::vector<std::string> names;
+  for_symbols(handle(), SHT_SYMTAB, [&](std::string_view name, const GElf_Sym& symbol) {
+    if (symbol.st_shndx == SHN_UNDEF) names.emplace_back(name.substr(0, name.find('@')));
+  });
+  return names;
 }
 
 std::vector<std::string> ElfFile::needed_libraries() const {

@@ -19,7 +19,7 @@ struct FunctionSymbol {
   bool exported = false;
 };
 
-/// A shared library, read into memory.
+/// A shared library or an object file, read into memory.
 class ElfFile {
  public:
   explicit ElfFile(const Path& path);
@@ -31,6 +31,8 @@ class ElfFile {
   /// A stripped library has only SHT_DYNSYM.
   std::vector<FunctionSymbol> defined_functions(unsigned table = SHT_SYMTAB) const;
   std::vector<std::string> needed_libraries() const;
+  /// The names that it uses and leaves to others to define.
+  std::vector<std::string> undefined_symbols() const;
 
  private:
   std::string bytes_;

@@ -97,7 +97,7 @@ constexpr MessageHint message_hints[] = {
     {"a value of type \"void *\"", "alloc(", "CUDA is C++, so cast the result: (float*)malloc(bytes)."},
     {"constant value", "__shared__", "The size of a __shared__ array must be a constant. For one chosen at run time, write extern __shared__ and pass the bytes as the launch's third argument."},
     {"too much shared data", "", "A block can declare at most 48 KB of __shared__ memory. Use smaller tiles."},
-    {"requires .target", "", "The grader builds for compute capability 7.5, which lacks this feature."},
+    {"requires .target", "", "The architecture that this assignment is built for lacks this feature. Do without it."},
     {"Unresolved extern function", "", "This __device__ function is declared but not defined. Define it in the same file, or in a header."},
     {"undefined reference", "", "This function is declared but never defined. Check that its definition has the same name and parameter types."},
     {"multiple definition", "", "This is defined in two files. Keep one definition, or mark the one in a header inline."},

@@ -32,4 +32,11 @@ const Installation& installation() {
   return found;
 }
 
+const std::string& installation_stamp() {
+  static const std::string stamp = stamp_of(installation().worker) + stamp_of(installation().device) +
+                                   stamp_of(installation().testkit_folder / "cugrade-test-host") +
+                                   stamp_of("/proc/self/exe");
+  return stamp;
+}
+
 }  // namespace cugrade::toolchain

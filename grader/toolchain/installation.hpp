@@ -22,4 +22,7 @@ struct Installation {
 
 const Installation& installation();
 
+/// Changes when cugrade is built or installed again.
+const std::string& installation_stamp();
+
 }  // namespace cugrade::toolchain

@@ -1,5 +1,7 @@
 #include "toolchain/library_facts.hpp"
 
+#include <algorithm>
+
 #include "support/text.hpp"
 #include "toolchain/elf_file.hpp"
 
@@ -22,6 +24,18 @@ void add_libraries_in_kernels(std::string_view bytes, std::set<std::string>& lib
   }
 }
 
+/// "void lab::scale<float>(float*)" becomes "scale".
+std::string own_name_in(const std::string& signature) {
+  std::string name = replaced(signature, "(anonymous namespace)", "");
+  name.resize(std::min(name.size(), name.find_first_of("<([")));
+  return name.substr(name.find_last_of(": ") + 1);
+}
+
+constexpr std::string_view refused_by_the_sandbox[] = {
+    "popen",    "system", "fork",    "vfork",    "posix_spawn", "posix_spawnp", "socket",  "connect",
+    "chmod",    "chown",  "symlink", "link",     "getaddrinfo", "flock",        "lockf",   "mkfifo",
+    "shm_open", "shmget", "utime",   "truncate", "setpriority", "getpwuid",     "getlogin"};
+
 }  // namespace
 
 LibraryFacts facts_about(const Path& library) {
@@ -36,16 +50,19 @@ LibraryFacts facts_about(const Path& library) {
   }
   facts.libraries = facts.binary_libraries;
   if (facts.libraries.contains("cublasLt")) facts.libraries.insert("cublas");
-  facts.may_use_streams = !facts.binary_libraries.empty();
-  for (const std::string_view imported : {"cudaStreamCreate", "cudaGraphLaunch", "_ptsz"})
-    facts.may_use_streams |= file.bytes().find(imported) != std::string_view::npos;
   add_libraries_in_kernels(file.bytes(), facts.libraries);
   for (const FunctionSymbol& function : file.defined_functions()) {
     if (function.name.starts_with("_ZN6thrust")) facts.libraries.insert("thrust");
-    if (!function.exported) continue;
     const std::string signature = demangled(function.name);
-    facts.functions.push_back(signature.substr(0, signature.find_first_of("([")));
+    facts.function_names.insert(own_name_in(signature));
+    if (function.exported) facts.functions.push_back(signature.substr(0, signature.find_first_of("([")));
   }
+  for (const std::string& name : file.undefined_symbols()) {
+    if (std::ranges::count(refused_by_the_sandbox, name) > 0) facts.refused_calls.insert(name);
+  }
+  constexpr std::string_view target = "\n.target sm_";
+  if (const std::size_t at = file.bytes().find(target); at != std::string_view::npos)
+    facts.architecture = std::atoi(std::string(file.bytes().substr(at + target.size(), 3)).c_str());
   return facts;
 }
 

@@ -16,8 +16,12 @@ struct LibraryFacts {
   std::set<std::string> libraries;
   /// The exported ones: "vector_add", or "lab::scale".
   std::vector<std::string> functions;
-  /// Whether it, or a library that it calls, can have more than the default stream.
-  bool may_use_streams = false;
+  /// Every host function's own name, without its namespace or template arguments.
+  std::set<std::string> function_names;
+  /// The C library's functions that it calls and the sandbox refuses, such as "popen".
+  std::set<std::string> refused_calls;
+  /// Of the emulator's PTX; 0 if there is none.
+  int architecture = 0;
 };
 
 LibraryFacts facts_about(const Path& library);

@@ -1,39 +1,50 @@
 #include "toolchain/nvcc_steps.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "support/text.hpp"
 
 namespace cugrade::toolchain {
 namespace {
 
-bool runs_host_front_end(const std::string& step) { return step.starts_with("cudafe++ "); }
-
-bool runs_device_front_end(const std::string& step) {
-  const std::string_view program = std::string_view(step).substr(0, step.find(' '));
-  return program.ends_with("cicc") || program.ends_with("cicc\"");
+bool runs(std::string_view step, std::string_view program) {
+  std::string_view first = step.substr(0, step.find(' '));
+  if (first.ends_with('"')) first.remove_suffix(1);
+  return first.ends_with(program);
 }
 
+/// The text between `mark` and the next `end`; empty if there is no mark.
+std::string value_after(const std::string& step, std::string_view mark, char end) {
+  const std::size_t at = step.rfind(mark);
+  return at == std::string::npos
+             ? ""
+             : step.substr(at + mark.size(), step.find(end, at + mark.size()) - at - mark.size());
+}
+
+// Each front end follows its own run of the preprocessor, and each ptxas the front end that feeds it.
 void split_into_groups(NvccSteps& steps) {
-  constexpr std::string_view names_id = "--module_id_file_name \"";
-  constexpr std::string_view writes_id = " --gen_module_id_file";
-  std::vector<std::string>& all = steps.last;
-  const auto host = std::find_if(all.begin(), all.end(), runs_host_front_end);
-  if (host == all.end() || host == all.begin() || host + 1 == all.end() ||
-      host->find(names_id) == std::string::npos || (host - 1)->find(" -E ") == std::string::npos ||
-      std::count_if(all.begin(), all.end(), runs_device_front_end) != 1) {
-    return;
+  NvccSteps split{.environment = steps.environment};
+  std::vector<std::string> waiting;
+  for (std::string step : steps.last) {
+    step = replaced(step, " --gen_module_id_file", "");
+    waiting.push_back(step);
+    if (runs(step, "cudafe++")) {
+      if (waiting.size() != 2) return;
+      split.module_id_file = value_after(step, "--module_id_file_name \"", '"');
+      split.host = std::exchange(waiting, {});
+    } else if (runs(step, "cicc")) {
+      if (waiting.size() != 2) return;
+      split.devices.push_back({value_after(step, "-arch compute_", ' '), std::exchange(waiting, {}),
+                               value_after(step, " -o \"", '"')});
+    } else if (runs(step, "ptxas") && !split.devices.empty()) {
+      split.devices.back().from_ptx.push_back(step);
+      waiting.pop_back();
+    } else if (step.find(" -E ") == std::string::npos) {
+      split.last.push_back(step);
+      waiting.pop_back();
+    }
   }
-  const std::size_t name = host->find(names_id) + names_id.size();
-  steps.module_id_file = host->substr(name, host->find('"', name) - name);
-  std::vector<std::string>* device = &steps.device_to_ptx;
-  for (auto step = all.begin(); step + 1 != all.end(); ++step) {
-    if (const std::size_t at = step->find(writes_id); at != std::string::npos)
-      step->erase(at, writes_id.size());
-    (step == host || step + 1 == host ? steps.host : *device).push_back(*step);
-    if (runs_device_front_end(*step)) device = &steps.device_from_ptx;
-  }
-  all.erase(all.begin(), all.end() - 1);
+  if (!split.module_id_file.empty() && !split.devices.empty() && waiting.empty()) steps = std::move(split);
 }
 
 }  // namespace

@@ -10,15 +10,23 @@ namespace cugrade::toolchain {
 /// Where a build keeps its own files, beside the student's.
 inline constexpr std::string_view intermediates_folder = ".cugrade/";
 
-/// The shell commands that nvcc would run for one source, in groups. The host group needs nothing from
-/// the two device groups; `last` needs them all.
+/// What builds the device code for one virtual architecture.
+struct DeviceSteps {
+  /// Such as "80" or "90a".
+  std::string architecture;
+  std::vector<std::string> to_ptx;
+  std::string ptx_file;
+  std::vector<std::string> from_ptx;
+};
+
+/// The shell commands that nvcc would run for one source, in groups. The host's group and each device's need
+/// nothing from one another; `last` needs them all.
 struct NvccSteps {
   std::map<std::string, std::string> environment;
   std::vector<std::string> host;
-  std::vector<std::string> device_to_ptx;
-  std::vector<std::string> device_from_ptx;
+  std::vector<DeviceSteps> devices;
   std::vector<std::string> last;
-  /// Whichever front end runs first would write this file for the other. Here neither does: the caller must.
+  /// Whichever front end runs first would write this file for the others. Here none does: the caller must.
   std::string module_id_file;
 };
 

@@ -118,11 +118,13 @@ Toolkit find_toolkit() {
     root = "/usr";
     toolkit.folders.emplace_back("/etc/nvcc.profile");
   }
-  toolkit.include_folder =
-      folder_holding("cuda_runtime.h", {root / "targets" / target / "include", root / "include"});
-  toolkit.library_folder = folder_holding(
-      fmt::format("libcudart.so.{}", toolkit.major),
-      {root / "targets" / target / "lib", root / "lib64", root / "lib" / (target + "-gnu"), root / "lib"});
+  // NVIDIA's toolkits for Arm servers, conda-forge's among them, have another name than those for Jetson.
+  Path target_folder = root / "targets" / target;
+  if (!exists(target_folder) && target == "aarch64-linux") target_folder.replace_filename("sbsa-linux");
+  toolkit.include_folder = folder_holding("cuda_runtime.h", {target_folder / "include", root / "include"});
+  toolkit.library_folder =
+      folder_holding(fmt::format("libcudart.so.{}", toolkit.major),
+                     {target_folder / "lib", root / "lib64", root / "lib" / (target + "-gnu"), root / "lib"});
 
   Digest fingerprint;
   for (const Path& program : {toolkit.nvcc, toolkit.host_compiler, canonical(toolkit.host_compiler),

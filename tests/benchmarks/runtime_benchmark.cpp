@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "grading/loose_program.hpp"
-#include "worker/worker.hpp"
+#include "runs/worker.hpp"
 
 int main() {
   using namespace cugrade;
@@ -20,7 +20,7 @@ int main() {
   std::size_t peak_mb = 0;
   for (int run = 0; run < runs; ++run) {
     const sandbox::Outcome outcome =
-        worker::run_program(lab.build.library, {}, {.author = sandbox::Author::user}).outcome;
+        runs::run_program(lab.build.library, {}, {.author = sandbox::Author::user}).outcome;
     if (!outcome.succeeded()) {
       fmt::print(stderr, "the lab {}\n", sandbox::describe(outcome));
       return 1;

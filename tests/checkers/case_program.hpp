@@ -29,15 +29,15 @@ inline const grading::LooseProgram& case_program(const std::string& name) {
 }
 
 /// With every checker on.
-inline worker::Execution run_cases(const std::string& program, const std::vector<std::string>& cases,
-                                   std::uint64_t seed = 1) {
-  return worker::run_program(case_program(program).build.library, {cases},
-                             {.experiment = {.seed = seed,
-                                             .instruction_budget = 100'000'000,
-                                             .check_safety = true,
-                                             .count_efficiency = true},
-                              .limits = {.seconds = 60},
-                              .author = sandbox::Author::user});
+inline runs::Execution run_cases(const std::string& program, const std::vector<std::string>& cases,
+                                 std::uint64_t seed = 1) {
+  return runs::run_program(case_program(program).build.library, {cases},
+                           {.experiment = {.seed = seed,
+                                           .instruction_budget = 100'000'000,
+                                           .check_safety = true,
+                                           .count_efficiency = true},
+                            .limits = {.seconds = 60},
+                            .author = sandbox::Author::user});
 }
 
 inline std::vector<std::string> cases_of(const std::string& program) {

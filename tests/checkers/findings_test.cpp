@@ -38,7 +38,7 @@ TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
   const std::vector<std::string> names = cases_of(program);
   ASSERT_GE(names.size(), 5);
   for (const std::string& name : names) {
-    const worker::Execution execution = run_cases(program, {name});
+    const runs::Execution execution = run_cases(program, {name});
     EXPECT_EQ(name_of(execution.report.stop), "none") << name;
     const std::vector<Finding> findings = checks::audit_safety(execution).findings;
     std::set<std::string> found;
@@ -149,7 +149,7 @@ TEST(Findings, DoNotDependOnTheGarbageInFreshMemory) {
 }
 
 TEST(Findings, ARepeatedLaunchAddsNone) {
-  const worker::Execution twice = run_cases("races", {"missing_barrier", "missing_barrier"});
+  const runs::Execution twice = run_cases("races", {"missing_barrier", "missing_barrier"});
   EXPECT_EQ(twice.report.launches, 2);
   EXPECT_EQ(twice.report.observations.size(), 1);
 }

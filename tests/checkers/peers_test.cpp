@@ -45,7 +45,7 @@ void expect_all_that_the_sanitizer_finds(const Path& recording) {
 
 std::map<std::string, double> counters_of(const std::string& name) {
   std::map<std::string, double> counters;
-  const worker::Execution execution = run_cases("counts", {name});
+  const runs::Execution execution = run_cases("counts", {name});
   EXPECT_THAT(execution.report.observations, testing::IsEmpty()) << name;
   for (const protocol::LineCounts& line : execution.report.counts) {
     counters["l1tex__t_requests_pipe_lsu_mem_global_op_ld"] += line.global_load_requests;

@@ -5,9 +5,9 @@ test(
     [
       'metrics_test.cpp',
       'printed_numbers_test.cpp',
-      'sanitizer_test.cpp',
+      'sanitizer_test.cpp', 'verdicts_test.cpp',
     ],
-    dependencies: [test_dep, checks_dep],
+    dependencies: [test_dep, grading_dep],
     override_options: test_options,
   ),
 )

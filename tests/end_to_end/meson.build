@@ -6,6 +6,20 @@ trials_test = executable(
 )
 test('trials', trials_test, depends: testkit_programs, suite: ['end_to_end', 'gpu'], timeout: 300)
 
+test(
+  'courses',
+  executable(
+    'courses_test',
+    ['blame_test.cpp', 'building_test.cpp', 'staff_safety_test.cpp'],
+    cpp_args: '-DCUGRADE_PROGRAM="@0@"'.format(cugrade.full_path()),
+    dependencies: [authoring_dep, test_dep],
+    override_options: test_options,
+  ),
+  depends: [cugrade, testkit_programs],
+  suite: ['end_to_end', 'gpu'],
+  timeout: 600,
+)
+
 card_kernels_as_ptx = custom_target(
   input: '../../grader/guest/worker/card_kernels.cu',
   output: 'card_kernels_as_ptx.so',

@@ -43,6 +43,15 @@ TEST_F(CacheTest, AnEntryThatLostAFileIsMadeAgain) {
   EXPECT_TRUE(exists(add("key", 0h) / "file"));
 }
 
+TEST_F(CacheTest, AnEntryWithADamagedFileIsMadeAgain) {
+  const std::string whole = read_file(add("key", 0h) / "file");
+  for (const std::string& damaged : {std::string(whole).replace(4096, 4096, 4096, '\0'), std::string()}) {
+    write_files(add("key", 0h), {{"file", damaged}});
+    EXPECT_FALSE(cache_.find("key"));
+    EXPECT_TRUE(read_file(add("key", 0h) / "file") == whole);
+  }
+}
+
 TEST_F(CacheTest, AFailedFillLeavesNothing) {
   const auto fail = [](const Path& folder) {
     write_files(folder, {{"half", "x"}});

@@ -36,6 +36,12 @@ TEST_F(Cards, TheyAreRememberedForEachChoiceOfDevices) {
   EXPECT_THAT(listed_with({"CUDA_VISIBLE_DEVICES=0"}), HasSubstr("chosen: Mock H100"));
 }
 
+TEST_F(Cards, ExclusiveProcessModeIsNamedWithItsRemedy) {
+  EXPECT_THAT(listed_with({}), Not(HasSubstr("exclusive")));
+  EXPECT_THAT(listed_with({"MOCK_EXCLUSIVE=1"}),
+              AllOf(HasSubstr("The Mock H100 is in exclusive-process mode"), HasSubstr("Ask the site")));
+}
+
 TEST_F(Cards, AnOldDriverMakesThemUnusable) {
   EXPECT_THAT(listed_with({"MOCK_CUDA=11080"}),
               AllOf(HasSubstr("The driver runs CUDA 11 at most"), HasSubstr("chosen: none")));

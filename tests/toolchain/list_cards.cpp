@@ -9,6 +9,7 @@ int main() {
   for (const Card& card : cards()) {
     fmt::print("{}, {}, {}, {} MB\n", card.name, card.uuid, card.compute_capability, card.memory_mb);
     if (const auto why = why_unusable(card)) fmt::print("unusable: {}\n", *why);
+    if (const auto why = why_exclusive(card)) fmt::print("exclusive: {}\n", *why);
   }
   fmt::print("chosen: {}\n", least_busy_card().value_or(Card{"none"}).name);
 }

@@ -1,5 +1,6 @@
 // libcuda and NVML for three cards: 0 is busy, 1 is idle, and 2 is too old for any supported toolkit.
 // CUDA_VISIBLE_DEVICES can be one digit, MOCK_CUDA is the driver's version, and MOCK_BROKEN fails cuInit.
+// With MOCK_EXCLUSIVE the cards are in exclusive-process mode.
 
 #include <cstdlib>
 #include <cstring>
@@ -49,6 +50,9 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, int** device) {
 }
 int nvmlDeviceGetMemoryInfo(int* /*device*/, unsigned long long* memory) {
   return answer(&memory[1], 8ULL << 30);
+}
+int nvmlDeviceGetComputeMode(int* /*device*/, int* mode) {
+  return answer(mode, std::getenv("MOCK_EXCLUSIVE") != nullptr ? 3 : 0);
 }
 int nvmlDeviceGetUtilizationRates(const int* device, unsigned* busy) {
   return answer(busy, *device == 0 ? 95U : 0U);

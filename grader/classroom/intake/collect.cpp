@@ -8,6 +8,7 @@
 
 #include "classroom/intake/likeness.hpp"
 #include "classroom/intake/zip.hpp"
+#include "grading/build.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -105,7 +106,10 @@ std::vector<std::size_t> seat_submitters(const std::vector<Delivery>& deliveries
 }  // namespace
 
 Collector::Collector(const Assignment& assignment, const ClassFolder& folder, std::function<Moment()> clock)
-    : assignment_(assignment), folder_(folder), clock_(std::move(clock)) {
+    : assignment_(assignment),
+      folder_(folder),
+      clock_(std::move(clock)),
+      includes_(grading::include_rules_of(assignment)) {
   for (const auto* names : {&assignment.files, &assignment.supplied}) {
     for (const std::string& name : *names) starter_[name] = read_file(assignment.starter_folder / name);
   }
@@ -154,7 +158,7 @@ void Collector::collect_uploads(const Delivery& delivery, Submitter& submitter) 
 
 submission::Snapshot Collector::snapshot_of(submission::Source source) const {
   source.with_leftovers = true;
-  return submission::take_snapshot(source, assignment_.files, starter_);
+  return submission::take_snapshot(source, assignment_.files, starter_, includes_);
 }
 
 submission::Snapshot Collector::snapshot_of(std::span<const Upload> uploads) const {
@@ -227,7 +231,8 @@ void Collector::collect_as_of(Moment deadline, const std::string& location, Subm
 }
 
 Attempt Collector::collect_patch(const std::string& location) const {
-  const submission::Snapshot snapshot = submission::take_snapshot({location}, assignment_.files, starter_);
+  const submission::Snapshot snapshot =
+      submission::take_snapshot({location}, assignment_.files, starter_, includes_);
   if (!snapshot.usable()) throw InputError(fmt::format("{}: {}", location, snapshot.findings.back().message));
   return attempt_from(snapshot);
 }

@@ -37,6 +37,7 @@ class Collector {
   const Assignment& assignment_;
   const ClassFolder& folder_;
   std::function<Moment()> clock_;
+  submission::IncludeRules includes_;
   FileSet starter_;
 };
 

@@ -50,7 +50,7 @@ protocol::AddBinary binary_in(const void* wrapper) {
   }
   if (best == nullptr) return {handle, Form::machine_code};
   return {handle, Form::ptx, reinterpret_cast<protocol::Address>(best) + best->header_bytes,
-          best->payload_bytes};
+          best->payload_bytes, static_cast<std::uint8_t>(best->architecture)};
 }
 
 }  // namespace cugrade::guest

@@ -1,8 +1,8 @@
 // The test host. It holds GoogleTest and the test kit, so that an assignment's tests need only be compiled
 // into a small shared object.
 //
-//   cugrade-test-host TESTS.so             prints the tests' names
-//   cugrade-test-host TESTS.so NAME SEED   runs one, with the grader on descriptor 3
+//   cugrade-test-host FOLDER TESTS.so             prints the tests' names
+//   cugrade-test-host FOLDER TESTS.so NAME SEED   runs one in FOLDER, with the grader on descriptor 3
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -106,13 +106,14 @@ static bool load_tests(const Path& library) {
 }  // namespace cugrade::testkit
 
 int main(int count, char** arguments) {
-  if (count < 2 || !cugrade::testkit::load_tests(arguments[1])) {
-    std::fprintf(stderr, "%s\n", count < 2 ? "cugrade starts this program" : dlerror());
+  const bool has_folder = count > 2 && chdir(arguments[1]) == 0;
+  if (!has_folder || !cugrade::testkit::load_tests(arguments[2])) {
+    std::fprintf(stderr, "%s\n", has_folder ? dlerror() : "cugrade starts this program");
     return 2;
   }
   testing::InitGoogleMock();
-  if (count == 4) {
-    cugrade::testkit::run_test(arguments[2], arguments[3]);
+  if (count == 5) {
+    cugrade::testkit::run_test(arguments[3], arguments[4]);
   } else {
     cugrade::testkit::list_tests();
   }

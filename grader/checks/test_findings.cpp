@@ -1,0 +1,113 @@
+#include "checks/test_findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace cugrade::checks {
+namespace {
+
+using runs::Record;
+using runs::Status;
+
+struct Wording {
+  FindingKind kind;
+  const char* message;
+  const char* hint;
+};
+
+constexpr Wording own_words[] = {
+    {FindingKind::out_of_bounds, "memory outside an array was accessed",
+     "Compare each index with the length before you use it, and check the sizes of allocations and copies."},
+    {FindingKind::misaligned, "an address is not a multiple of its type's size",
+     "Check pointers that you cast to a wider type."},
+    {FindingKind::use_after_free, "memory was used after it was freed", "Free memory after its last use."},
+    {FindingKind::host_pointer, "a host pointer was used on the device, or a device pointer on the host",
+     "Kernels need memory from cudaMalloc, and the host reaches that only through cudaMemcpy."},
+    {FindingKind::uninitialized_read, "a value that nothing had written was read here, and used",
+     "Device and shared memory start as garbage. Write every element that is read, for any length."},
+    {FindingKind::race, "two threads reach one element with nothing to order them, and one of them writes",
+     "Put __syncthreads() between the two accesses, use an atomic, or write to a second buffer."},
+    {FindingKind::leak, "memory allocated here is never freed", "Free it on every path out."},
+    {FindingKind::timeout, "a kernel does not finish",
+     "Check that every thread's loop can end, for any length."},
+    {FindingKind::barrier_divergence, "threads wait at a barrier that others never reach",
+     "Every thread of the block must reach the same __syncthreads."},
+    {FindingKind::api_error, "a CUDA call was refused here",
+     "Check its pointers, its size and its direction."},
+    {FindingKind::unsupported, "the emulator lacks something that is used here", "A GPU can grade it."},
+    {FindingKind::crash, "the program failed on the device",
+     "Check every index against its array's length, and pass kernels device pointers only."},
+};
+
+void use_own_words(Finding& finding) {
+  const auto* wording = std::ranges::find(own_words, finding.kind, &Wording::kind);
+  const bool known = wording != std::end(own_words);
+  finding.message =
+      known ? wording->message : fmt::format("a hidden test met this fault: {}", name_of(finding.kind));
+  finding.hint = known ? wording->hint : "Try other sizes and inputs under 'cugrade inspect'.";
+}
+
+/// A large test is not replayed, so its fault has no line. Most likely a small test has found it.
+bool lacks_own_cause(const Record& result) { return result.large && result.failure.is_fault; }
+
+}  // namespace
+
+void forget_foreign_lines(Finding& finding, const Assignment& assignment) {
+  const auto is_foreign = [&](const SourceLine& where) {
+    return std::ranges::count(assignment.files, where.file) +
+               std::ranges::count(assignment.supplied, where.file) ==
+           0;
+  };
+  if (is_foreign(finding.where)) finding.where = {};
+  std::erase_if(finding.related, is_foreign);
+  finding.related.resize(std::min<std::size_t>(finding.related.size(), 2));
+}
+
+Finding fit_for_student(Finding finding, const runs::Test& test, const Assignment& assignment,
+                        const std::string& summary) {
+  finding.tests = {test.name};
+  if (!test.hidden || assignment.hidden_feedback == HiddenFeedback::full) return finding;
+  finding.staff_detail =
+      fmt::format("{}: {}\n{}", test.name, finding.message, std::exchange(finding.detail, ""));
+  forget_foreign_lines(finding, assignment);
+  finding.message = summary;
+  if (summary.empty()) use_own_words(finding);
+  return finding;
+}
+
+std::vector<Finding> findings_from(const std::vector<Record>& results, const Assignment& assignment) {
+  std::vector<Finding> findings;
+  std::vector<const Record*> first_results;
+  Finding only_counted{.hint = "Think of the sizes and values that the public tests do not try."};
+  std::size_t counted_failures = 0;
+  for (const Record& result : results) {
+    if (result.status == Status::passed || result.failure.finding.message.empty()) continue;
+    Finding finding =
+        fit_for_student(result.failure.finding, result.test, assignment, result.failure.summary);
+    finding.advisory = !result.failed();
+    if (result.test.hidden && assignment.hidden_feedback == HiddenFeedback::count) {
+      if (!result.failed()) continue;
+      only_counted.staff_detail += finding.staff_detail;
+      ++counted_failures;
+      continue;
+    }
+    const auto same = std::ranges::find_if(first_results, [&](const Record* first) {
+      return first->status == result.status && (cause_key(first->failure) == cause_key(result.failure) ||
+                                                (lacks_own_cause(result) && first->failure.is_fault));
+    });
+    if (same == first_results.end()) {
+      first_results.push_back(&result);
+      findings.push_back(std::move(finding));
+    } else {
+      findings[same - first_results.begin()].tests.push_back(result.test.name);
+    }
+  }
+  only_counted.message = counted(counted_failures, "hidden test") + " failed";
+  if (counted_failures > 0) findings.push_back(only_counted);
+  return findings;
+}
+
+}  // namespace cugrade::checks

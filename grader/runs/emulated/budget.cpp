@@ -1,0 +1,69 @@
+#include "runs/emulated/budget.hpp"
+
+#include <algorithm>
+
+#include "runs/reference.hpp"
+
+namespace cugrade::runs {
+namespace {
+
+// In warp instructions.
+constexpr std::uint64_t modest_budget = 10'000'000;
+constexpr std::uint64_t budget_with_no_reference = 100'000'000;
+constexpr std::uint64_t times_the_reference = 256;
+constexpr std::uint64_t most_repeats = 50'000;
+
+/// How many launches the budget went on, as when a time is averaged; 0 if one of them took most of it.
+std::uint64_t repeats_that_spent(std::uint64_t budget, const Record& record) {
+  for (const Execution& execution : record.executions) {
+    const protocol::RuntimeReport& report = execution.report;
+    if (report.stop == protocol::Stop::budget && report.stopped_launch_instructions < budget / 2)
+      return report.launches;
+  }
+  return 0;
+}
+
+/// Empty if the reference cannot finish the test on the emulator.
+std::optional<std::uint64_t> budget_earned(Service& service, const Spec& spec) {
+  if (!service.runner().has_reference()) return budget_with_no_reference;
+  const Record& reference = counts_of_the_reference(service, spec.as(Manner::emulated));
+  if (!reference.passed()) return std::nullopt;
+  std::uint64_t count = 0;
+  for (const Execution& execution : reference.executions) count += execution.report.warp_instructions;
+  return count * times_the_reference;
+}
+
+}  // namespace
+
+bool spent_budget(const Record& record) {
+  return std::ranges::any_of(record.executions, [](const Execution& execution) {
+    return execution.report.stop == protocol::Stop::budget;
+  });
+}
+
+Record emulate(Service& service, Spec spec) {
+  std::uint64_t& budget = spec.experiment.instruction_budget;
+  if (budget > 0) return service.run(spec);
+  budget = modest_budget;
+  if (!spent_budget(service.run(spec))) return service.run(spec);
+
+  const std::optional<std::uint64_t> earned = budget_earned(service, spec);
+  if (!earned)
+    return Record::undecided(spec.test, "A test is too large for the emulator; it needs a GPU.", true);
+  budget = std::clamp(*earned, modest_budget, greatest_budget);
+  if (const std::uint64_t repeats = repeats_that_spent(budget, service.run(spec));
+      repeats > 0 && repeats < most_repeats)
+    budget = std::min(greatest_budget, budget * most_repeats / repeats);
+
+  Record record = service.run(spec);
+  const bool may_end_on_a_card = !service.runner().has_reference() || *earned > greatest_budget ||
+                                 repeats_that_spent(budget, record) > 0;
+  if (spent_budget(record) && may_end_on_a_card) {
+    record.status = Status::pending;
+    record.reason = "A kernel ran for longer than the emulator can wait; a GPU must decide.";
+    record.needs_gpu = true;
+  }
+  return record;
+}
+
+}  // namespace cugrade::runs

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "runs/service.hpp"
+
+namespace cugrade::runs {
+
+/// Runs a test on the emulator, and chooses its budget of instructions if the spec has none.
+///
+/// A test first gets a modest budget. Only if it spends that is the reference measured on the same test, and
+/// the test run again with a generous multiple of the reference's count. So an endless kernel gets the same
+/// verdict under any load, and work too large for the reference too is pending. A budget that went on many
+/// launches is raised, since none of them is endless.
+Record emulate(Service& service, Spec spec);
+
+bool spent_budget(const Record& record);
+
+}  // namespace cugrade::runs

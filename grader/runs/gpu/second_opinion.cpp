@@ -1,0 +1,108 @@
+#include "runs/gpu/second_opinion.hpp"
+
+#include <fmt/core.h>
+
+#include "runs/emulated/budget.hpp"
+#include "runs/emulated/diagnosis.hpp"
+
+namespace cugrade::runs {
+namespace {
+
+constexpr double latency_of_a_crowded_card = 0.01;
+constexpr std::uint64_t spare_card_bytes = 256 << 20;
+
+/// Empty if the card is fit for a test with this much data.
+std::string card_problem(const protocol::CardState& state, std::uint64_t data_bytes) {
+  if (!state.problem.empty() || state.free_bytes >= spare_card_bytes + 2 * data_bytes) return state.problem;
+  return fmt::format("The card has only {} MB of free memory.", state.free_bytes >> 20);
+}
+
+}  // namespace
+
+Record CardJudge::decide(Spec spec) {
+  if (has_hung_) spec.patience = Patience::after_a_hang;
+  if (!known_faults_.empty()) {
+    Record emulated = on_the_emulator(spec);
+    if (emulated.failed() && known_faults_.contains(cause_key(emulated.failure))) return emulated;
+  }
+  const Record& record = service_.run(spec.as(Manner::on_card));
+  return record.passed() ? record : reconsider(record, spec);
+}
+
+Record CardJudge::measure(const Spec& spec) {
+  Record record = service_.run_afresh(spec);
+  if (record.measurement) return record;
+  record = reconsider(std::move(record), spec);
+  // If it passes now, something disturbed the first try.
+  record.measurement = {.disturbed = true};
+  return record;
+}
+
+Record CardJudge::on_the_emulator(const Spec& spec) {
+  Record record = decide_on_the_emulator(service_, spec);
+  has_hung_ = has_hung_ || record.timed_out();
+  return record;
+}
+
+protocol::CardState CardJudge::check_the_card(const Spec& spec) {
+  return service_.run_afresh({.whose = spec.whose, .manner = Manner::card_check}).card.value();
+}
+
+bool CardJudge::is_sound_on_the_emulator(const Spec& spec) {
+  const Record replay = emulate(service_, spec.as(Manner::emulated, {.check_safety = true}));
+  for (const Execution& execution : replay.executions) {
+    for (const protocol::Observation& observation : execution.report.observations) {
+      if (observation.finding.kind != FindingKind::leak) return false;
+    }
+  }
+  return replay.passed();
+}
+
+Record CardJudge::reconsider(Record record, const Spec& spec) {
+  // An older card runs other code than the emulator, which the student may never have meant to run.
+  const bool ran_older_code = record.ran_older_code;
+  record = rule_out_the_card(std::move(record), spec);
+  if (!record.failed() || (record.failure.finding.kind != FindingKind::wrong_result && !ran_older_code))
+    return record;
+  if (!(record.large ? back_ends_disagree_ : is_sound_on_the_emulator(spec))) return record;
+  back_ends_disagree_ = true;
+  record.status = Status::pending;
+  record.reason =
+      "A result is wrong on the card, but right and free of faults on the emulator; staff must decide.";
+  return record;
+}
+
+Record CardJudge::rule_out_the_card(Record record, const Spec& spec) {
+  const bool is_plainly_wrong = record.failed() && !record.failure.is_fault;
+  if (is_plainly_wrong && !record.ran_main) {
+    if (!record.card || card_problem(*record.card, record.data_bytes).empty())
+      return diagnosed(std::move(record), service_, spec);
+  } else if (record.failed() && !record.large) {
+    Record emulated = on_the_emulator(spec);
+    const bool cost_a_context = !record.executions.empty();
+    if (emulated.failed() && emulated.failure.is_fault && cost_a_context)
+      known_faults_.insert(cause_key(emulated.failure));
+    if (emulated.failed()) return emulated;
+  }
+  const bool hung_again = record.timed_out() && has_hung_;
+  if (hung_again && record.large) return record;
+  if (const std::string problem = card_problem(check_the_card(spec), record.data_bytes); !problem.empty())
+    return Record::undecided(record.test, problem);
+  // A wrong value gets no second chance at a race.
+  return diagnosed(is_plainly_wrong || hung_again ? std::move(record) : try_again(spec), service_, spec);
+}
+
+Record CardJudge::try_again(const Spec& spec) {
+  Spec again = spec.as(Manner::on_card);
+  again.patience = Patience::generous;
+  const Record& record = service_.run(again);
+  if (!record.timed_out()) return record;
+  const protocol::CardState state = check_the_card(spec);
+  if (!state.problem.empty()) return Record::undecided(spec.test, state.problem);
+  if (state.latency_seconds > latency_of_a_crowded_card)
+    return Record::undecided(spec.test, "The card is too busy to tell a slow program from a stuck one.");
+  has_hung_ = true;
+  return record;
+}
+
+}  // namespace cugrade::runs

@@ -1,0 +1,101 @@
+// The grader's end of a test host.
+
+#include <fmt/core.h>
+
+#include "protocol/wire.hpp"
+#include "runs/script.hpp"
+#include "runs/test_files.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::runs {
+
+using namespace testkit;
+
+namespace {
+
+constexpr double host_seconds_per_step = 120;
+
+class HostedTest : public Script {
+ public:
+  HostedTest(const Test& test, const Assignment& assignment, std::uint64_t seed)
+      : name_(test.hidden ? "A hidden test" : "The test " + test.name),
+        hidden_(test.hidden),
+        host_(start(test, assignment, seed)) {}
+
+  bool is_large() override {
+    if (!large_ && !step_) receive();
+    return large_;
+  }
+
+  Opening opening() override {
+    const Step& step = next();
+    return {std::get_if<RunProgram>(&step), std::get_if<protocol::Invocation>(&step),
+            files_.empty() ? -1 : files_.front().get()};
+  }
+
+  void play(Session& session) override {
+    for (; !std::holds_alternative<Ended>(next()); step_.reset()) {
+      if (const auto* invocation = std::get_if<protocol::Invocation>(&next())) {
+        channel_.send(protocol::to_wire(session.invoke(*invocation, files_.at(0).get(), files_.at(1).get())));
+      } else if (const auto* program = std::get_if<RunProgram>(&next())) {
+        channel_.send(protocol::to_wire(session.run(*program)));
+      } else if (const auto* compared = std::get_if<Compared>(&next())) {
+        session.comparisons.push_back(*compared);
+      } else {
+        throw Halt{session.placed(std::get<Failed>(next()).failure)};
+      }
+    }
+    const std::string& undecided = std::get<Ended>(next()).undecided;
+    if (undecided.empty()) return;
+    // An exception's text may quote the test's values.
+    const std::string reason =
+        hidden_ ? undecided.substr(0, undecided.find(':')) : printable(shortened(undecided, 300));
+    throw Halt{.pending = fmt::format("{} decided nothing, because {}", name_, reason)};
+  }
+
+ private:
+  sandbox::Process start(const Test& test, const Assignment& assignment, std::uint64_t seed) {
+    auto [ours, theirs] = protocol::Channel::pair();
+    channel_ = std::move(ours);
+    return start_test_host(test, assignment, seed, theirs.descriptor());
+  }
+
+  void receive() {
+    std::optional<protocol::Packet> packet;
+    if (host_.wait_readable(channel_.descriptor(), host_seconds_per_step)) packet = channel_.receive();
+    if (!packet) {
+      step_ = Ended{"its own process " + sandbox::describe(host_.stop())};
+      return;
+    }
+    Step step = protocol::from_wire<Step>(packet->bytes).value();
+    if (std::holds_alternative<IsLarge>(step)) {
+      large_ = true;
+    } else {
+      step_ = std::move(step);
+      files_ = std::move(packet->files);
+    }
+  }
+
+  const Step& next() {
+    while (!step_) receive();
+    return *step_;
+  }
+
+  std::string name_;
+  bool hidden_;
+  protocol::Channel channel_;
+  sandbox::Process host_;
+  bool large_ = false;
+  std::optional<Step> step_;
+  std::vector<Descriptor> files_;
+};
+
+}  // namespace
+
+std::unique_ptr<Script> start_hosted_test(const Test& test, const Assignment& assignment,
+                                          std::uint64_t seed) {
+  return std::make_unique<HostedTest>(test, assignment, seed);
+}
+
+}  // namespace cugrade::runs

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "runs/gpu/shared_worker.hpp"
+#include "runs/gpu/timing.hpp"
+#include "runs/stage.hpp"
+
+namespace cugrade::runs {
+
+/// The real Runner: it starts test hosts and workers.
+class ProcessRunner : public Runner {
+ public:
+  explicit ProcessRunner(Setup setup);
+
+  Record perform(const Spec& spec, Service& service) override;
+  void prepare(const Spec& spec, Service& service) override;
+  std::vector<Test> compiled_tests() override { return tests_.get(); }
+  bool has_reference() override { return stage_.reference() != nullptr; }
+  CallSite site_of(Whose whose, const protocol::HostStack& stack) override;
+
+ private:
+  /// A run that has begun, while the submission is still being compiled.
+  struct Started {
+    std::unique_ptr<Script> script;
+    std::unique_ptr<Worker> program;
+    std::unique_ptr<Timing> timing;
+  };
+
+  Started take_started(const Spec& spec, Service& service);
+  Record make(const Spec& spec, Service& service);
+  Record on_card(const Spec& spec, Started started, Service& service);
+  Record check_card(const Spec& spec);
+  SharedWorker& card_worker(Whose whose) { return card_workers_[static_cast<int>(whose)]; }
+
+  Stage stage_;
+  std::shared_future<std::vector<Test>> tests_;
+  /// The reference has its own, which the submission cannot have spoilt.
+  SharedWorker card_workers_[2];
+  std::mutex starting_;
+  std::multimap<std::string, Started> started_;
+  std::size_t early_contexts_ = 0;
+};
+
+}  // namespace cugrade::runs

@@ -1,0 +1,211 @@
+// A whole-program case from the rubric, played like a test.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "runs/case_times.hpp"
+#include "runs/script.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "testkit/compare_text.hpp"
+#include "testkit/numbers.hpp"
+
+namespace cugrade::runs {
+
+using namespace testkit;
+
+namespace {
+
+bool has_timing(std::string_view text) { return std::ranges::any_of(lines_of(text), looks_like_timing); }
+
+class CaseScript : public Script {
+ public:
+  CaseScript(const ProgramCase& program_case, const Assignment& assignment, std::uint64_t seed,
+             AskReference ask_reference)
+      : case_(program_case),
+        folder_(assignment.folder),
+        random_(seed),
+        ask_reference_(std::move(ask_reference)) {}
+
+  bool is_large() override { return case_.large; }
+
+  Opening opening() override {
+    if (!request_) {
+      request_ = RunProgram{{case_.arguments, text_of(case_.input)}, case_.exit_status != 0};
+      for (const auto& [name, content] : case_.files) request_->input.files[name] = text_of(content);
+    }
+    return {.program = &*request_};
+  }
+
+  void play(Session& session) override {
+    const RunProgram& request = *opening().program;
+    const Answer found = session.run(request);
+    const bool needs_the_card = case_.large || (session.is_on_card() && depends_on_the_card());
+    const Expected expected = expected_on(needs_the_card ? ReferenceHost() : protocol::Experiment());
+    const auto require = [&](const std::optional<Failure>& failure) {
+      if (failure) throw Halt{session.placed(*failure)};
+    };
+    if (static_cast<std::size_t>(found.status) != case_.exit_status) {
+      Failure failure = plain_failure("the program exited with the wrong status");
+      failure.finding.message = fmt::format("the program exited with status {}, but should with {}",
+                                            found.status, case_.exit_status);
+      require(failure);
+    }
+    FileSet files = found.files;
+    files.insert(request.input.files.begin(), request.input.files.end());
+    const std::optional<Failure> failure = difference(found.output, files, expected);
+    if (failure && times().is_in_doubt() &&
+        !compare(found.output, files, times().marked(expected, Guess::all_but_bare_integers))) {
+      throw Halt{.pending =
+                     "A case differs only in what may be a time, and the reference is not here to tell."};
+    }
+    require(failure);
+  }
+
+  /// As when the reference prints the card's name.
+  bool depends_on_the_card() {
+    const Expected other = expected_on(protocol::Experiment{.as_another_card = true});
+    return difference(other.output.value_or(""), other.files, expected_on(protocol::Experiment()))
+        .has_value();
+  }
+
+  bool expects_the_reference() const {
+    return spells_out_nothing() ||
+           std::ranges::any_of(case_.output_files, [](const auto& file) { return !file.second; });
+  }
+
+  /// Whether the case, as its author wrote it, needs the reference to tell its times.
+  bool needs_marks() {
+    const Expected expected = expected_on(protocol::Experiment());
+    return times().has_runs() &&
+           (with_times(expected) != expected || has_timing(expected.output.value_or("")));
+  }
+
+  ProgramCase as_plain_text() {
+    const RunProgram& request = *opening().program;
+    const Expected expected = with_times(expected_on(protocol::Experiment()));
+    ProgramCase plain = case_;
+    plain.times_marked = true;
+    plain.input = {request.input.input};
+    for (const auto& [name, content] : request.input.files) plain.files[name] = {content};
+    if (expected.output) plain.output = Content{*expected.output};
+    for (const auto& [name, content] : expected.files) plain.output_files[name] = Content{content};
+    return plain;
+  }
+
+ private:
+  bool spells_out_nothing() const {
+    return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
+  }
+
+  static Failure plain_failure(const std::string& message) {
+    return {{.message = message, .hint = "Compare it with what the handout asks for."}, message, message};
+  }
+
+  /// The reference's times are looked for only if they could matter, since that takes three runs.
+  std::optional<Failure> difference(const std::string& output, const FileSet& files,
+                                    const Expected& expected) {
+    const bool may_be_all_times =
+        expected.output && std::ranges::all_of(lines_of(*expected.output), looks_like_timing);
+    if (!may_be_all_times && !compare(output, files, expected)) return std::nullopt;
+    return compare(output, files, with_times(expected));
+  }
+
+  std::optional<Failure> compare(const std::string& output, const FileSet& files,
+                                 const Expected& expected) const {
+    if (expected.output) {
+      if (auto failure = compare_text(output, *expected.output, case_.rules, "the output")) return failure;
+    }
+    const TextRules file_rules{case_.rules.absolute_tolerance, case_.rules.relative_tolerance, false};
+    for (const auto& [name, content] : expected.files) {
+      if (!files.contains(name)) return plain_failure("the program did not write " + name);
+      if (auto failure = compare_text(files.at(name), content, file_rules, name)) return failure;
+    }
+    return std::nullopt;
+  }
+
+  CaseTimes& times() {
+    if (!times_) times_.emplace(case_, *opening().program, ask_reference_);
+    return *times_;
+  }
+
+  Expected with_times(const Expected& expected) {
+    Expected marked = times().marked(expected);
+    require_substance(marked);
+    return marked;
+  }
+
+  void require_substance(const Expected& expected) const {
+    if (expected.files.empty() && case_.exit_status == 0 &&
+        !has_compared_lines(*expected.output, case_.rules))
+      reject("it compares nothing but times and skipped lines; make the program print a result");
+  }
+
+  [[noreturn]] void reject(const std::string& reason) const {
+    throw InputError(
+        fmt::format("{}: case '{}': {}", (folder_ / "assignment.yaml").string(), case_.name, reason));
+  }
+
+  std::string text_of(const Content& content) {
+    std::string text = content.text;
+    if (!content.file.empty()) {
+      if (!std::filesystem::is_regular_file(folder_ / content.file))
+        reject("there is no file " + content.file);
+      text += read_file(folder_ / content.file);
+    }
+    if (content.random_count > 0 && !text.empty() && !text.ends_with('\n')) text += '\n';
+    const double width = content.high - content.low + (content.integers ? 1 : 0);
+    for (std::size_t i = 0; i < content.random_count; ++i) {
+      const double number = content.low + random_.fraction() * width;
+      text += content.integers ? fmt::to_string(static_cast<std::int64_t>(std::floor(number)))
+                               : fmt::to_string(static_cast<float>(number));
+      text += '\n';
+    }
+    return text;
+  }
+
+  Expected expected_on(const ReferenceHost& host) {
+    const RunProgram& request = *opening().program;
+    std::optional<Answer> answer;
+    const auto reference = [&]() -> const Answer& {
+      if (!answer) answer = ask_reference_(request, host);
+      return *answer;
+    };
+    Expected expected;
+    if (spells_out_nothing()) expected = {reference().output, reference().files};
+    if (case_.output) expected.output = text_of(*case_.output);
+    for (const auto& [name, content] : case_.output_files) {
+      if (!content && !reference().files.contains(name)) reject("the reference does not write " + name);
+      expected.files[name] = content ? text_of(*content) : reference().files.at(name);
+    }
+    require_substance(expected);
+    return expected;
+  }
+
+  const ProgramCase& case_;
+  Path folder_;
+  Random random_;
+  AskReference ask_reference_;
+  std::optional<RunProgram> request_;
+  std::optional<CaseTimes> times_;
+};
+
+}  // namespace
+
+std::unique_ptr<Script> start_program_case(const ProgramCase& program_case, const Assignment& assignment,
+                                           std::uint64_t seed, AskReference ask_reference) {
+  return std::make_unique<CaseScript>(program_case, assignment, seed, std::move(ask_reference));
+}
+
+std::optional<ProgramCase> with_recorded_answer(const ProgramCase& program_case, const Assignment& assignment,
+                                                std::uint64_t seed, const AskReference& ask_reference) {
+  CaseScript script(program_case, assignment, seed, ask_reference);
+  if (!script.expects_the_reference() && !script.needs_marks()) return std::nullopt;
+  ProgramCase plain = script.as_plain_text();
+  return script.depends_on_the_card() ? std::nullopt : std::optional(std::move(plain));
+}
+
+}  // namespace cugrade::runs

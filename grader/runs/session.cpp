@@ -1,0 +1,180 @@
+#include "runs/session.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "runs/trouble.hpp"
+#include "support/errors.hpp"
+#include "testkit/compare_text.hpp"
+#include "testkit/numbers.hpp"
+
+namespace cugrade::runs {
+
+using namespace testkit;
+
+namespace {
+
+Descriptor copy_of(int file) {
+  return Descriptor(checked(fcntl(file, F_DUPFD_CLOEXEC, 0), "keep a file open"));
+}
+
+std::string last_words_of(const sandbox::Outcome& outcome) {
+  const std::string_view text = outcome.errors.empty() ? outcome.output : outcome.errors;
+  std::size_t start = text.size() > 400 ? text.find('\n', text.size() - 400) + 1 : 0;
+  return excerpt_of(text.substr(start));
+}
+
+void halt_if_troubled(const Execution& execution) {
+  const std::optional<Trouble> trouble = trouble_with(execution);
+  if (!trouble) return;
+  Failure failure{.finding = trouble->finding.value_or(Finding()), .is_fault = !execution.lacks_main};
+  Finding& finding = failure.finding;
+  const bool from_runtime =
+      execution.report.stop != protocol::Stop::none || finding.kind == FindingKind::host_pointer;
+  if (!from_runtime) failure.summary = finding.message;
+  if (finding.kind == FindingKind::crash) finding.detail = last_words_of(execution.outcome);
+  // Where a loop was when it was stopped is a matter of chance.
+  if (finding.kind == FindingKind::timeout) failure.cause = from_runtime ? "kernel" : "host";
+  if (finding.kind == FindingKind::limit) failure.cause = finding.message;
+  throw Halt{failure, trouble->pending};
+}
+
+[[noreturn]] void halt_for_exit(const sandbox::Outcome& outcome, const std::string& message,
+                                SourceLine where) {
+  throw Halt{{{.kind = FindingKind::crash,
+               .where = std::move(where),
+               .message = message,
+               .hint = "If one of your error checks stopped it, its message names the call that failed.",
+               .detail = last_words_of(outcome)},
+              // The status could carry a hidden input.
+              "the program exited early, or with an error",
+              "exit",
+              true}};
+}
+
+}  // namespace
+
+const Signatures& Subject::signatures() const {
+  const toolchain::LineTable& table = lines();
+  const std::lock_guard lock(reading_);
+  if (!signatures_) signatures_.emplace(library_, table);
+  return *signatures_;
+}
+
+const toolchain::LineTable& Subject::lines() const {
+  const std::lock_guard lock(reading_);
+  if (!lines_) lines_.emplace(library_);
+  return *lines_;
+}
+
+void Session::halt_for_lost_worker() {
+  const Execution& execution = executions.emplace_back(std::exchange(worker_, nullptr)->finish());
+  halt_if_troubled(execution);
+  halt_for_exit(execution.outcome,
+                fmt::format("the program {} before {} returned", sandbox::describe(execution.outcome),
+                            last_call_.request.invocation.name),
+                last_call_.where);
+}
+
+void Session::require_clean(const protocol::Reply& reply) {
+  const protocol::Invocation& invocation = last_call_.request.invocation;
+  Failure failure{.finding = {.kind = FindingKind::crash, .where = last_call_.where}, .is_fault = true};
+  if (!reply.problem.empty() || !reply.fault.empty())
+    executions.push_back(std::exchange(worker_, nullptr)->finish());
+  if (!reply.problem.empty())
+    throw Halt{.pending = fmt::format("The test could not be set up: {}.", reply.problem)};
+  if (!reply.fault.empty()) {
+    failure.finding.message = fmt::format("{} failed on the device: {}", invocation.name, reply.fault);
+    failure.finding.hint =
+        "Check every index against its array's length, and pass kernels device pointers only.";
+    throw Halt{failure};
+  }
+  if (reply.overrun_argument == 0 || reply.overrun_argument > invocation.arguments.size() ||
+      forgives_overruns)
+    return;
+  failure.finding.kind = FindingKind::out_of_bounds;
+  failure.finding.hint =
+      "Compare each index with the length before you use it, and check the sizes of copies.";
+  failure.summary = fmt::format("{} wrote outside its argument {}", invocation.name, reply.overrun_argument);
+  failure.finding.message =
+      fmt::format("{}: at index {}, where there are {} elements", failure.summary, reply.overrun_index,
+                  invocation.arguments[reply.overrun_argument - 1].count);
+  throw Halt{failure};
+}
+
+protocol::Reply Session::ask(const protocol::Request& request, std::initializer_list<int> files) {
+  const std::optional<protocol::Reply> reply = worker_->ask(request, files, impatience);
+  const std::optional<sandbox::Printed> printed = reply ? worker_->take_output() : std::nullopt;
+  if (!printed) halt_for_lost_worker();
+  // Timed repeats print the same again.
+  if (std::holds_alternative<protocol::Invoke>(request)) {
+    printed_.output += printed->output;
+    printed_.errors += printed->errors;
+  }
+  require_clean(*reply);
+  return *reply;
+}
+
+Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int outputs) {
+  last_call_ = subject_.signatures().bind(invocation);
+  last_call_.request.guarded = options_.card ? options_.tool.empty() : !options_.experiment.check_safety;
+  last_call_.request.keep = keeps_calls;
+  wanted_result_ = invocation.result;
+  if (keeps_calls) kept_ = {invocation, copy_of(inputs), copy_of(outputs), kept_.calls + 1};
+  comparisons.clear();
+  data_bytes_ = std::max(data_bytes_, invocation.input_file_bytes + invocation.output_file_bytes);
+  if (!worker_) worker_ = std::make_unique<Worker>(options_);
+  if (!std::exchange(loaded_, true)) {
+    worker_->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
+    if (!worker_->load(subject_.library())) halt_for_lost_worker();
+  }
+  const std::size_t printed_before = printed_.output.size();
+  const protocol::Reply reply = ask(last_call_.request, {inputs, outputs});
+  last_error_ = reply.error;
+  for (const auto& [name, launches] : reply.kernels) kernels_[name] += launches;
+  return {.result = result_in(reply), .output = printed_.output.substr(printed_before)};
+}
+
+std::string Session::result_in(protocol::Reply reply) const {
+  if (wanted_result_.size == 0) return "";
+  reply.result.resize(sizeof(double));
+  return number_as(wanted_result_, number_at(last_call_.request.invocation.result, reply.result.data()));
+}
+
+Answer Session::run(const RunProgram& request) {
+  ran_main_ = true;
+  last_call_ = {};
+  last_error_.clear();
+  for (const auto& [name, content] : request.input.files) data_bytes_ += content.size();
+  std::unique_ptr<Worker> program = std::move(early_program);
+  if (!program) program = std::make_unique<Worker>(options_, request.input);
+  program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
+  const Execution& execution = executions.emplace_back(program->run_main(subject_.library(), impatience));
+  for (const auto& [name, launches] : execution.kernels) kernels_[name] += launches;
+  halt_if_troubled(execution);
+  const sandbox::Outcome& outcome = execution.outcome;
+  if (!outcome.succeeded() && !request.may_fail)
+    halt_for_exit(outcome, "the program " + sandbox::describe(outcome), {});
+  return {.status = outcome.exit_code,
+          .output = outcome.output,
+          .errors = outcome.errors,
+          .files = execution.files};
+}
+
+Failure Session::placed(Failure failure) const {
+  const std::string& callee = last_call_.request.invocation.name;
+  failure.finding.where = last_call_.where;
+  failure.cause += " " + callee;
+  if (!callee.empty()) {
+    failure.finding.message = fmt::format("after {}, {}", callee, failure.finding.message);
+    failure.summary = fmt::format("after {}, {}", callee, failure.summary);
+  }
+  if (!last_error_.empty()) {
+    failure.finding.detail += fmt::format("CUDA's last error: {}\n", last_error_);
+    failure.finding.hint = "A CUDA call or launch failed. Check each one's result to find which.";
+    failure.is_fault = true;
+  }
+  return failure;
+}
+
+}  // namespace cugrade::runs

@@ -1,0 +1,178 @@
+#include "runs/signatures.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "support/text.hpp"
+#include "testkit/numbers.hpp"
+
+namespace cugrade::runs {
+
+using namespace testkit;
+
+namespace {
+
+using protocol::Invocation;
+
+std::string_view before_template_arguments(std::string_view name) { return name.substr(0, name.find('<')); }
+
+/// "lab::" of "lab::scale<a::b>".
+std::string_view scope_in(std::string_view name) {
+  const std::size_t last = before_template_arguments(name).rfind("::");
+  return name.substr(0, last == std::string::npos ? 0 : last + 2);
+}
+
+std::string comparable_name(std::string_view name) {
+  return without_spaces(name.substr(scope_in(name).size()));
+}
+
+bool same_family(const protocol::Type& one, const protocol::Type& other) {
+  return one.kind == other.kind || (one.is_integer() && other.is_integer());
+}
+
+bool fit_argument(protocol::Argument& argument, const Parameter& parameter) {
+  const bool is_buffer = argument.passing != protocol::Passing::value;
+  if (is_buffer != parameter.is_pointer) return false;
+  if (is_buffer && parameter.type.kind == protocol::TypeClass::nothing) return true;
+  if (!same_family(argument.type, parameter.type)) return false;
+  if (is_buffer || !argument.type.is_number()) return argument.type.size == parameter.type.size;
+  const long double number = number_at(argument.type, argument.value.data());
+  argument.type = parameter.type;
+  argument.value = number_as(parameter.type, number);
+  return !parameter.type.is_integer() || number_at(parameter.type, argument.value.data()) == number;
+}
+
+std::optional<Invocation> fitted(Invocation invocation, const Function& function) {
+  if (invocation.arguments.size() != function.parameters.size()) return std::nullopt;
+  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+    if (!fit_argument(invocation.arguments[i], function.parameters[i])) return std::nullopt;
+  }
+  const Parameter& result = function.result;
+  if (invocation.result.size == 0) {
+    // A result that nobody wants does no harm, if it comes back in a register.
+    const bool harmless =
+        result.is_pointer || result.type.is_number() || result.type.kind == protocol::TypeClass::nothing;
+    return harmless ? std::optional(invocation) : std::nullopt;
+  }
+  if (result.is_pointer || !same_family(invocation.result, result.type)) return std::nullopt;
+  invocation.result = result.type;
+  return invocation;
+}
+
+bool converts_numbers(const Invocation& invocation, const Function& function) {
+  const auto is_same = [](const protocol::Argument& argument, const Parameter& parameter) {
+    return argument.type.kind == parameter.type.kind && argument.type.size == parameter.type.size;
+  };
+  return !std::ranges::equal(invocation.arguments, function.parameters, is_same);
+}
+
+std::string declaration(bool is_kernel, const std::string& result, const std::string& name,
+                        const std::vector<std::string>& parameters) {
+  return fmt::format("{}{} {}({})", is_kernel ? "__global__ " : "", result, name,
+                     fmt::join(parameters, ", "));
+}
+
+std::string declaration_for(const Invocation& invocation) {
+  std::vector<std::string> parameters;
+  for (const protocol::Argument& argument : invocation.arguments) {
+    const bool is_buffer = argument.passing != protocol::Passing::value;
+    parameters.push_back((is_buffer && !argument.is_output ? "const " : "") + argument.type.name +
+                         (is_buffer ? "*" : ""));
+  }
+  return declaration(invocation.is_launch, invocation.result.name, invocation.name, parameters);
+}
+
+}  // namespace
+
+SourceLine Signatures::line_of(const Function& function) const {
+  const std::uint64_t inside[] = {function.address + 1};
+  const std::vector<SourceLine> frames = lines_.student_frames(inside);
+  return frames.empty() ? SourceLine() : frames.front();
+}
+
+// nvcc gives each kernel a helper whose name holds the kernel's mangled one, and which takes structs by
+// reference.
+bool Signatures::is_kernel(const Function& function) const {
+  const std::string_view name = before_template_arguments(function.name);
+  const std::string mangled = fmt::format("{}{}", name.size(), name);
+  const auto alike = [](const Parameter& own, const Parameter& helpers) {
+    return own.is_pointer == helpers.is_pointer &&
+           (own.type.kind == protocol::TypeClass::structure ||
+            (own.type.kind == helpers.type.kind && own.type.size == helpers.type.size));
+  };
+  const bool is_template = name.size() < function.name.size();
+  return std::ranges::any_of(functions_, [&](const Function& helper) {
+    if (!helper.name.starts_with("__device_stub_")) return false;
+    const std::size_t at = helper.name.find(mangled);
+    return at != std::string::npos && (helper.name[at + mangled.size()] == 'I') == is_template &&
+           std::ranges::equal(function.parameters, helper.parameters, alike);
+  });
+}
+
+std::vector<const Function*> Signatures::candidates_for(const std::string& name) const {
+  const std::string wanted = comparable_name(name);
+  std::vector<const Function*> exact, instances;
+  for (const Function& function : functions_) {
+    if (before_template_arguments(function.name) != before_template_arguments(wanted)) continue;
+    if (line_of(function).line == 0 && !is_kernel(function)) continue;
+    if (comparable_name(function.name) == wanted) {
+      exact.push_back(&function);
+    } else if (wanted.find('<') == std::string::npos) {
+      instances.push_back(&function);
+    }
+  }
+  exact.insert(exact.end(), instances.begin(), instances.end());
+  return exact;
+}
+
+Binding Signatures::bind(const Invocation& invocation) const {
+  const std::vector<const Function*> candidates = candidates_for(invocation.name);
+  std::optional<Binding> best;
+  std::pair<bool, bool> least_stretch;
+  for (const Function* function : candidates) {
+    if (is_kernel(*function) != invocation.is_launch) continue;
+    std::optional<Invocation> call = fitted(invocation, *function);
+    if (!call) continue;
+    // Another namespace or type of number will do, but a CPU version of the same name may differ by just
+    // that.
+    const std::pair stretch(function->scope != scope_in(invocation.name),
+                            converts_numbers(invocation, *function));
+    if (best && stretch >= least_stretch) continue;
+    best = {{std::move(*call), function->address}, line_of(*function)};
+    least_stretch = stretch;
+  }
+  if (best) return *best;
+  throw Halt{misfit(invocation, candidates)};
+}
+
+Failure Signatures::misfit(const Invocation& invocation,
+                           const std::vector<const Function*>& candidates) const {
+  Finding finding{.kind = FindingKind::compile_error,
+                  .message = fmt::format("the tests need {}", declaration_for(invocation)),
+                  .hint = "Keep the names and parameters that the starter has."};
+  if (candidates.empty()) {
+    finding.message += ", but nothing of that name is defined";
+    for (const Function& other : functions_) {
+      if (other.name.size() > 100 || edit_distance(other.name, invocation.name) > 2 ||
+          line_of(other).line == 0)
+        continue;
+      finding.where = line_of(other);
+      finding.hint = fmt::format("Is '{}' meant to be it? {}", printable(other.name), finding.hint);
+      break;
+    }
+  } else {
+    const Function& found = *candidates.front();
+    std::vector<std::string> parameters;
+    parameters.reserve(found.parameters.size());
+    for (const Parameter& parameter : found.parameters) parameters.push_back(parameter.spelling);
+    const std::string theirs = declaration(is_kernel(found), found.result.spelling, found.name, parameters);
+    finding.where = line_of(found);
+    finding.message += ", but yours is " + printable(shortened(theirs, 300));
+  }
+  return {finding, finding.message, invocation.name};
+}
+
+}  // namespace cugrade::runs

@@ -1,0 +1,85 @@
+#include "toolchain/binary_libraries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cugrade::toolchain {
+namespace {
+
+struct BinaryLibrary {
+  /// Of its functions, before a capital letter or an underscore.
+  std::string_view prefix;
+  /// Empty if the rubric must name it.
+  std::string_view name;
+  bool needs_a_card = true;
+};
+
+constexpr std::string_view driver_library = "cuda";
+
+// The first that fits counts. OpenMP's pragmas are ignored, as by plain nvcc, unless the flags ask for them.
+constexpr BinaryLibrary binary_libraries[] = {{"cublasLt", "cublasLt"},
+                                              {"cublas", "cublas"},
+                                              {"curand", "curand"},
+                                              {"cufft", "cufft"},
+                                              {"cusparse", "cusparse"},
+                                              {"cusolver", "cusolver"},
+                                              {"cudnn", "cudnn"},
+                                              {"cu", driver_library},
+                                              {"cutensor", ""},
+                                              {"nccl", ""},
+                                              {"nppi", ""},
+                                              {"npps", ""},
+                                              {"nvjpeg", ""},
+                                              {"nvrtc", "nvrtc", false},
+                                              {"omp", "gomp", false}};
+
+const BinaryLibrary* library_of(std::string_view symbol) {
+  const auto* found = std::ranges::find_if(binary_libraries, [&](const BinaryLibrary& library) {
+    if (!symbol.starts_with(library.prefix) || symbol == library.prefix) return false;
+    const char next = symbol[library.prefix.size()];
+    return library.prefix == "omp" ? next == '_' : std::isupper(next) != 0;
+  });
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return found != std::end(binary_libraries) && std::ranges::all_of(symbol, is_plain) ? found : nullptr;
+}
+
+bool works_on_the_host(std::string_view function) {
+  // All but this one serve a generator on the host too.
+  if (function.starts_with("curand")) return function != "curandCreateGenerator";
+  constexpr std::string_view endings[] = {"GetProperty", "StatusString", "StatusName", "ErrorString",
+                                          "ErrorName"};
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return function.ends_with(ending); });
+}
+
+// An indirect function is chosen as the program loads, so it passes on any arguments and costs a card
+// nothing.
+std::string guard_of(const std::string& function, bool is_linked) {
+  return fmt::format(R"(extern "C" {{
+{1}void __real_{0}();
+static void cugrade_stop_{0}() {{ cugrade_unsupported("{0}"); }}
+static void (*cugrade_choose_{0}())() {{ return cugrade_unsupported ? cugrade_stop_{0} : __real_{0}; }}
+__attribute__((visibility("hidden"), ifunc("cugrade_choose_{0}"))) void __wrap_{0}();
+}}
+)",
+                     function, is_linked ? "" : "__attribute__((weak)) ");
+}
+
+}  // namespace
+
+LibraryLinks links_for(const std::set<std::string>& undefined_symbols, bool has_card) {
+  LibraryLinks links{.guards = "extern \"C\" __attribute__((weak)) void cugrade_unsupported(const char*);\n"};
+  for (const std::string& symbol : undefined_symbols) {
+    const BinaryLibrary* library = library_of(symbol);
+    if (library == nullptr) continue;
+    const bool is_linked = has_card || library->name != driver_library;
+    if (is_linked && !library->name.empty()) links.libraries.emplace(library->name);
+    if (is_linked && library->name != driver_library && (!library->needs_a_card || works_on_the_host(symbol)))
+      continue;
+    links.guarded.push_back(symbol);
+    links.guards += guard_of(symbol, is_linked);
+  }
+  return links;
+}
+
+}  // namespace cugrade::toolchain

@@ -1,0 +1,56 @@
+#include "runs/emulated/budget.hpp"
+
+#include "runs/fake_runner.hpp"
+
+namespace cugrade::runs {
+namespace {
+
+class Budget : public WithFakeRuns {
+ protected:
+  /// The submission's instructions are spread over its launches.
+  Record verdict_for(std::uint64_t needed, std::uint64_t by_the_reference, std::uint64_t launches = 1) {
+    runner_.answer = [=](const Spec& spec) {
+      const std::uint64_t wanted = spec.whose == Whose::reference ? by_the_reference : needed;
+      const std::uint64_t budget = spec.experiment.instruction_budget, each = wanted / launches;
+      if (wanted <= budget) return passed({.warp_instructions = wanted});
+      return failed(FindingKind::timeout, 1,
+                    {.launches = budget / each + 1,
+                     .stop = protocol::Stop::budget,
+                     .stopped_launch_instructions = budget % each});
+    };
+    return emulate(service_, {.test = {"A.One"}});
+  }
+
+  static constexpr std::uint64_t million = 1'000'000, endless = UINT64_MAX;
+};
+
+TEST_F(Budget, ASmallRunNeverAsksTheReference) {
+  EXPECT_TRUE(verdict_for(million, million).passed());
+  EXPECT_EQ(runner_.performed.size(), 1);
+}
+
+TEST_F(Budget, ASlowAnswerGetsAMultipleOfTheReference) {
+  EXPECT_TRUE(verdict_for(200 * million, million).passed());
+}
+
+TEST_F(Budget, AnEndlessKernelIsChargedAfterOneRunIfTheReferenceIsSmall) {
+  EXPECT_TRUE(verdict_for(endless, 1000).timed_out());
+  EXPECT_EQ(runner_.count(Manner::emulated), 1);
+}
+
+TEST_F(Budget, ManyShortLaunchesAreNotAnEndlessKernel) {
+  EXPECT_TRUE(verdict_for(500 * million, 1000, 1000).passed());
+}
+
+TEST_F(Budget, WorkTooLargeForTheReferenceTooIsLeftToACard) {
+  const Record record = verdict_for(endless, endless);
+  EXPECT_TRUE(record.pending() && record.needs_gpu);
+}
+
+TEST_F(Budget, WithNoReferenceNothingIsCalledEndless) {
+  runner_.with_reference = false;
+  EXPECT_TRUE(verdict_for(endless, 0).pending());
+}
+
+}  // namespace
+}  // namespace cugrade::runs

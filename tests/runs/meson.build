@@ -1,0 +1,22 @@
+test(
+  'runs',
+  executable(
+    'runs_test',
+    ['budget_test.cpp', 'second_opinion_test.cpp', 'selection_test.cpp', 'service_test.cpp', 'timing_test.cpp'],
+    dependencies: [checks_dep, test_dep],
+    override_options: test_options,
+  ),
+)
+
+test(
+  'worker',
+  executable(
+    'worker_test',
+    'worker_test.cpp',
+    cpp_args: '-DWARDEN_PROGRAM="@0@"'.format(warden.full_path()),
+    dependencies: [runs_dep, test_dep],
+    override_options: test_options,
+  ),
+  depends: worker_programs,
+  timeout: 120,
+)
