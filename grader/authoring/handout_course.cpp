@@ -93,11 +93,10 @@ class PublicCourse {
     for (std::size_t i = 0; i < cases.size(); ++i) {
       if (!selection.cases.at(i).hidden) check["cases"].push_back(public_case(cases[i], selection.cases[i]));
     }
+    const auto compiled = [&] { return runs::compiled_tests(assignment_, settings_.cache); };
     const std::size_t withheld =
         selection.withheld +
-        std::ranges::count(
-            runs::select_tests(assignment_, selection, runs::compiled_tests(assignment_, settings_.cache)),
-            true, &runs::Test::hidden);
+        std::ranges::count(runs::select_tests(assignment_, selection, compiled), true, &runs::Test::hidden);
     if (withheld > 0) check["withheld"] = withheld;
     return check;
   }

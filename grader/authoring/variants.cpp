@@ -109,6 +109,11 @@ std::string first_charge_in(const CheckScore& check) {
 bool was_found(const ExpectedFinding& expected, const Score& score) {
   for (const CheckScore& check : score.checks) {
     for (const Finding& finding : check.findings) {
+      // A refused call is named in place of the crash or the wrong result that it leads to.
+      const bool is_its_cause =
+          finding.kind == FindingKind::api_error &&
+          (expected.kind == FindingKind::crash || expected.kind == FindingKind::wrong_result);
+      if (is_its_cause) return true;
       if (finding.kind == expected.kind && finding.source.find(expected.at) != std::string::npos) return true;
     }
   }

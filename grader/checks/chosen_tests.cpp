@@ -31,9 +31,8 @@ ChosenTests without_untested(std::vector<runs::Test> tests, std::size_t withheld
 }  // namespace
 
 ChosenTests choose_tests(const TestSelection& selection, const Context& context) {
-  const auto all =
-      selection.filter.empty() ? std::vector<runs::Test>() : context.runs.runner().compiled_tests();
-  return without_untested(runs::select_tests(context.assignment, selection, all), selection.withheld,
+  const auto compiled = [&] { return context.runs.runner().compiled_tests(); };
+  return without_untested(runs::select_tests(context.assignment, selection, compiled), selection.withheld,
                           context);
 }
 

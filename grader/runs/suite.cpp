@@ -85,7 +85,8 @@ bool passes_filter(const std::string& name, const std::string& filter) {
 }
 
 std::vector<Test> select_tests(const Assignment& assignment, const TestSelection& selection,
-                               const std::vector<Test>& all) {
+                               const std::function<std::vector<Test>()>& compiled) {
+  const std::vector<Test> all = selection.filter.empty() ? std::vector<Test>() : compiled();
   std::vector<Test> selected = filtered(all, selection.filter);
   require_every_pattern(assignment, selection.filter, all);
   add_cases(selected, selection, assignment);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,10 @@ struct Test {
 /// Whether a GoogleTest filter selects this name.
 bool passes_filter(const std::string& name, const std::string& filter);
 
-/// The selection's own cases and the GoogleTest cases that pass its filter, public ones first. Throws an
+/// The selection's own cases and the `compiled` ones that pass its filter, public ones first. Throws an
 /// InputError if a pattern selects nothing.
 std::vector<Test> select_tests(const Assignment& assignment, const TestSelection& selection,
-                               const std::vector<Test>& all);
+                               const std::function<std::vector<Test>()>& compiled);
 
 /// Like that, where the filter also chooses among the cases of every `tests` check.
 std::vector<Test> select_among_all_tests(const Assignment& assignment, const std::string& filter,

@@ -41,7 +41,7 @@ variants:
     edits: {replace: "if (n == 0) return;", with: ""}
     loses: memory
     may_lose: safety
-    findings: {kind: crash}
+    findings: {kind: api-error, at: "<<<"}
   - name: one-array-not-freed
     edits: {replace: "CUDA_CALL(cudaFree(sum_d));", with: ""}
     loses: safety

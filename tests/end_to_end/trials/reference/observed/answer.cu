@@ -10,3 +10,4 @@ void tiled(const float* in, float* out, int n) {
   through_padded_tile<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(in, out, n);
 }
 void naive(const float* in, float* out, int n) { tiled(in, out, n); }
+void never_written(const float* in, float* out, int n) { tiled(in, out, n); }
