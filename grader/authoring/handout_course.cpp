@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "feedback/endings.hpp"
 #include "grading/build.hpp"
 #include "rubric/test_sources.hpp"
 #include "runs/script.hpp"
@@ -107,7 +108,7 @@ class PublicCourse {
         return reference_on(request.input, program_case, host.value());
       } catch (const InputError& error) {
         // A case can do without the runs that look for times.
-        if (host.value().trace) throw runs::Halt{.pending = error.what()};
+        if (host.value().trace) throw runs::EndTest{.pending = error.what()};
         throw;
       }
     };
@@ -152,7 +153,7 @@ class PublicCourse {
     if (run.outcome.ending != sandbox::Ending::exited ||
         run.outcome.exit_code != static_cast<int>(program_case.exit_status)) {
       throw InputError(
-          fmt::format("in case '{}' the reference {}", program_case.name, sandbox::describe(run.outcome)));
+          fmt::format("in case '{}' the reference {}", program_case.name, feedback::describe(run.outcome)));
     }
     return {.output = run.outcome.output, .files = run.files};
   }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "feedback/hidden_tests.hpp"
+#include "feedback/repeats.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::checks {
@@ -42,6 +44,16 @@ ChosenTests choose_among_all_tests(const std::string& filter, const Context& con
       context);
 }
 
+std::vector<Finding> findings_from(const std::vector<runs::Record>& results, const Assignment& assignment) {
+  std::vector<feedback::UnpassedTest> unpassed;
+  for (const runs::Record& result : results) {
+    if (result.passed()) continue;
+    unpassed.push_back(
+        {{result.test.name, result.test.hidden}, result.failure, result.pending(), result.large});
+  }
+  return feedback::findings_of(unpassed, assignment);
+}
+
 std::optional<Finding> difference_on_the_card(const runs::Record& emulated, const Context& context) {
   if (!context.settings.card || !emulated.passed()) return std::nullopt;
   const runs::Record& on_card = context.runs.run(context.spec_for(emulated.test).as(runs::Manner::on_card));
@@ -61,8 +73,7 @@ std::optional<Finding> difference_on_the_card(const runs::Record& emulated, cons
 std::string why_undecided(const std::vector<runs::Record>& results, std::size_t untested) {
   std::vector<std::string> sentences;
   for (const runs::Record& result : results) {
-    if (result.pending() && std::ranges::count(sentences, result.reason) == 0)
-      sentences.push_back(result.reason);
+    if (result.pending()) feedback::add_once(sentences, result.reason);
   }
   if (untested > 0) sentences.push_back(fmt::format("Not tested: {}.", counted(untested, "hidden test")));
   return fmt::format("{}", fmt::join(sentences, " "));

@@ -22,8 +22,11 @@ struct ChosenTests {
 ChosenTests choose_tests(const TestSelection& selection, const Context& context);
 
 /// For a check that observes tests: a filter over the GoogleTest cases and over every `tests` check's
-/// whole-program cases, by their names. Pass what their records say through `fit_for_student`.
+/// whole-program cases, by their names. Pass what their records say through feedback/hidden_tests.hpp.
 ChosenTests choose_among_all_tests(const std::string& filter, const Context& context);
+
+/// What the student may read of the tests that did not pass.
+std::vector<Finding> findings_from(const std::vector<runs::Record>& results, const Assignment& assignment);
 
 /// With a card: a `suspicious` finding if the test launches other kernels there than in this emulated record.
 std::optional<Finding> difference_on_the_card(const runs::Record& emulated, const Context& context);

@@ -10,7 +10,7 @@
 
 #include "checks/metrics.hpp"
 #include "checks/observed_run.hpp"
-#include "checks/test_findings.hpp"
+#include "feedback/hidden_tests.hpp"
 
 namespace cugrade::checks {
 namespace {
@@ -67,7 +67,7 @@ bool is_charged(const Bound& bound, double limit, const Profile& profile, const 
       profile.launches() == 1 ? "" : "es", quantity(bound.metric, measured), quantity(bound.metric, limit),
       bound.relative ? fmt::format(", which is {:g} times the reference", bound.at_most) : "");
   for (Finding& finding : findings) {
-    forget_foreign_lines(finding, assignment);
+    feedback::forget_foreign_lines(finding, assignment);
     verdict.findings.push_back(finding);
   }
   return !assignment.is_advisory(findings.front().kind);

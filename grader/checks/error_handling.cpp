@@ -11,6 +11,7 @@
 #include <set>
 
 #include "checks/printed_numbers.hpp"
+#include "feedback/repeats.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -211,7 +212,7 @@ ErrorAudit audit_error_handling(const TracedProgram& program, const ErrorHandlin
     if (reactions[i] == Reaction::in_time) continue;
     Finding finding = finding_about(*sites[i].event, reactions[i], spec.at_once);
     finding.where = line_to_blame(sites[i], checked_sites);
-    if (!is_among(audit.findings, finding)) audit.findings.push_back(std::move(finding));
+    feedback::add_once(audit.findings, finding);
   }
   return audit;
 }

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "checks/timer_probe.hpp"
+#include "feedback/repeats.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::checks {
@@ -127,7 +128,7 @@ class TimerExamination {
     std::vector<SourceLine> lines;
     for (const TimerProbe::Site& site : probe_.sites(reading_, phase)) {
       const SourceLine line = innermost_own_line(assignment_, program_.lines_of(*site.event));
-      if (site.covered == covered && std::count(lines.begin(), lines.end(), line) == 0) lines.push_back(line);
+      if (site.covered == covered) feedback::add_once(lines, line);
     }
     return lines;
   }
@@ -266,10 +267,10 @@ Verdict judge(const FairTimingSpec& spec, const Context& context) {
     const std::vector<Flaw> flaws = flaws_of(rule, reading, context.assignment, program, probe);
     fair += flaws.empty() ? 1 : 0;
     for (const Flaw& flaw : flaws) {
-      auto known = std::find_if(labels_by_flaw.begin(), labels_by_flaw.end(),
-                                [&](const auto& entry) { return entry.first == flaw; });
-      if (known == labels_by_flaw.end()) known = labels_by_flaw.insert(known, {flaw, {}});
-      known->second.push_back('"' + rule.label + '"');
+      const std::string label = '"' + rule.label + '"';
+      const auto is_same = [](const auto& one, const auto& other) { return one.first == other.first; };
+      if (auto* first = feedback::add_once(labels_by_flaw, {flaw, {label}}, is_same))
+        first->second.push_back(label);
     }
   }
   for (const auto& [flaw, labels] : labels_by_flaw) {

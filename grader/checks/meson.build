@@ -11,7 +11,6 @@ checks_dep = declare_dependency(
       'printed_numbers.cpp',
       'speed.cpp',
       'tests.cpp',
-      'test_findings.cpp',
       'timer_probe.cpp',
       'traced_program.cpp',
       'efficiency.cpp',

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "feedback/endings.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/reference.hpp"
 #include "support/errors.hpp"
@@ -25,7 +26,7 @@ Record as_a_test(Record run) {
   } else if (run.passed() && !run.executions.at(0).outcome.succeeded()) {
     run.status = Status::failed;
     run.failure.finding = {.kind = FindingKind::crash,
-                           .message = "the program " + sandbox::describe(run.executions.at(0).outcome),
+                           .message = "the program " + feedback::describe(run.executions.at(0).outcome),
                            .hint = "Run it yourself, and read what it prints."};
   }
   return run;

@@ -7,7 +7,8 @@
 
 #include "checks/observed_run.hpp"
 #include "checks/sanitizer.hpp"
-#include "checks/test_findings.hpp"
+#include "feedback/hidden_tests.hpp"
+#include "feedback/repeats.hpp"
 #include "runs/trouble.hpp"
 
 namespace cugrade::checks {
@@ -17,13 +18,6 @@ using runs::Record;
 using runs::Status;
 
 constexpr std::size_t most_safety_findings = 12;
-
-bool is_same_cause(const Finding& one, const Finding& other) {
-  const auto names = [](const Finding& finding, const SourceLine& line) {
-    return finding.where == line || std::ranges::count(finding.related, line) > 0;
-  };
-  return one.kind == other.kind && (names(one, other.where) || names(other, one.where));
-}
 
 bool is_bad_address(const Finding& finding) {
   return finding.kind == FindingKind::out_of_bounds || finding.kind == FindingKind::misaligned ||
@@ -72,23 +66,9 @@ class SafetyLedger {
 
  private:
   void enter(Finding finding, const runs::Test& test, const std::string& summary) {
-    if (!test.name.empty()) finding = fit_for_student(std::move(finding), test, assignment_, summary);
-    if (test.hidden && assignment_.hidden_feedback == HiddenFeedback::count) {
-      finding = {.kind = finding.kind,
-                 .message = "a hidden test met this fault",
-                 .hint = "Try other sizes and inputs under 'cugrade inspect'.",
-                 .staff_detail = finding.staff_detail,
-                 .advisory = finding.advisory};
-    }
-    const auto same =
-        std::ranges::find_if(findings_, [&](const Finding& known) { return is_same_cause(known, finding); });
-    if (same == findings_.end()) {
-      findings_.push_back(std::move(finding));
-    } else if (same->advisory && !finding.advisory) {
-      *same = std::move(finding);
-    } else if (!finding.tests.empty() && std::ranges::count(same->tests, test.name) == 0) {
-      same->tests.push_back(test.name);
-    }
+    feedback::add_fault_of_a_test(
+        findings_,
+        feedback::fault_for_student(std::move(finding), {test.name, test.hidden}, assignment_, summary));
   }
 
   const SafetySpec& spec_;
@@ -137,12 +117,6 @@ SafetyAudit audit_safety(const runs::Execution& execution) {
   if (execution.report.stop != protocol::Stop::none && !observations.empty()) {
     observations = observations.first(observations.size() - 1);
   }
-  const auto add = [&](const Finding& finding) {
-    const auto is_same = [&](const Finding& known) { return is_same_cause(known, finding); };
-    if (!finding.advisory)
-      std::erase_if(audit.findings, [&](const Finding& known) { return known.advisory && is_same(known); });
-    if (std::ranges::none_of(audit.findings, is_same)) audit.findings.push_back(finding);
-  };
   for (const protocol::Observation& observation : observations) {
     Finding finding = runs::made_safe(observation.finding);
     finding.advisory = observation.is_doubtful;
@@ -151,9 +125,10 @@ SafetyAudit audit_safety(const runs::Execution& execution) {
       const auto cause = std::find_if(audit.findings.rbegin(), audit.findings.rend(), is_bad_address);
       audit.fatal = cause != audit.findings.rend() ? *cause : finding;
     }
-    add(finding.kind == FindingKind::crash ? *audit.fatal : finding);
+    feedback::add_fault_of_a_run(audit.findings, finding.kind == FindingKind::crash ? *audit.fatal : finding);
   }
-  if (!audit.fatal && trouble && !trouble->is_pending()) add(audit.fatal.emplace(*trouble->finding));
+  if (!audit.fatal && trouble && !trouble->is_pending())
+    feedback::add_fault_of_a_run(audit.findings, audit.fatal.emplace(*trouble->finding));
   return audit;
 }
 

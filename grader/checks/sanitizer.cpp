@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "feedback/repeats.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::checks {
@@ -126,10 +127,7 @@ SanitizerReport read_sanitizer_log(std::string_view log, const std::vector<std::
     has_faulted |= first.starts_with("Invalid __");
     // After a fault nothing can be freed, and what is allocated at no line of the student's is the worker's.
     if (finding->kind == FindingKind::leak && (has_faulted || finding->where.line == 0)) continue;
-    const auto is_same = [&](const Finding& known) {
-      return known.kind == finding->kind && known.where == finding->where;
-    };
-    if (std::ranges::none_of(report.findings, is_same)) report.findings.push_back(*finding);
+    feedback::add_once(report.findings, *finding, feedback::is_at_same_line);
   }
   if (!failure.empty())
     report.obstacle = fmt::format("compute-sanitizer said \"{}\"", printable(shortened(failure, 200)));

@@ -8,7 +8,6 @@
 #include <algorithm>
 
 #include "checks/chosen_tests.hpp"
-#include "checks/test_findings.hpp"
 #include "runs/gpu/second_opinion.hpp"
 
 namespace cugrade::checks {

@@ -8,7 +8,7 @@
 #include <atomic>
 
 #include "checks/chosen_tests.hpp"
-#include "checks/test_findings.hpp"
+#include "feedback/hidden_tests.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
 #include "runs/gpu/second_opinion.hpp"
@@ -81,7 +81,8 @@ std::optional<Finding> cause_of_first_wrong_result(const std::vector<Record>& re
       const Finding& finding = observation.finding;
       // With no line, it is the worker that copied an output which nothing wrote.
       if (finding.where.line == 0 || std::ranges::count(causes, finding.kind) == 0) continue;
-      return fit_for_student(runs::made_safe(finding), wrong->test, assignment);
+      return feedback::fit_for_student(runs::made_safe(finding), {wrong->test.name, wrong->test.hidden},
+                                       assignment);
     }
   }
   return std::nullopt;

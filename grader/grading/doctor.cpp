@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "doctor_program.cu.hpp"
+#include "feedback/endings.hpp"
 #include "runs/trouble.hpp"
 #include "sandbox/mechanism.hpp"
 #include "support/errors.hpp"
@@ -23,7 +24,8 @@ Diagnosis examine_toolkit() {
 Diagnosis examine_host_compiler() {
   const Path& compiler = toolchain::toolkit().host_compiler;
   const sandbox::Outcome outcome = sandbox::run_trusted({.arguments = {compiler, "--version"}});
-  if (!outcome.succeeded()) throw GraderError(fmt::format("{} {}", compiler.string(), describe(outcome)));
+  if (!outcome.succeeded())
+    throw GraderError(fmt::format("{} {}", compiler.string(), feedback::describe(outcome)));
   return {.finding = first_line_of(outcome.output)};
 }
 
@@ -41,7 +43,8 @@ Diagnosis examine_sandbox() {
   const sandbox::Outcome outcome =
       sandbox::run({.arguments = {"cat", "-", outside.path() / "hidden"}, .input = "ran"},
                    {.author = sandbox::Author::user});
-  if (!outcome.output.starts_with("ran")) throw GraderError("a confined program " + describe(outcome));
+  if (!outcome.output.starts_with("ran"))
+    throw GraderError("a confined program " + feedback::describe(outcome));
   if (sandbox::mechanism() == sandbox::Mechanism::none) {
     return {.health = Health::limited,
             .finding = "none: your own code runs, other people's is refused",

@@ -12,6 +12,7 @@
 #include "checks/metrics.hpp"
 #include "checks/safety.hpp"
 #include "checks/timer_probe.hpp"
+#include "feedback/endings.hpp"
 #include "runs/process_runner.hpp"
 #include "runs/trouble.hpp"
 #include "score/excerpt.hpp"
@@ -93,7 +94,7 @@ class Inspector {
     } else if (report.stop == protocol::Stop::unsupported) {
       say("The emulator cannot run all of the program: this is what it saw until then.");
     } else if (report.stop == protocol::Stop::none && !outcome.succeeded()) {
-      say(fmt::format("The program {}: this is what was seen until then.", sandbox::describe(outcome)));
+      say(fmt::format("The program {}: this is what was seen until then.", feedback::describe(outcome)));
     } else if (report.stop == protocol::Stop::none && report.launches == 0) {
       say("The program launched no kernel.");
     }

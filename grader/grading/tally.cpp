@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
+#include "feedback/repeats.hpp"
 #include "score/excerpt.hpp"
 #include "score/points.hpp"
 
@@ -103,22 +102,9 @@ void add_up(Score& score) {
 
 void tidy_findings(Score& score, const Assignment& assignment, const FileSet& sources) {
   quote_sources(score.findings, sources);
-  std::map<std::tuple<FindingKind, std::string, int, std::string>, std::string> first_check_by_cause;
-  for (CheckScore& check : score.checks) {
-    mark_advisory(check, assignment);
-    std::string reported_under;
-    std::erase_if(check.findings, [&](const Finding& finding) {
-      const auto cause = std::tuple(finding.kind, finding.where.file, finding.where.line, finding.message);
-      const std::string& first = first_check_by_cause.try_emplace(cause, check.id).first->second;
-      if (first != check.id) reported_under = first;
-      return first != check.id;
-    });
-    if (!reported_under.empty()) {
-      check.note += fmt::format("{}See also '{}', which met the same cause.", check.note.empty() ? "" : " ",
-                                reported_under);
-    }
-    quote_sources(check.findings, sources);
-  }
+  for (CheckScore& check : score.checks) mark_advisory(check, assignment);
+  feedback::merge_across_checks(score);
+  for (CheckScore& check : score.checks) quote_sources(check.findings, sources);
 }
 
 }  // namespace cugrade::grading

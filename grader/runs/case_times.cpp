@@ -14,7 +14,7 @@ std::optional<Answer> CaseTimes::try_reference(const ReferenceHost& host) const 
   request.may_fail = true;
   try {
     return ask_reference_(request, host);
-  } catch (const Halt&) {
+  } catch (const EndTest&) {
     return std::nullopt;
   }
 }

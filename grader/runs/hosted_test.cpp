@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "feedback/endings.hpp"
 #include "protocol/wire.hpp"
 #include "runs/script.hpp"
 #include "runs/test_files.hpp"
@@ -43,7 +44,7 @@ class HostedTest : public Script {
       } else if (const auto* compared = std::get_if<Compared>(&next())) {
         session.comparisons.push_back(*compared);
       } else {
-        throw Halt{session.placed(std::get<Failed>(next()).failure)};
+        throw EndTest{session.placed(std::get<Failed>(next()).failure)};
       }
     }
     const std::string& undecided = std::get<Ended>(next()).undecided;
@@ -51,7 +52,7 @@ class HostedTest : public Script {
     // An exception's text may quote the test's values.
     const std::string reason =
         hidden_ ? undecided.substr(0, undecided.find(':')) : printable(shortened(undecided, 300));
-    throw Halt{.pending = fmt::format("{} decided nothing, because {}", name_, reason)};
+    throw EndTest{.pending = fmt::format("{} decided nothing, because {}", name_, reason)};
   }
 
  private:
@@ -65,7 +66,7 @@ class HostedTest : public Script {
     std::optional<protocol::Packet> packet;
     if (host_.wait_readable(channel_.descriptor(), host_seconds_per_step)) packet = channel_.receive();
     if (!packet) {
-      step_ = Ended{"its own process " + sandbox::describe(host_.stop())};
+      step_ = Ended{"its own process " + feedback::describe(host_.stop())};
       return;
     }
     Step step = protocol::from_wire<Step>(packet->bytes).value();

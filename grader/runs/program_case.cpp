@@ -45,22 +45,22 @@ class CaseScript : public Script {
     const Answer found = session.run(request);
     const bool needs_the_card = case_.large || (session.is_on_card() && depends_on_the_card());
     const Expected expected = expected_on(needs_the_card ? ReferenceHost() : protocol::Experiment());
-    const auto require = [&](const std::optional<Failure>& failure) {
-      if (failure) throw Halt{session.placed(*failure)};
+    const auto require = [&](const std::optional<TestFinding>& failure) {
+      if (failure) throw EndTest{session.placed(*failure)};
     };
     if (static_cast<std::size_t>(found.status) != case_.exit_status) {
-      Failure failure = plain_failure("the program exited with the wrong status");
+      TestFinding failure = plain_failure("the program exited with the wrong status");
       failure.finding.message = fmt::format("the program exited with status {}, but should with {}",
                                             found.status, case_.exit_status);
       require(failure);
     }
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
-    const std::optional<Failure> failure = difference(found.output, files, expected);
+    const std::optional<TestFinding> failure = difference(found.output, files, expected);
     if (failure && times().is_in_doubt() &&
         !compare(found.output, files, times().marked(expected, Guess::all_but_bare_integers))) {
-      throw Halt{.pending =
-                     "A case differs only in what may be a time, and the reference is not here to tell."};
+      throw EndTest{.pending =
+                        "A case differs only in what may be a time, and the reference is not here to tell."};
     }
     require(failure);
   }
@@ -101,21 +101,21 @@ class CaseScript : public Script {
     return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
   }
 
-  static Failure plain_failure(const std::string& message) {
+  static TestFinding plain_failure(const std::string& message) {
     return {{.message = message, .hint = "Compare it with what the handout asks for."}, message, message};
   }
 
   /// The reference's times are looked for only if they could matter, since that takes three runs.
-  std::optional<Failure> difference(const std::string& output, const FileSet& files,
-                                    const Expected& expected) {
+  std::optional<TestFinding> difference(const std::string& output, const FileSet& files,
+                                        const Expected& expected) {
     const bool may_be_all_times =
         expected.output && std::ranges::all_of(lines_of(*expected.output), looks_like_timing);
     if (!may_be_all_times && !compare(output, files, expected)) return std::nullopt;
     return compare(output, files, with_times(expected));
   }
 
-  std::optional<Failure> compare(const std::string& output, const FileSet& files,
-                                 const Expected& expected) const {
+  std::optional<TestFinding> compare(const std::string& output, const FileSet& files,
+                                     const Expected& expected) const {
     if (expected.output) {
       if (auto failure = compare_text(output, *expected.output, case_.rules, "the output")) return failure;
     }

@@ -4,14 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "feedback/test_finding.hpp"
 #include "runs/suite.hpp"
 #include "runs/worker.hpp"
-#include "testkit/failure.hpp"
 
 namespace cugrade::runs {
 
-using testkit::Failure;
-using testkit::Halt;
+using feedback::TestFinding;
+
+/// Thrown to end a test early.
+struct EndTest {
+  TestFinding failure;
+  /// If not empty, why the test cannot be decided here; `failure` is then at most something to show.
+  /// The worker's own words stand after a colon.
+  std::string pending;
+};
 
 enum class Status { passed, failed, pending };
 
@@ -34,7 +41,7 @@ struct Record {
   Test test;
   Status status = Status::passed;
   /// If it failed. If it is pending, this may have something to show.
-  Failure failure;
+  TestFinding failure;
   /// Why it is pending.
   std::string reason;
   /// One for each process that ran the student's code. On the emulator, each has the device's record.

@@ -30,7 +30,7 @@ std::string counts_in(const Record& record) {
 AskReference reference_behind(Service& service, bool has_card) {
   return [&service, has_card](const RunProgram& request, const ReferenceHost& host) {
     if (!service.runner().has_reference())
-      throw Halt{.pending = "A case is compared with the reference, which is not here."};
+      throw EndTest{.pending = "A case is compared with the reference, which is not here."};
     Spec spec{.whose = Whose::reference, .main = request.input};
     std::optional<Answer> answer;
     if (host) {
@@ -42,7 +42,7 @@ AskReference reference_behind(Service& service, bool has_card) {
     // A card has no made-up clock.
     if (!answer && has_card && !(host && host->trace))
       answer = answer_in(service.run(spec.as(Manner::on_card)), request);
-    return answer ? *answer : throw Halt{.pending = "The reference could not run a case here."};
+    return answer ? *answer : throw EndTest{.pending = "The reference could not run a case here."};
   };
 }
 

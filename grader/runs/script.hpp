@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "runs/record.hpp"
 #include "runs/session.hpp"
 #include "runs/suite.hpp"
 
@@ -25,7 +26,7 @@ class Script {
   virtual bool is_large() = 0;
   /// Valid until `play`.
   virtual Opening opening() = 0;
-  /// Returns if the test passes, and throws a Halt if not.
+  /// Returns if the test passes, and throws an EndTest if not.
   virtual void play(Session& session) = 0;
 };
 
@@ -35,7 +36,7 @@ std::unique_ptr<Script> start_hosted_test(const Test& test, const Assignment& as
 /// The emulator with an experiment or, if empty, the card.
 using ReferenceHost = std::optional<protocol::Experiment>;
 
-/// Gives what the reference does with this input, or throws a Halt.
+/// Gives what the reference does with this input, or throws an EndTest.
 using AskReference = std::function<Answer(const RunProgram& request, const ReferenceHost& host)>;
 
 std::unique_ptr<Script> start_program_case(const ProgramCase& program_case, const Assignment& assignment,

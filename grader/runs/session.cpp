@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "feedback/endings.hpp"
 #include "runs/trouble.hpp"
 #include "support/errors.hpp"
 #include "testkit/compare_text.hpp"
@@ -24,10 +25,10 @@ std::string last_words_of(const sandbox::Outcome& outcome) {
   return excerpt_of(text.substr(start));
 }
 
-void halt_if_troubled(const Execution& execution) {
+void end_if_cut_short(const Execution& execution) {
   const std::optional<Trouble> trouble = trouble_with(execution);
   if (!trouble) return;
-  Failure failure{.finding = trouble->finding.value_or(Finding()), .is_fault = !execution.lacks_main};
+  TestFinding failure{.finding = trouble->finding.value_or(Finding()), .is_fault = !execution.lacks_main};
   Finding& finding = failure.finding;
   const bool from_runtime =
       execution.report.stop != protocol::Stop::none || finding.kind == FindingKind::host_pointer;
@@ -36,20 +37,21 @@ void halt_if_troubled(const Execution& execution) {
   // Where a loop was when it was stopped is a matter of chance.
   if (finding.kind == FindingKind::timeout) failure.cause = from_runtime ? "kernel" : "host";
   if (finding.kind == FindingKind::limit) failure.cause = finding.message;
-  throw Halt{failure, trouble->pending};
+  throw EndTest{failure, trouble->pending};
 }
 
-[[noreturn]] void halt_for_exit(const sandbox::Outcome& outcome, const std::string& message,
-                                SourceLine where) {
-  throw Halt{{{.kind = FindingKind::crash,
-               .where = std::move(where),
-               .message = message,
-               .hint = "If one of your error checks stopped it, its message names the call that failed.",
-               .detail = last_words_of(outcome)},
-              // The status could carry a hidden input.
-              "the program exited early, or with an error",
-              "exit",
-              true}};
+[[noreturn]] void end_for_exit(const sandbox::Outcome& outcome, const std::string& message,
+                               SourceLine where) {
+  throw EndTest{{{.kind = FindingKind::crash,
+                  .where = std::move(where),
+                  .message = message,
+                  .hint = "If one of your error checks stopped it, its message names the call that failed.",
+                  .detail = last_words_of(outcome)},
+                 // The status could carry a hidden input.
+                 "the program exited early, or with an error",
+                 "exit",
+                 true,
+                 true}};
 }
 
 }  // namespace
@@ -67,27 +69,27 @@ const toolchain::LineTable& Subject::lines() const {
   return *lines_;
 }
 
-void Session::halt_for_lost_worker() {
+void Session::end_for_lost_worker() {
   const Execution& execution = executions.emplace_back(std::exchange(worker_, nullptr)->finish());
-  halt_if_troubled(execution);
-  halt_for_exit(execution.outcome,
-                fmt::format("the program {} before {} returned", sandbox::describe(execution.outcome),
-                            last_call_.request.invocation.name),
-                last_call_.where);
+  end_if_cut_short(execution);
+  end_for_exit(execution.outcome,
+               fmt::format("the program {} before {} returned", feedback::describe(execution.outcome),
+                           last_call_.request.invocation.name),
+               last_call_.where);
 }
 
 void Session::require_clean(const protocol::Reply& reply) {
   const protocol::Invocation& invocation = last_call_.request.invocation;
-  Failure failure{.finding = {.kind = FindingKind::crash, .where = last_call_.where}, .is_fault = true};
+  TestFinding failure{.finding = {.kind = FindingKind::crash, .where = last_call_.where}, .is_fault = true};
   if (!reply.problem.empty() || !reply.fault.empty())
     executions.push_back(std::exchange(worker_, nullptr)->finish());
   if (!reply.problem.empty())
-    throw Halt{.pending = fmt::format("The test could not be set up: {}.", reply.problem)};
+    throw EndTest{.pending = fmt::format("The test could not be set up: {}.", reply.problem)};
   if (!reply.fault.empty()) {
     failure.finding.message = fmt::format("{} failed on the device: {}", invocation.name, reply.fault);
     failure.finding.hint =
         "Check every index against its array's length, and pass kernels device pointers only.";
-    throw Halt{failure};
+    throw EndTest{failure};
   }
   if (reply.overrun_argument == 0 || reply.overrun_argument > invocation.arguments.size() ||
       forgives_overruns)
@@ -99,13 +101,13 @@ void Session::require_clean(const protocol::Reply& reply) {
   failure.finding.message =
       fmt::format("{}: at index {}, where there are {} elements", failure.summary, reply.overrun_index,
                   invocation.arguments[reply.overrun_argument - 1].count);
-  throw Halt{failure};
+  throw EndTest{failure};
 }
 
 protocol::Reply Session::ask(const protocol::Request& request, std::initializer_list<int> files) {
   const std::optional<protocol::Reply> reply = worker_->ask(request, files, impatience);
   const std::optional<sandbox::Printed> printed = reply ? worker_->take_output() : std::nullopt;
-  if (!printed) halt_for_lost_worker();
+  if (!printed) end_for_lost_worker();
   // Timed repeats print the same again.
   if (std::holds_alternative<protocol::Invoke>(request)) {
     printed_.output += printed->output;
@@ -126,7 +128,7 @@ Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int o
   if (!worker_) worker_ = std::make_unique<Worker>(options_);
   if (!std::exchange(loaded_, true)) {
     worker_->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
-    if (!worker_->load(subject_.library())) halt_for_lost_worker();
+    if (!worker_->load(subject_.library())) end_for_lost_worker();
   }
   const std::size_t printed_before = printed_.output.size();
   const protocol::Reply reply = ask(last_call_.request, {inputs, outputs});
@@ -151,17 +153,17 @@ Answer Session::run(const RunProgram& request) {
   program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
   const Execution& execution = executions.emplace_back(program->run_main(subject_.library(), impatience));
   for (const auto& [name, launches] : execution.kernels) kernels_[name] += launches;
-  halt_if_troubled(execution);
+  end_if_cut_short(execution);
   const sandbox::Outcome& outcome = execution.outcome;
   if (!outcome.succeeded() && !request.may_fail)
-    halt_for_exit(outcome, "the program " + sandbox::describe(outcome), {});
+    end_for_exit(outcome, "the program " + feedback::describe(outcome), {});
   return {.status = outcome.exit_code,
           .output = outcome.output,
           .errors = outcome.errors,
           .files = execution.files};
 }
 
-Failure Session::placed(Failure failure) const {
+TestFinding Session::placed(TestFinding failure) const {
   const std::string& callee = last_call_.request.invocation.name;
   failure.finding.where = last_call_.where;
   failure.cause += " " + callee;
@@ -172,7 +174,7 @@ Failure Session::placed(Failure failure) const {
   if (!last_error_.empty()) {
     failure.finding.detail += fmt::format("CUDA's last error: {}\n", last_error_);
     failure.finding.hint = "A CUDA call or launch failed. Check each one's result to find which.";
-    failure.is_fault = true;
+    failure.is_fault = failure.follows_an_error = true;
   }
   return failure;
 }

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "runs/record.hpp"
 #include "runs/signatures.hpp"
 #include "runs/worker.hpp"
-#include "testkit/failure.hpp"
 #include "testkit/host_messages.hpp"
 
 namespace cugrade::runs {
@@ -41,7 +41,7 @@ struct KeptCall {
   std::size_t calls = 0;
 };
 
-/// One test's dealings with one build on one back end. Whatever goes wrong is thrown as a Halt.
+/// One test's dealings with one build on one back end. Whatever goes wrong is thrown as an EndTest.
 class Session {
  public:
   /// Calls go to `worker`, which is started if it is null and becomes null if it is ruined.
@@ -62,7 +62,7 @@ class Session {
 
   /// Adds what the session knows to a failure that the test found: the line, and any error that CUDA
   /// reported.
-  Failure placed(Failure failure) const;
+  TestFinding placed(TestFinding failure) const;
 
   /// Of each program that ran and each worker that was ruined.
   std::vector<Execution> executions;
@@ -80,7 +80,7 @@ class Session {
   bool ran_main() const { return ran_main_; }
 
  private:
-  [[noreturn]] void halt_for_lost_worker();
+  [[noreturn]] void end_for_lost_worker();
   void require_clean(const protocol::Reply& reply);
 
   const Subject& subject_;

@@ -145,11 +145,11 @@ Binding Signatures::bind(const Invocation& invocation) const {
     least_stretch = stretch;
   }
   if (best) return *best;
-  throw Halt{misfit(invocation, candidates)};
+  throw EndTest{misfit(invocation, candidates)};
 }
 
-Failure Signatures::misfit(const Invocation& invocation,
-                           const std::vector<const Function*>& candidates) const {
+TestFinding Signatures::misfit(const Invocation& invocation,
+                               const std::vector<const Function*>& candidates) const {
   Finding finding{.kind = FindingKind::compile_error,
                   .message = fmt::format("the tests need {}", declaration_for(invocation)),
                   .hint = "Keep the names and parameters that the starter has."};

@@ -26,15 +26,15 @@ class Signatures {
   Signatures(const Path& library, toolchain::LineTable lines)
       : functions_(functions_in(library)), lines_(std::move(lines)) {}
 
-  /// Throws a Halt with a `compile-error` if nothing of that name takes these arguments.
+  /// Throws an EndTest with a `compile-error` if nothing of that name takes these arguments.
   Binding bind(const protocol::Invocation& invocation) const;
 
  private:
   SourceLine line_of(const Function& function) const;
   bool is_kernel(const Function& function) const;
   std::vector<const Function*> candidates_for(const std::string& name) const;
-  Failure misfit(const protocol::Invocation& invocation,
-                 const std::vector<const Function*>& candidates) const;
+  TestFinding misfit(const protocol::Invocation& invocation,
+                     const std::vector<const Function*>& candidates) const;
 
   std::vector<Function> functions_;
   toolchain::LineTable lines_;

@@ -86,14 +86,14 @@ Options Stage::options_for(const Spec& spec, bool large) const {
 }
 
 // A hidden test's reason is cut before the words of a worker, which has seen its input.
-void Stage::note_halt(const Halt& halt, Record& record) const {
-  const std::size_t quoted = halt.pending.find(": ");
+void Stage::note_early_end(const EndTest& end, Record& record) const {
+  const std::size_t quoted = end.pending.find(": ");
   const bool is_secret = record.test.hidden && setup_.assignment.hidden_feedback != HiddenFeedback::full;
-  record.status = halt.pending.empty() ? Status::failed : Status::pending;
-  record.failure = halt.failure;
+  record.status = end.pending.empty() ? Status::failed : Status::pending;
+  record.failure = end.failure;
   record.reason =
-      is_secret && quoted != std::string::npos ? halt.pending.substr(0, quoted) + '.' : halt.pending;
-  record.needs_gpu = halt.failure.finding.kind == FindingKind::unsupported;
+      is_secret && quoted != std::string::npos ? end.pending.substr(0, quoted) + '.' : end.pending;
+  record.needs_gpu = end.failure.finding.kind == FindingKind::unsupported;
 }
 
 Record Stage::play(const Test& test, Script& script, Session& session) const {
@@ -101,8 +101,8 @@ Record Stage::play(const Test& test, Script& script, Session& session) const {
   session.forgives_overruns = setup_.assignment.is_advisory(FindingKind::out_of_bounds);
   try {
     script.play(session);
-  } catch (const Halt& halt) {
-    note_halt(halt, record);
+  } catch (const EndTest& end) {
+    note_early_end(end, record);
   }
   record.executions = std::move(session.executions);
   // A test has compared the files by now, and a record is kept for the whole grade.
@@ -124,7 +124,7 @@ Record Stage::play_alone(const Spec& spec, Script& script, const Options& option
     const auto trouble = trouble_with_record(record.executions.emplace_back(worker->finish()));
     if (trouble && record.passed() && !options.card) {
       const Finding finding = trouble->finding.value_or(Finding());
-      note_halt({{.finding = finding, .summary = finding.message}, trouble->pending}, record);
+      note_early_end({{.finding = finding, .summary = finding.message}, trouble->pending}, record);
     }
   }
   if (!record.ran_main && !record.executions.empty()) {

@@ -41,7 +41,7 @@ class Stage {
   /// The same in workers of its own, which it ends.
   Record play_alone(const Spec& spec, Script& script, const Options& options) const;
   /// Makes the record say why the test ended early.
-  void note_halt(const Halt& halt, Record& record) const;
+  void note_early_end(const EndTest& end, Record& record) const;
 
  private:
   Setup setup_;

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "feedback/endings.hpp"
 #include "rubric/test_sources.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
@@ -60,7 +61,7 @@ void compile_tests(const Assignment& assignment, const Path& source, const Path&
   const sandbox::Outcome compiled =
       sandbox::run({.arguments = command, .environment = {{"PATH", path}}, .folder = folder}, confinement);
   if (compiled.ending != sandbox::Ending::exited)
-    throw GraderError("the compiler " + sandbox::describe(compiled));
+    throw GraderError("the compiler " + feedback::describe(compiled));
   if (const std::string_view fault = toolchain::machine_fault_in(compiled.errors); !fault.empty())
     throw WriteError(fmt::format("the tests could not be compiled: {}", fault));
   if (!compiled.succeeded()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "feedback/endings.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::runs {
@@ -40,7 +41,7 @@ std::optional<Trouble> trouble_with(const Execution& execution) {
     return Trouble{.pending = "The emulated device left no whole record of the run; grade it again."};
   if (ending == Ending::exited) return std::nullopt;
   if (ending == Ending::starved) {
-    return Trouble{.pending = "The program " + sandbox::describe(execution.outcome) + "; grade it again."};
+    return Trouble{.pending = "The program " + feedback::describe(execution.outcome) + "; grade it again."};
   }
   if (ending == Ending::stopped || ending == Ending::deserted) {
     return Trouble{
@@ -55,7 +56,7 @@ std::optional<Trouble> trouble_with(const Execution& execution) {
     if (finding.where.line == 0) finding.where = execution.last_line;
     return Trouble{finding};
   }
-  Finding finding = sandbox::finding_for(execution.outcome);
+  Finding finding = feedback::finding_for(execution.outcome);
   if (ending == Ending::signalled || ending == Ending::time_limit || ending == Ending::stack_limit) {
     finding.where = execution.last_line;
   }

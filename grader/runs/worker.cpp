@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "emulator/memory.hpp"
+#include "feedback/endings.hpp"
 #include "protocol/link.hpp"
 #include "protocol/wire.hpp"
 #include "support/errors.hpp"
@@ -194,7 +195,7 @@ protocol::CardState Worker::await_card_state() {
   const std::optional<std::string> bytes = await(card_start_seconds);
   std::optional<protocol::CardState> state = protocol::from_wire<protocol::CardState>(bytes.value_or(""));
   idle_ = state.has_value();
-  if (!state) state = {.problem = "its process " + sandbox::describe(process_.stop())};
+  if (!state) state = {.problem = "its process " + feedback::describe(process_.stop())};
   if (!state->problem.empty()) {
     state->problem =
         fmt::format("The card could not run a known-good kernel: {}.", safe_words(state->problem));
@@ -313,8 +314,9 @@ void Worker::blame_the_grader_if_due(Execution& execution) {
   if (!has_greeted_) has_greeted_ = channel_.ready_within(0) && channel_.receive(0);
   const bool ended_itself = outcome.ending == Ending::exited || outcome.ending == Ending::signalled;
   if (!has_greeted_ && ended_itself && options_.tool.empty()) {
-    execution.obstacle = fmt::format("The grader's worker {} before it was ready: {}", describe(outcome),
-                                     safe_words(std::string(trimmed(outcome.errors + outcome.output))));
+    execution.obstacle =
+        fmt::format("The grader's worker {} before it was ready: {}", feedback::describe(outcome),
+                    safe_words(std::string(trimmed(outcome.errors + outcome.output))));
   }
 }
 

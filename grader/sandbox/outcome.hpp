@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <string>
 
-#include "score/finding.hpp"
 #include "support/limits.hpp"
 
 namespace cugrade::sandbox {
@@ -45,11 +44,5 @@ struct Outcome {
 
   bool succeeded() const { return ending == Ending::exited && exit_code == 0; }
 };
-
-/// What follows "the program": "exited with status 1", "used more than 2048 MB of memory".
-std::string describe(const Outcome& outcome);
-
-/// A `crash`, `timeout` or `limit` finding with a hint, for an ending that is the program's fault.
-Finding finding_for(const Outcome& outcome);
 
 }  // namespace cugrade::sandbox

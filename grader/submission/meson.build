@@ -1,4 +1,4 @@
-submission_deps = [sandbox_dep, dependency('libarchive')]
+submission_deps = [feedback_dep, dependency('libarchive')]
 
 submission_dep = declare_dependency(
   dependencies: submission_deps,

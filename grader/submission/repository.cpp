@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <sstream>
 
+#include "feedback/endings.hpp"
 #include "sandbox/process.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
@@ -34,7 +35,7 @@ sandbox::Outcome run_confined(std::vector<std::string> command, const Path& git_
        .environment = {{"GIT_CONFIG_NOSYSTEM", "1"}, {"GIT_NO_LAZY_FETCH", "1"}},
        .input = std::move(input)},
       {.limits = git_limits, .readable = {git_folder, libraries}, .author = sandbox::Author::user});
-  if (outcome.ending == sandbox::Ending::starved) throw GraderError("git " + describe(outcome));
+  if (outcome.ending == sandbox::Ending::starved) throw GraderError("git " + feedback::describe(outcome));
   return outcome;
 }
 
@@ -132,8 +133,9 @@ Repository Repository::download(const std::string& url, const Path& folder, bool
        .environment = {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"}}},
       download_seconds);
   if (!outcome.succeeded()) {
-    throw GraderError(printable(fmt::format("cannot download the repository: git {}: {}", describe(outcome),
-                                            shortened(trimmed(outcome.errors), 400))));
+    throw GraderError(
+        printable(fmt::format("cannot download the repository: git {}: {}", feedback::describe(outcome),
+                              shortened(trimmed(outcome.errors), 400))));
   }
   return {folder, ""};
 }
@@ -156,7 +158,8 @@ void Repository::fail(const sandbox::Outcome& outcome) const {
         "without --filter");
   }
   const bool said_why = outcome.ending == sandbox::Ending::exited && !outcome.errors.empty();
-  const std::string reason = said_why ? shortened(trimmed(outcome.errors), 200) : "git " + describe(outcome);
+  const std::string reason =
+      said_why ? shortened(trimmed(outcome.errors), 200) : "git " + feedback::describe(outcome);
   throw GraderError(printable(fmt::format("the repository cannot be read ({}); clone it again", reason)));
 }
 

@@ -124,13 +124,14 @@ std::string side_by_side(std::string_view found, std::string_view expected, cons
                      shown(found, found_rest));
 }
 
-Failure text_failure(const std::string& message, std::string hint, std::string detail, std::string cause) {
+feedback::TestFinding text_failure(const std::string& message, std::string hint, std::string detail,
+                                   std::string cause) {
   return {
       {.message = message, .hint = std::move(hint), .detail = std::move(detail)}, message, std::move(cause)};
 }
 
-std::optional<Failure> compare_bytes(std::string_view found, std::string_view expected,
-                                     const std::string& name) {
+std::optional<feedback::TestFinding> compare_bytes(std::string_view found, std::string_view expected,
+                                                   const std::string& name) {
   if (found == expected) return std::nullopt;
   const auto at = std::ranges::mismatch(found, expected).in1 - found.begin();
   return text_failure(fmt::format("{} is wrong from byte {} on; it has {} bytes and should have {}", name, at,
@@ -147,8 +148,8 @@ bool has_compared_lines(std::string_view text, const TextRules& rules) {
   });
 }
 
-std::optional<Failure> compare_text(std::string_view found, std::string_view expected, const TextRules& rules,
-                                    const std::string& name) {
+std::optional<feedback::TestFinding> compare_text(std::string_view found, std::string_view expected,
+                                                  const TextRules& rules, const std::string& name) {
   if (found == expected || expected.find('\0') != std::string_view::npos)
     return compare_bytes(found, expected, name);
   std::vector<Line> ours = compared_lines(expected, rules), theirs = compared_lines(found, rules);

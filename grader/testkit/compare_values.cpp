@@ -150,7 +150,7 @@ Pattern pattern_in(const Comparison& comparison, const Census& census) {
 
 bool agrees(const Comparison& comparison) { return FieldPairs(comparison).all_agree(); }
 
-Failure explain(const Comparison& comparison, const std::string& name) {
+feedback::TestFinding explain(const Comparison& comparison, const std::string& name) {
   const FieldPairs pairs(comparison);
   const Census census = take_census(pairs, comparison.count);
   const std::size_t first = census.first_field;

@@ -5,8 +5,8 @@
 #include <string>
 #include <tuple>
 
+#include "feedback/test_finding.hpp"
 #include "protocol/invocation.hpp"
-#include "testkit/failure.hpp"
 
 namespace cugrade::testkit {
 
@@ -39,6 +39,6 @@ bool agrees(const Comparison& comparison);
 
 /// For a comparison that does not agree: the first bad index and its values, how many are wrong, and the
 /// pattern.
-Failure explain(const Comparison& comparison, const std::string& name);
+feedback::TestFinding explain(const Comparison& comparison, const std::string& name);
 
 }  // namespace cugrade::testkit

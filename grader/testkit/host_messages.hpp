@@ -32,7 +32,7 @@ struct Compared {
 };
 
 struct Failed {
-  Failure failure;
+  feedback::TestFinding failure;
 
   static auto members(auto& self) {
     auto& finding = self.failure.finding;

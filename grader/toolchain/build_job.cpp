@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "feedback/endings.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -141,7 +142,8 @@ class BuildJob {
                           "-Xcompiler=-fdebug-prefix-map=" + folder_.path().string() + "=.", "-c", source,
                           "-o", scratch + "/object.o"}));
     if (outcome.succeeded()) return parse_dry_run(outcome.output);
-    const std::string message = fmt::format("nvcc {}: {}", describe(outcome), trimmed(outcome.output));
+    const std::string message =
+        fmt::format("nvcc {}: {}", feedback::describe(outcome), trimmed(outcome.output));
     if (outcome.ending == sandbox::Ending::exited && !request_.flags.empty()) throw InputError(message);
     throw GraderError(message);
   }

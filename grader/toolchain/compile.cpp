@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "feedback/endings.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -47,13 +48,13 @@ void check_names(const CompileRequest& request) {
 bool is_compile_error(const sandbox::Outcome& outcome, const FileSet& files) {
   using sandbox::Ending;
   if (outcome.ending == Ending::starved || outcome.ending == Ending::signalled)
-    blame_the_machine("it " + describe(outcome));
+    blame_the_machine("it " + feedback::describe(outcome));
   if (outcome.ending != Ending::exited && outcome.ending != Ending::output_limit) return false;
   if (const std::string_view fault = machine_fault_in(outcome.output); !fault.empty())
     blame_the_machine(fault);
   const bool explained = !explain_errors(outcome.output, files).empty();
   if (!explained && outcome.ending == Ending::exited)
-    blame_the_machine(outcome.output + "it " + describe(outcome));
+    blame_the_machine(outcome.output + "it " + feedback::describe(outcome));
   return explained;
 }
 
@@ -185,7 +186,7 @@ Build compile(const CompileRequest& request, const Cache& cache) {
   } catch (const StepFailed& over_limit) {
     build.findings = {{.kind = FindingKind::limit,
                        .where = {request.sources.front()},
-                       .message = fmt::format("The compiler {}.", describe(over_limit.outcome)),
+                       .message = fmt::format("The compiler {}.", feedback::describe(over_limit.outcome)),
                        .hint = "Look for a huge initialised array, a deeply unrolled loop, or a template or "
                                "#include that never ends."}};
   } catch (const std::filesystem::filesystem_error& error) {

@@ -4,8 +4,9 @@
 #include <charconv>
 #include <optional>
 
+#include "feedback/compile_hints.hpp"
+#include "feedback/repeats.hpp"
 #include "support/text.hpp"
-#include "toolchain/hints.hpp"
 
 namespace cugrade::toolchain {
 namespace {
@@ -106,21 +107,8 @@ std::vector<Finding> explain_errors(std::string_view log, const FileSet& files) 
     Finding finding{.kind = FindingKind::compile_error,
                     .where = place_near(lines, i, files),
                     .message = printable(shortened(with_plain_names(text), longest_message))};
-    add_hint(finding, files);
-    const auto same = std::find_if(findings.begin(), findings.end(), [&](const Finding& earlier) {
-      return earlier.message == finding.message ||
-             (earlier.where == finding.where && finding.where.line > 0) || follows_from(finding, earlier);
-    });
-    if (same == findings.end()) {
-      findings.push_back(finding);
-      if (derails_parser(text)) break;
-    } else if (same->where != finding.where && finding.where.line > 0 &&
-               same->related.size() < most_findings &&
-               std::count(same->related.begin(), same->related.end(), finding.where) == 0) {
-      same->related.push_back(finding.where);
-    } else if (same->hint.empty() && same->where == finding.where) {
-      same->hint = finding.hint;
-    }
+    feedback::add_hint(finding, files);
+    if (feedback::add_compile_error(findings, finding) && derails_parser(text)) break;
   }
   return findings;
 }

@@ -1,4 +1,4 @@
-toolchain_deps = [sandbox_dep, dl_dep, dependency('libdw'), dependency('libelf')]
+toolchain_deps = [feedback_dep, dl_dep, dependency('libdw'), dependency('libelf')]
 
 toolchain_dep = declare_dependency(
   dependencies: toolchain_deps,
@@ -9,7 +9,6 @@ toolchain_dep = declare_dependency(
       'compile.cpp',
       'diagnostics.cpp',
       'elf_file.cpp',
-      'hints.cpp',
       'library_facts.cpp',
       'nvcc_steps.cpp',
       'ptx_places.cpp',

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "feedback/endings.hpp"
 #include "grading/loose_program.hpp"
 #include "runs/worker.hpp"
 
@@ -22,7 +23,7 @@ int main() {
     const sandbox::Outcome outcome =
         runs::run_program(lab.build.library, {}, {.author = sandbox::Author::user}).outcome;
     if (!outcome.succeeded()) {
-      fmt::print(stderr, "the lab {}\n", sandbox::describe(outcome));
+      fmt::print(stderr, "the lab {}\n", feedback::describe(outcome));
       return 1;
     }
     seconds.push_back(outcome.seconds);

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "checks/test_findings.hpp"
+#include "feedback/hidden_tests.hpp"
 #include "runs/suite.hpp"
 #include "support/errors.hpp"
 
@@ -50,7 +50,8 @@ TEST(Cases, MistakesAreNamed) {
 
 TEST(Feedback, AHiddenTestRepeatsNoWordsOfTheSubmissionsProcess) {
   const Finding forged{FindingKind::race, {"42", 1}, "42", "42", "42", "", {{"42", 1}}};
-  const Finding shown = checks::fit_for_student(forged, {"Secret.One", true}, Assignment{.files = {"a.cu"}});
+  const Finding shown =
+      feedback::fit_for_student(forged, {"Secret.One", true}, Assignment{.files = {"a.cu"}});
   EXPECT_THAT(shown.message + shown.hint + shown.detail + shown.where.file, testing::Not(HasSubstr("42")));
   EXPECT_TRUE(shown.related.empty());
   EXPECT_THAT(shown.staff_detail, HasSubstr("42"));

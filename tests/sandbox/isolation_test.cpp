@@ -10,6 +10,7 @@
 
 #include <cstring>
 
+#include "feedback/endings.hpp"
 #include "sandbox/fixture.hpp"
 
 namespace cugrade::sandbox {
@@ -26,7 +27,7 @@ class Isolation : public testing::TestWithParam<Role> {
 
   void expect_refused(const std::string& action, const std::string& target = "") const {
     const Outcome outcome = run(probe(action, target), confinement_);
-    EXPECT_EQ(describe(outcome), "exited with status 1") << action << ' ' << target;
+    EXPECT_EQ(feedback::describe(outcome), "exited with status 1") << action << ' ' << target;
   }
 
   void expect_only_the_sandbox_refuses(const std::string& action, const std::string& target = "") const {

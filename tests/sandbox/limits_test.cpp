@@ -2,13 +2,14 @@
 
 #include <csignal>
 
+#include "feedback/endings.hpp"
 #include "sandbox/fixture.hpp"
 
 namespace cugrade::sandbox {
 namespace {
 
 std::string ending_of(const std::string& action, int count, const Limits& limits = {}) {
-  return describe(run(probe(action, std::to_string(count)), as_program(limits)));
+  return feedback::describe(run(probe(action, std::to_string(count)), as_program(limits)));
 }
 
 constexpr const char* fine = "exited with status 0";
@@ -62,7 +63,7 @@ TEST(Limit, FilesThatWereThereBeforeAreNotCharged) {
   write_files(folder.path(), {{"input", std::string(3 << 20, 'x')}});
   Command command = probe("big-file", "1");
   command.folder = folder.path();
-  EXPECT_EQ(describe(run(command, as_program({.disk_mb = 2}))), fine);
+  EXPECT_EQ(feedback::describe(run(command, as_program({.disk_mb = 2}))), fine);
 }
 
 TEST(Limit, Output) {
@@ -71,7 +72,7 @@ TEST(Limit, Output) {
   const Outcome flood = run({.arguments = {"yes"}}, as_program({.output_kb = 1}));
   EXPECT_EQ(flood.ending, Ending::output_limit);
   EXPECT_EQ(flood.output.size(), 1024);
-  EXPECT_EQ(finding_for(flood).kind, FindingKind::limit);
+  EXPECT_EQ(feedback::finding_for(flood).kind, FindingKind::limit);
 }
 
 TEST(Limit, TheShellsOwnPlayNoPart) {

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "feedback/endings.hpp"
 #include "sandbox/fixture.hpp"
 #include "support/parallel.hpp"
 
@@ -17,7 +18,7 @@ TEST(Run, TakesInputAndGivesOutputAndStatus) {
   const Outcome outcome = run(command, as_program());
   EXPECT_EQ(outcome.output, "hello there\nmore\n");
   EXPECT_EQ(outcome.errors, "trouble\n");
-  EXPECT_EQ(describe(outcome), "exited with status 3");
+  EXPECT_EQ(feedback::describe(outcome), "exited with status 3");
   command.streams = Streams::merged;
   EXPECT_EQ(run(command, as_program()).output, "hello there\ntrouble\nmore\n");
 }
@@ -31,7 +32,7 @@ TEST(Run, AProgramThatCannotStartIsOurFailure) {
 TEST(Run, ASignalIsNamed) {
   const Outcome outcome = run(probe("raise", std::to_string(SIGABRT)), as_program());
   EXPECT_EQ(outcome.signal, SIGABRT);
-  EXPECT_EQ(finding_for(outcome).message, "The program aborted.");
+  EXPECT_EQ(feedback::finding_for(outcome).message, "The program aborted.");
 }
 
 TEST(Run, AKillFromOutsideIsNotTheProgramsFault) {
@@ -136,7 +137,7 @@ TEST_F(Worker, MayIdleAndHasAFreshOutputLimitForEachRequest) {
 
 TEST_F(Worker, ARequestHasItsOwnTimeLimit) {
   EXPECT_FALSE(ask('s', 0.1));
-  EXPECT_EQ(describe(process_.wait()), "did not finish within 0.1 s");
+  EXPECT_EQ(feedback::describe(process_.wait()), "did not finish within 0.1 s");
 }
 
 TEST_F(Worker, HangingUpIsNoAnswer) {

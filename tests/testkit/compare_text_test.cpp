@@ -62,7 +62,7 @@ TEST(CompareText, OrderCanBeFree) {
 }
 
 TEST(CompareText, AMismatchShowsBothLinesSafely) {
-  const Failure failure = compare_text("1\n\n\x1b[2J\n3", "1\n2\n3", {}, "out.txt").value();
+  const feedback::TestFinding failure = compare_text("1\n\n\x1b[2J\n3", "1\n2\n3", {}, "out.txt").value();
   EXPECT_EQ(failure.finding.message, "line 3 of out.txt is wrong; 1 of 3 lines differs");
   EXPECT_EQ(failure.finding.detail, "expected: 2\nfound:    \\x1b[2J\n");
   EXPECT_EQ(compare_text("1", "1\n2", {}, "out.txt")->finding.message,

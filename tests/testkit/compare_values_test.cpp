@@ -72,7 +72,7 @@ TEST(CompareValues, TheSummaryHoldsNoValue) {
   const std::vector<float> found = {1, 2, 3, 4, 5, 0.25}, expected = {1, 2, 3, 4, 5, 6.5};
   Comparison comparison = of_floats(found, expected);
   comparison.columns = 3;
-  const Failure failure = explain(comparison, "c");
+  const feedback::TestFinding failure = explain(comparison, "c");
   EXPECT_EQ(failure.finding.message,
             "c[row 1, column 2] is 0.25, but should be 6.5; 1 of 6 elements is wrong: only in row 1");
   EXPECT_EQ(failure.summary, "c[row 1, column 2] is wrong; 1 of 6 elements is wrong: only in row 1");

@@ -8,13 +8,13 @@
 namespace cugrade::runs {
 namespace {
 
-std::optional<Failure> fault_behind(const Record& failed, const Record& replay,
-                                    const Assignment& assignment) {
+std::optional<TestFinding> fault_behind(const Record& failed, const Record& replay,
+                                        const Assignment& assignment) {
   for (const Execution& execution : replay.executions) {
     std::optional<Finding> fault = first_fault(execution.report);
     if (!fault || assignment.is_advisory(fault->kind)) continue;
     if (fault->where.line == 0) fault->where = failed.failure.finding.where;
-    return Failure{.finding = std::move(*fault), .is_fault = true};
+    return TestFinding{.finding = std::move(*fault), .is_fault = true};
   }
   return std::nullopt;
 }
@@ -24,20 +24,18 @@ bool is_refused_launch(const Finding& finding) {
 }
 
 /// A refused launch explains any failure. Another refused call explains only one that CUDA's error led to.
-std::optional<Failure> refusal_behind(const Record& failed, const Record& replay) {
-  const Failure& symptom = failed.failure;
-  const bool follows_an_error =
-      symptom.cause == "exit" || symptom.finding.detail.find("CUDA's last error") != std::string::npos;
-  for (const bool any_call : {false, follows_an_error}) {
+std::optional<TestFinding> refusal_behind(const Record& failed, const Record& replay) {
+  const TestFinding& symptom = failed.failure;
+  for (const bool any_call : {false, symptom.follows_an_error}) {
     for (const Execution& execution : replay.executions) {
       for (const protocol::Observation& observation : execution.report.observations) {
         Finding finding = made_safe(observation.finding);
         if (any_call ? finding.kind != FindingKind::api_error : !is_refused_launch(finding)) continue;
         if (finding.where.line == 0) finding.where = symptom.finding.where;
         finding.detail = fmt::format("Then {}\n{}", symptom.finding.message, symptom.finding.detail);
-        return Failure{.finding = finding,
-                       .summary = is_refused_launch(finding) ? finding.message : "",
-                       .is_fault = true};
+        return TestFinding{.finding = finding,
+                           .summary = is_refused_launch(finding) ? finding.message : "",
+                           .is_fault = true};
       }
     }
   }
@@ -57,7 +55,7 @@ Record diagnosed(Record record, Service& service, const Spec& spec) {
   const bool is_checked = !record.large && (record.failure.is_fault || record.ran_main);
   const Record replay =
       emulate(service, spec.as(Manner::emulated, {.check_safety = is_checked, .skip_kernels = record.large}));
-  std::optional<Failure> cause;
+  std::optional<TestFinding> cause;
   if (is_checked) cause = fault_behind(record, replay, service.assignment());
   if (!cause && !service.assignment().is_advisory(FindingKind::api_error))
     cause = refusal_behind(record, replay);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "feedback/repeats.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
 
@@ -23,7 +24,7 @@ Record CardJudge::decide(Spec spec) {
   if (has_hung_) spec.patience = Patience::after_a_hang;
   if (!known_faults_.empty()) {
     Record emulated = on_the_emulator(spec);
-    if (emulated.failed() && known_faults_.contains(cause_key(emulated.failure))) return emulated;
+    if (emulated.failed() && known_faults_.contains(feedback::cause_key(emulated.failure))) return emulated;
   }
   const Record& record = service_.run(spec.as(Manner::on_card));
   return record.passed() ? record : reconsider(record, spec);
@@ -81,7 +82,7 @@ Record CardJudge::rule_out_the_card(Record record, const Spec& spec) {
     Record emulated = on_the_emulator(spec);
     const bool cost_a_context = !record.executions.empty();
     if (emulated.failed() && emulated.failure.is_fault && cost_a_context)
-      known_faults_.insert(cause_key(emulated.failure));
+      known_faults_.insert(feedback::cause_key(emulated.failure));
     if (emulated.failed()) return emulated;
   }
   const bool hung_again = record.timed_out() && has_hung_;

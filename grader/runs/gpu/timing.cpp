@@ -49,8 +49,8 @@ double seconds_since(Clock::time_point start) {
 auto for_the_reference(auto work) {
   try {
     return work();
-  } catch (const Halt& halt) {
-    throw Halt{.pending = halt.pending.empty() ? "The reference failed on this card." : halt.pending};
+  } catch (const EndTest& end) {
+    throw EndTest{.pending = end.pending.empty() ? "The reference failed on this card." : end.pending};
   }
 }
 
@@ -95,7 +95,7 @@ Timing::Timing(const Stage& stage, SharedWorker& shared, Spec spec, Service& ser
   const std::unique_lock lock(reference_.in_use, std::try_to_lock);
   try {
     if (lock && reference_.staged_by == nullptr) stage_reference(*opening.invocation, opening.inputs);
-  } catch (const Halt&) {
+  } catch (const EndTest&) {
     // It is tried again, and reported, when it is needed.
     reference_.worker.reset();
   }
@@ -138,8 +138,8 @@ Record Timing::measure_call(const Subject& subject) {
   record.measurement = Measurement();
   try {
     take_turns(session, *record.measurement);
-  } catch (const Halt& halt) {
-    stage_.note_halt(halt, record);
+  } catch (const EndTest& end) {
+    stage_.note_early_end(end, record);
   }
   record.card = card_;
   return record;
@@ -251,7 +251,7 @@ void Timing::verify(Session& session, const protocol::Reply& found, const protoc
     }
     const std::string message =
         "a timed repeat on new inputs gave a wrong result, though the first call was right";
-    throw Halt{session.placed(
+    throw EndTest{session.placed(
         {{.message = message,
           .hint = "Every call must do all its work before it returns, and keep nothing from an "
                   "earlier one. A race can also show only now and then."},

@@ -31,7 +31,7 @@ void tell(const Step& step, std::initializer_list<int> files) {
   }
 }
 
-void fail_test(Failure failure) {
+void fail_test(feedback::TestFinding failure) {
   if (!host_state().hint.empty()) failure.finding.hint = host_state().hint;
   tell(Failed{std::move(failure)});
   _exit(0);

@@ -66,7 +66,7 @@ void tell_what_was_compared(const detail::Elements& actual, const Closeness& clo
 }
 
 /// GoogleTest asks a matcher that failed again, this time for its explanation.
-bool mismatched(std::ostream* explanation, std::function<Failure(const std::string&)> failure) {
+bool mismatched(std::ostream* explanation, std::function<feedback::TestFinding(const std::string&)> failure) {
   if (explanation != nullptr) {
     host_state().mismatch = std::move(failure);
     *explanation << mismatch_mark;
@@ -106,7 +106,7 @@ bool detail::compare(const Elements& actual, const Elements& expected, const Typ
     if (actual.role != Role::input) throw std::invalid_argument("the expected values have another length");
     return mismatched(explanation, [found = actual.count, wanted = expected.count](const std::string& name) {
       const std::string message = fmt::format("{} has {} values and should have {}", name, found, wanted);
-      return Failure{
+      return feedback::TestFinding{
           {.message = message, .hint = "Compare it with the handout's format."}, message, "length"};
     });
   }

@@ -27,7 +27,7 @@ struct HostState {
   Mapping input_file;
   bool returned_value = false;
   /// Set by a matcher that did not match: its failure, given the name of the value.
-  std::function<Failure(const std::string& name)> mismatch;
+  std::function<feedback::TestFinding(const std::string& name)> mismatch;
 };
 
 HostState& host_state();
@@ -38,7 +38,7 @@ inline constexpr std::string_view mismatch_mark = "(cugrade explains)";
 void tell(const Step& step, std::initializer_list<int> files = {});
 
 /// Tells the grader, and ends the process.
-[[noreturn]] void fail_test(Failure failure);
+[[noreturn]] void fail_test(feedback::TestFinding failure);
 
 protocol::Type type_of(const detail::TypeFacts& facts);
 

@@ -1,4 +1,4 @@
-#include "toolchain/hints.hpp"
+#include "feedback/compile_hints.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace cugrade::toolchain {
+namespace cugrade::feedback {
 namespace {
 
 /// Advice for any of several names, which stand between spaces.
@@ -211,4 +211,4 @@ bool follows_from(const Finding& later, const Finding& earlier) {
                                         later.hint == wrapped_launch || later.hint == memory_location);
 }
 
-}  // namespace cugrade::toolchain
+}  // namespace cugrade::feedback

@@ -1,24 +1,25 @@
-#include "checks/test_findings.hpp"
+#include "feedback/hidden_tests.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "feedback/repeats.hpp"
 #include "support/text.hpp"
 
-namespace cugrade::checks {
+namespace cugrade::feedback {
 namespace {
 
-using runs::Record;
-using runs::Status;
+constexpr const char* try_other_inputs = "Try other sizes and inputs under 'cugrade inspect'.";
 
-struct Wording {
+struct OwnWords {
   FindingKind kind;
   const char* message;
   const char* hint;
 };
 
-constexpr Wording own_words[] = {
+constexpr OwnWords own_words[] = {
     {FindingKind::out_of_bounds, "memory outside an array was accessed",
      "Compare each index with the length before you use it, and check the sizes of allocations and copies."},
     {FindingKind::misaligned, "an address is not a multiple of its type's size",
@@ -43,15 +44,23 @@ constexpr Wording own_words[] = {
 };
 
 void use_own_words(Finding& finding) {
-  const auto* wording = std::ranges::find(own_words, finding.kind, &Wording::kind);
+  const auto* wording = std::ranges::find(own_words, finding.kind, &OwnWords::kind);
   const bool known = wording != std::end(own_words);
   finding.message =
       known ? wording->message : fmt::format("a hidden test met this fault: {}", name_of(finding.kind));
-  finding.hint = known ? wording->hint : "Try other sizes and inputs under 'cugrade inspect'.";
+  finding.hint = known ? wording->hint : try_other_inputs;
 }
 
-/// A large test is not replayed, so its fault has no line. Most likely a small test has found it.
-bool lacks_own_cause(const Record& result) { return result.large && result.failure.is_fault; }
+bool is_only_counted(const TestName& test, const Assignment& assignment) {
+  return test.hidden && assignment.hidden_feedback == HiddenFeedback::count;
+}
+
+bool has_same_cause(const UnpassedTest* first, const UnpassedTest* later) {
+  // A large test is not replayed, so its fault has no line. Most likely a small test has found it.
+  const bool lacks_own_cause = later->is_large && later->failure.is_fault;
+  return first->is_pending == later->is_pending && (cause_key(first->failure) == cause_key(later->failure) ||
+                                                    (lacks_own_cause && first->failure.is_fault));
+}
 
 }  // namespace
 
@@ -66,7 +75,7 @@ void forget_foreign_lines(Finding& finding, const Assignment& assignment) {
   finding.related.resize(std::min<std::size_t>(finding.related.size(), 2));
 }
 
-Finding fit_for_student(Finding finding, const runs::Test& test, const Assignment& assignment,
+Finding fit_for_student(Finding finding, const TestName& test, const Assignment& assignment,
                         const std::string& summary) {
   finding.tests = {test.name};
   if (!test.hidden || assignment.hidden_feedback == HiddenFeedback::full) return finding;
@@ -78,31 +87,35 @@ Finding fit_for_student(Finding finding, const runs::Test& test, const Assignmen
   return finding;
 }
 
-std::vector<Finding> findings_from(const std::vector<Record>& results, const Assignment& assignment) {
+Finding fault_for_student(Finding finding, const TestName& test, const Assignment& assignment,
+                          const std::string& summary) {
+  if (!test.name.empty()) finding = fit_for_student(std::move(finding), test, assignment, summary);
+  if (!is_only_counted(test, assignment)) return finding;
+  return {.kind = finding.kind,
+          .message = "a hidden test met this fault",
+          .hint = try_other_inputs,
+          .staff_detail = finding.staff_detail,
+          .advisory = finding.advisory};
+}
+
+std::vector<Finding> findings_of(const std::vector<UnpassedTest>& results, const Assignment& assignment) {
   std::vector<Finding> findings;
-  std::vector<const Record*> first_results;
+  std::vector<const UnpassedTest*> firsts;
   Finding only_counted{.hint = "Think of the sizes and values that the public tests do not try."};
   std::size_t counted_failures = 0;
-  for (const Record& result : results) {
-    if (result.status == Status::passed || result.failure.finding.message.empty()) continue;
+  for (const UnpassedTest& result : results) {
+    if (result.failure.finding.message.empty()) continue;
     Finding finding =
         fit_for_student(result.failure.finding, result.test, assignment, result.failure.summary);
-    finding.advisory = !result.failed();
-    if (result.test.hidden && assignment.hidden_feedback == HiddenFeedback::count) {
-      if (!result.failed()) continue;
+    finding.advisory = result.is_pending;
+    if (is_only_counted(result.test, assignment)) {
+      if (result.is_pending) continue;
       only_counted.staff_detail += finding.staff_detail;
       ++counted_failures;
-      continue;
-    }
-    const auto same = std::ranges::find_if(first_results, [&](const Record* first) {
-      return first->status == result.status && (cause_key(first->failure) == cause_key(result.failure) ||
-                                                (lacks_own_cause(result) && first->failure.is_fault));
-    });
-    if (same == first_results.end()) {
-      first_results.push_back(&result);
-      findings.push_back(std::move(finding));
+    } else if (const auto* first = add_once(firsts, &result, has_same_cause)) {
+      findings[first - firsts.data()].tests.push_back(result.test.name);
     } else {
-      findings[same - first_results.begin()].tests.push_back(result.test.name);
+      findings.push_back(std::move(finding));
     }
   }
   only_counted.message = counted(counted_failures, "hidden test") + " failed";
@@ -110,4 +123,4 @@ std::vector<Finding> findings_from(const std::vector<Record>& results, const Ass
   return findings;
 }
 
-}  // namespace cugrade::checks
+}  // namespace cugrade::feedback

@@ -1,11 +1,14 @@
-#include "sandbox/outcome.hpp"
+#include "feedback/endings.hpp"
 
 #include <fmt/core.h>
 
 #include <csignal>
 
-namespace cugrade::sandbox {
+namespace cugrade::feedback {
 namespace {
+
+using sandbox::Ending;
+using sandbox::Outcome;
 
 struct Explanation {
   FindingKind kind;
@@ -84,4 +87,4 @@ Finding finding_for(const Outcome& outcome) {
       .kind = explanation.kind, .message = "The program " + explanation.what + ".", .hint = explanation.hint};
 }
 
-}  // namespace cugrade::sandbox
+}  // namespace cugrade::feedback

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "score/finding.hpp"
+
+namespace cugrade::feedback {
+
+/// The finding that failed a test, with what it takes to hide it and to know its repeats.
+struct TestFinding {
+  Finding finding;
+  /// The message without any value that the test or the submission chose, for a hidden test. Empty if the
+  /// message and the hint can hold such a value.
+  std::string summary;
+  /// Those of one kind and cause are reported as one. Empty means that the line tells them apart.
+  std::string cause;
+  /// More than a wrong value: a crash, a hang, an overrun or a CUDA error.
+  bool is_fault = false;
+  /// CUDA reported an error, or the program exited as its own check of one would make it.
+  bool follows_an_error = false;
+};
+
+}  // namespace cugrade::feedback

@@ -1,0 +1,9 @@
+test(
+  'feedback',
+  executable(
+    'feedback_test',
+    ['hidden_tests_test.cpp', 'repeats_test.cpp'],
+    dependencies: [test_dep, feedback_dep],
+    override_options: test_options,
+  ),
+)
