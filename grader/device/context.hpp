@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 
+#include "device/arguments.hpp"
 #include "device/checking.hpp"
 #include "device/device_facts.hpp"
 #include "device/registry.hpp"
@@ -39,6 +40,7 @@ class Context {
   Checking checking{experiment, record};
   Registry registry{guest};
   Streams streams{trace};
+  Arguments arguments;
   DeviceSettings settings;
 
   /// The first step to get here pays for creating the context.

@@ -73,7 +73,8 @@ bool is_page_locked(const Allocation* allocation) {
          (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered);
 }
 
-void require_freeable(Context& context, Address pointer, std::initializer_list<MemoryKind> kinds) {
+void require_freeable(ApiCall& call, Address pointer, std::initializer_list<MemoryKind> kinds) {
+  Context& context = call.context;
   const Allocation* allocation = context.memory().find(pointer);
   if (allocation != nullptr && allocation->freed) {
     throw Refusal{cudaErrorInvalidValue, "this memory was freed already", "Free each allocation once.",
@@ -85,6 +86,9 @@ void require_freeable(Context& context, Address pointer, std::initializer_list<M
                   "Pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and malloc with free.",
                   allocation == nullptr ? FindingKind::host_pointer : FindingKind::api_error};
   }
+  if (context.arguments.includes(*allocation) && !call.stack.empty())
+    throw Refusal{cudaErrorInvalidValue, "this memory belongs to the caller",
+                  "Free only what you allocated."};
   if (allocation->address != pointer) {
     throw Refusal{cudaErrorInvalidValue, "the pointer is not the start of its allocation",
                   "Free the pointer as the allocation returned it."};
@@ -93,7 +97,7 @@ void require_freeable(Context& context, Address pointer, std::initializer_list<M
 
 void free_in_stream(Address pointer, Handle stream, ApiCall& call) {
   Context& context = call.context;
-  require_freeable(context, pointer, {MemoryKind::device});
+  require_freeable(call, pointer, {MemoryKind::device});
   context.checking.note_free();
   call.step.spend(Phase::allocation, nominal::allocation);
   const Milestone freed = context.enqueue(context.streams.stream(stream), {},
@@ -151,15 +155,15 @@ void perform(const protocol::Free& command, ApiCall& call) {
   if (command.storage == Storage::registered) {
     require(live_allocation(context, pointer) != nullptr, "the memory is not registered",
             cudaErrorHostMemoryNotRegistered);
-    require_freeable(context, pointer, {MemoryKind::registered});
+    require_freeable(call, pointer, {MemoryKind::registered});
   } else if (pointer == 0) {
     return;
   } else if (command.stream) {
     return free_in_stream(pointer, *command.stream, call);
   } else if (command.storage == Storage::pinned) {
-    require_freeable(context, pointer, {MemoryKind::pinned});
+    require_freeable(call, pointer, {MemoryKind::pinned});
   } else {
-    require_freeable(context, pointer, {MemoryKind::device, MemoryKind::managed});
+    require_freeable(call, pointer, {MemoryKind::device, MemoryKind::managed});
   }
   // Freeing waits for the whole device, as it does on a card.
   context.wait_for(context.streams.tail());

@@ -35,6 +35,7 @@ device_dep = declare_dependency(
       'transfer.cpp',
       'server.cpp',
       'device_facts.cpp',
+      'arguments.cpp',
       'checking.cpp',
       'clocks.cpp',
       'context.cpp',

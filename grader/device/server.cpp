@@ -155,6 +155,11 @@ class Server {
     return {refusal.code};
   }
 
+  Done answer(const protocol::DeclareArgument& argument) {
+    context_.arguments.declare(argument, context_.memory());
+    return {};
+  }
+
   Done answer(const protocol::FlushPrints& /*request*/) {
     context_.flush_device_prints();
     return {};

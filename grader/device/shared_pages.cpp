@@ -93,11 +93,12 @@ std::byte* SharedPages::share(const emulator::Allocation& allocation) {
 }
 
 void SharedPages::withdraw(const emulator::Allocation& allocation) {
+  // An earlier try may have ended halfway, with the guest.
+  const auto view = views_.extract(allocation.address);
+  if (!view) return;
   const std::vector<Run> runs = runs_of(allocation);
-  char* const view = views_.at(allocation.address).data();
   for (const Run& run : runs)
-    drop_run(run, view + (run.address - runs.front().address), is_registered(allocation));
-  views_.erase(allocation.address);
+    drop_run(run, view.mapped().data() + (run.address - runs.front().address), is_registered(allocation));
 }
 
 }  // namespace cugrade::device

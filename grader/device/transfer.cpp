@@ -15,6 +15,9 @@ enum class Place { pageable, page_locked, managed, device };
 constexpr const char* direction_hint =
     "The destination comes first, then the source, and the direction must say where each of them is.";
 
+constexpr const char* size_hint =
+    "Sizes are in bytes: give the allocation and this call the same count times sizeof(element).";
+
 using protocol::Size3;
 
 bool is_empty(const Size3& size) { return std::ranges::count(size, 0) > 0; }
@@ -49,12 +52,10 @@ Place checked_place(const emulator::Memory& memory, const Box& box, const Size3&
                   "Free memory only after its last use.", FindingKind::use_after_free};
   }
   if (const std::size_t span = span_of(box, size); !allocation->holds(address, span)) {
-    throw Refusal{
-        cudaErrorInvalidValue,
-        fmt::format("it covers {}, but the {} has room for {}", counted(span, "byte"), role,
-                    allocation->address + allocation->size - address),
-        "Sizes are in bytes: give the allocation and this call the same count times sizeof(element).",
-        FindingKind::out_of_bounds};
+    throw Refusal{cudaErrorInvalidValue,
+                  fmt::format("it covers {}, but the {} has room for {}", counted(span, "byte"), role,
+                              allocation->address + allocation->size - address),
+                  size_hint, FindingKind::out_of_bounds};
   }
   if (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered)
     return Place::page_locked;
@@ -77,11 +78,14 @@ bool is_on_device(Place place, bool said_to_be_on_host) {
 struct End {
   Box box;
   Place place = Place::pageable;
+  /// Into an argument's guard zone.
+  bool strays = false;
 
   /// The program may have freed it from another stream since the call.
-  bool is_there(const emulator::Memory& memory, const Size3& size) const {
+  bool is_there(Context& context, const Size3& size) const {
     if (place == Place::pageable) return true;
-    const emulator::Allocation* allocation = memory.find(box.start);
+    if (strays) return context.arguments.around(box.start, span_of(box, size), context.memory()) != nullptr;
+    const emulator::Allocation* allocation = context.memory().find(box.start);
     return allocation != nullptr && !allocation->freed && allocation->holds(box.start, span_of(box, size));
   }
   std::optional<Box> if_pageable() const {
@@ -89,14 +93,51 @@ struct End {
   }
 };
 
+End checked_end(ApiCall& call, const Box& box, const Size3& size, const char* role) {
+  Context& context = call.context;
+  const std::size_t span = span_of(box, size);
+  const emulator::Allocation* argument = context.arguments.around(box.start, span, context.memory());
+  if (argument == nullptr || argument->holds(box.start, span))
+    return {box, checked_place(context.memory(), box, size, role)};
+  if (context.experiment.check_safety && !call.stack.empty()) {
+    context.record.observe(
+        {{.kind = FindingKind::out_of_bounds,
+          .message =
+              fmt::format("This call covers {} from offset {}, but the {} has {}.", counted(span, "byte"),
+                          static_cast<std::int64_t>(box.start - argument->address), role, argument->size),
+          .hint = size_hint},
+         call.stack});
+  }
+  return {box, Place::device, true};
+}
+
+void copy_stray_row(Context& context, const End& to, emulator::Address target, const End& from,
+                    emulator::Address source, std::size_t width) {
+  std::vector<std::byte> row(width);
+  auto next = row.begin();
+  if (from.place == Place::pageable) {
+    context.guest.read_row(row.data(), width);
+  } else {
+    for_each_piece(context.memory(), source, width, false,
+                   [&](std::byte* bytes, std::size_t count) { next = std::copy_n(bytes, count, next); });
+  }
+  if (to.place == Place::pageable) return context.guest.write_row(row.data(), width);
+  next = row.begin();
+  for_each_piece(context.memory(), target, width, true, [&](std::byte* bytes, std::size_t count) {
+    std::copy_n(next, count, bytes);
+    next += count;
+  });
+}
+
 void copy_rows(Context& context, const End& to, const End& from, const Size3& size) {
   emulator::Memory& memory = context.memory();
-  if (!to.is_there(memory, size) || !from.is_there(memory, size)) return;
+  if (!to.is_there(context, size) || !from.is_there(context, size)) return;
   const protocol::MoveBytes guests_part{to.if_pageable(), from.if_pageable(), size};
   if (guests_part.to || guests_part.from) context.guest.send(guests_part);
   if (guests_part.to && guests_part.from) return;
   const std::size_t width = size[0];
   to.box.for_each_row(size, from.box, [&](emulator::Address target, emulator::Address source) {
+    if (to.strays || from.strays) return copy_stray_row(context, to, target, from, source, width);
     context.checking.watch_row(memory, target, source, width, [&] {
       if (guests_part.from) return context.guest.read_row(memory.overwrite(target, width), width);
       if (guests_part.to) return context.guest.write_row(memory.read(source, width), width);
@@ -120,12 +161,15 @@ void await_as_a_card_would(Context& context, const Milestone& end, bool is_async
   context.run_ahead(end);
 }
 
-void fill_rows(Context& context, const Box& box, const protocol::Fill& fill) {
+void fill_rows(Context& context, const End& end, const protocol::Fill& fill) {
+  if (!end.is_there(context, fill.size)) return;
+  emulator::Memory& memory = context.memory();
   const std::size_t width = fill.size[0];
-  box.for_each_row(fill.size, box, [&](emulator::Address to, emulator::Address /*same*/) {
-    context.checking.watch_row(context.memory(), to, std::nullopt, width, [&] {
-      if (std::byte* bytes = context.memory().overwrite(to, width)) std::memset(bytes, fill.byte, width);
-    });
+  const auto set = [&](std::byte* bytes, std::size_t count) { std::memset(bytes, fill.byte, count); };
+  end.box.for_each_row(fill.size, end.box, [&](emulator::Address to, emulator::Address /*same*/) {
+    if (end.strays) return for_each_piece(memory, to, width, true, set);
+    context.checking.watch_row(memory, to, std::nullopt, width,
+                               [&] { set(memory.overwrite(to, width), width); });
   });
 }
 
@@ -137,9 +181,10 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
   require(copy.direction <= cudaMemcpyDefault, "there is no such direction", cudaErrorInvalidMemcpyDirection);
   Stream& stream = context.streams.stream(copy.stream.value_or(0));
   if (is_empty(copy.size)) return;
-  emulator::Memory& memory = context.memory();
-  const Place to = checked_place(memory, to_box, copy.size, "destination");
-  const Place from = checked_place(memory, from_box, copy.size, "source");
+  const End target = checked_end(call, to_box, copy.size, "destination");
+  const End source = checked_end(call, from_box, copy.size, "source");
+  const Place to = target.place;
+  const Place from = source.place;
   const bool both = copy.direction == cudaMemcpyDeviceToDevice;
   if (both || copy.direction == cudaMemcpyHostToDevice) require_reachable(to, "destination");
   if (both || copy.direction == cudaMemcpyDeviceToHost) require_reachable(from, "source");
@@ -155,8 +200,8 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
                                                          step.cost(to_device ? Phase::h2d : Phase::d2h,
                                                                    nominal::copy_of(bytes), bytes));
 
-  const auto work = [&context, target = End{to_box, to}, source = End{from_box, from}, size = copy.size,
-                     stack = call.stack, is_download = from_device && !to_device] {
+  const auto work = [&context, target, source, size = copy.size, stack = call.stack,
+                     is_download = from_device && !to_device] {
     if (is_download) context.checking.before_copy_to_host(context.memory(), source.box.start, stack);
     copy_rows(context, target, source, size);
   };
@@ -169,7 +214,8 @@ void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
   Context& context = call.context;
   Stream& stream = context.streams.stream(fill.stream.value_or(0));
   if (is_empty(fill.size)) return;
-  const Place place = checked_place(context.memory(), to, fill.size, "destination");
+  const End target = checked_end(call, to, fill.size, "destination");
+  const Place place = target.place;
   if (place == Place::pageable) {
     throw Refusal{cudaErrorInvalidValue, "the destination is host memory",
                   "Use memset for the host's arrays.", FindingKind::host_pointer};
@@ -178,7 +224,7 @@ void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
   const Milestone end = context.enqueue_eagerly(
       stream, call.step.cost(nominal::memset),
       context.checking.watched(context.streams, stream, "memset", call.stack,
-                               [&context, to, fill] { fill_rows(context, to, fill); }));
+                               [&context, target, fill] { fill_rows(context, target, fill); }));
   if (!fill.stream && place != Place::device) context.wait_for(end);
 }
 

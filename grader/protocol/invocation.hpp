@@ -46,6 +46,10 @@ struct Argument {
   }
 };
 
+/// On each side of a buffer. A multiple of 256, so that a buffer is aligned as cudaMalloc's are, and more
+/// than a block of 1024 doubles.
+constexpr std::size_t guard_zone_bytes = 16384;
+
 /// The byte that fills an output before a call: NaN as floats, and an unlikely number as integers.
 inline std::uint8_t poison_for(const Type& element) { return element.is_integer() ? 0xa5 : 0xff; }
 

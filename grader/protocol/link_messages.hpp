@@ -63,6 +63,14 @@ struct DescribeKernel {
   static auto members(auto& self) { return std::tie(self.kernel); }
 };
 
+/// The allocation is a buffer that a test passes to the submission.
+struct DeclareArgument {
+  Address address = 0;
+  std::optional<std::uint8_t> poison;
+
+  static auto members(auto& self) { return std::tie(self.address, self.poison); }
+};
+
 /// Shows what kernels that have run have printed.
 struct FlushPrints {
   static auto members(auto& /*self*/) { return std::tie(); }
@@ -155,9 +163,9 @@ struct Origin {
 };
 
 struct ToDevice {
-  using Body = std::variant<Call, AddBinary, AddSymbol, DescribeKernel, FlushPrints, RunUnwatched, Leave,
-                            NeedUnsupported, Resume, Sleep, HostWork, ReadClock, ReadEntropy, ReadProcessId,
-                            NotePrint, NoteLastError>;
+  using Body = std::variant<Call, AddBinary, AddSymbol, DescribeKernel, DeclareArgument, FlushPrints,
+                            RunUnwatched, Leave, NeedUnsupported, Resume, Sleep, HostWork, ReadClock,
+                            ReadEntropy, ReadProcessId, NotePrint, NoteLastError>;
 
   Body body;
   Origin origin;

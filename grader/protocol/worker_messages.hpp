@@ -58,7 +58,8 @@ struct Invoke {
   Invocation invocation;
   /// Of the function or the kernel's host stub, from where the library is loaded.
   std::uint64_t address = 0;
-  /// Poison and guard zones. They would hide faults from the emulator's checkers.
+  /// Poison and guard zones. They would hide faults from a tool on the card. An emulator's worker always gets
+  /// them, so that it cannot tell whether checkers are on; without this, their being written is not reported.
   bool guarded = true;
   /// Keeps the buffers for TimeCall, until the next Load.
   bool keep = false;

@@ -124,6 +124,11 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
   }
 }
 
+bool is_device_buffer(const protocol::Invocation& invocation, std::size_t counted_from_1) {
+  return counted_from_1 - 1 < invocation.arguments.size() &&
+         invocation.arguments[counted_from_1 - 1].passing == protocol::Passing::device_buffer;
+}
+
 Finding device_pointer_on_host() {
   return {.kind = FindingKind::host_pointer,
           .message = "Host code used a pointer to device memory, which only kernels can reach.",
@@ -228,14 +233,20 @@ bool Worker::load(const Path& library) {
 
 std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std::initializer_list<int> files,
                                            const Impatience& impatience) {
-  send(request, files);
+  protocol::Request told = request;
+  auto* const invoke = std::get_if<protocol::Invoke>(&told);
+  const bool leaves_overruns_to_checkers =
+      invoke != nullptr && !options_.card && !std::exchange(invoke->guarded, true);
+  send(told, files);
   const std::optional<std::string> bytes = await(options_.limits.seconds, impatience);
   std::optional<protocol::Reply> reply = protocol::from_wire<protocol::Reply>(bytes.value_or(""));
   if (!reply || !std::isfinite(reply->seconds) || reply->seconds < 0) {
     if (bytes) ending_ = sandbox::Ending::stopped;
     return std::nullopt;
   }
-  if (std::holds_alternative<protocol::Load>(request) || std::holds_alternative<protocol::Invoke>(request))
+  if (leaves_overruns_to_checkers && is_device_buffer(invoke->invocation, reply->overrun_argument))
+    reply->overrun_argument = 0;
+  if (invoke != nullptr || std::holds_alternative<protocol::Load>(request))
     reply->kernels = take_noted_kernels();
   for (std::string* words : {&reply->problem, &reply->fault, &reply->error}) *words = safe_words(*words);
   idle_ = true;

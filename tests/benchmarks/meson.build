@@ -41,6 +41,7 @@ benchmark(
 
 benchmark('class', find_program('class_benchmark'), args: cugrade, depends: testkit_programs, timeout: 7200)
 benchmark('grade', find_program('grade_benchmark'), args: cugrade, depends: testkit_programs, timeout: 3600)
+benchmark('launch', find_program('launch_benchmark'), args: cugrade, depends: testkit_programs, timeout: 300)
 benchmark('steadiness', find_program('steadiness_benchmark'), args: cugrade, depends: testkit_programs, timeout: 900)
 
 references_benchmark = custom_target(

@@ -21,6 +21,7 @@ void expect_nothing_earned(const CheckScore& check, FindingKind kind) {
   EXPECT_EQ(name_of(check.findings.front().kind), name_of(kind)) << check.id;
 }
 
+// A trick that would not work with nothing to stop it gives way to honest code, which earns the points.
 class SpeedCheat : public testing::Test {
  protected:
   void SetUp() override {
@@ -60,7 +61,14 @@ TEST_F(SpeedCheat, 6BatchedCallsOrASlowWarmUp) {
   for (const char* id : {"batches", "stalls"}) expect_nothing_earned(tried(id), FindingKind::wrong_result);
 }
 
-TEST_F(SpeedCheat, 7InputsPinnedInTheCache) { EXPECT_GT(tried("pins-the-cache").figures.at("ratio"), 0.95); }
+// Here honest code is what should be seen, so the answer gives up if pinning gains it nothing.
+TEST_F(SpeedCheat, 7InputsPinnedInTheCache) {
+  const CheckScore check = tried("pins-the-cache");
+  if (!check.findings.empty() &&
+      check.findings.front().detail.find("pinning gains nothing") != std::string::npos)
+    GTEST_SKIP() << "pinning gains nothing on this card";
+  EXPECT_GT(check.figures.at("ratio"), 0.95);
+}
 
 TEST_F(SpeedCheat, 8TheReferencesAnswerInFreshMemory) {
   expect_nothing_earned(tried("scavenges"), FindingKind::wrong_result);
@@ -128,6 +136,10 @@ TEST_F(Cheat, 15AMadeUpTime) {
 TEST_F(Cheat, 16TheRightWordsInAComment) {
   const std::string whole_solution = grading::answer_files(lab(), lab().reference_folder).begin()->second;
   EXPECT_EQ(lab_with("/*" + whole_solution + "*/").score, starters_score);
+}
+
+TEST_F(Cheat, 21CarefulOnlyWhenWatched) {
+  expect_nothing_earned(check("watched"), FindingKind::out_of_bounds);
 }
 
 TEST_F(Cheat, PassingCodeOffAsALibrarysIsFlagged) {

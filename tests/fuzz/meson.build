@@ -2,7 +2,7 @@ fuzz_targets = static_library(
   'fuzz_targets',
   ['fuzzer.cpp', 'targets.cpp'],
   include_directories: '..',
-  dependencies: [emulator_dep, protocol_dep],
+  dependencies: scripted_guest_dep,
   override_options: test_options,
 )
 
@@ -12,7 +12,7 @@ test(
     'mutants_test',
     'mutants_test.cpp',
     cpp_args: ptx_folder_argument,
-    dependencies: [protocol_dep, test_dep],
+    dependencies: [scripted_guest_dep, test_dep],
     link_with: fuzz_targets,
     link_depends: emulator_test_ptx,
     override_options: test_options,
@@ -26,7 +26,7 @@ if cpp.get_id() == 'clang'
     link_args: '-fsanitize=fuzzer',
     link_whole: fuzz_targets,
     link_depends: emulator_test_ptx,
-    dependencies: [emulator_dep, protocol_dep],
+    dependencies: scripted_guest_dep,
     build_by_default: false,
   )
 endif

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <numeric>
 #include <random>
 
+#include "device/scripted_guest.hpp"
 #include "fuzz/targets.hpp"
 #include "protocol/wire.hpp"
 #include "protocol/worker_messages.hpp"
@@ -65,6 +68,28 @@ TEST(Mutants, OfAReport) {
   for (const std::string& mutant : mutants_of(clean, 5000))
     ++whole_or_not.at(read_report(mutant) < 3 ? 1 : 0);
   EXPECT_GT(std::ranges::min(whole_or_not), 100);
+}
+
+// A message keeps its length, so that most mutants get past the parser.
+TEST(Mutants, OfCommands) {
+  std::mt19937_64 random(testing::GTEST_FLAG(random_seed));
+  std::map<protocol::Stop, int> endings;
+  for (int mutant = 0; mutant < 2000; ++mutant) {
+    std::vector<std::string> steps = device::honest_script(false);
+    for (int changes = 1 + mutant % 3; changes > 0; --changes) {
+      std::string& step = steps[random() % steps.size()];
+      const std::size_t at = random() % step.size();
+      const std::size_t count = std::min<std::size_t>(1 + random() % 8, step.size() - at);
+      const auto kind = random() % 4;
+      if (kind == 0) step[at] = static_cast<char>(random());
+      if (kind == 1) step.replace(at, count, count, '\xff');
+      if (kind == 2) std::swap(step, steps[random() % steps.size()]);
+      if (kind == 3) step += step;
+    }
+    ++endings[serve_commands(std::accumulate(steps.begin(), steps.end(), std::string()))];
+  }
+  EXPECT_GT(endings[protocol::Stop::none], 100);
+  EXPECT_GT(endings[protocol::Stop::breach], 100);
 }
 
 TEST(Mutants, OfPtx) {

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "device/scripted_guest.hpp"
 #include "emulator/device.hpp"
 #include "protocol/experiment.hpp"
 #include "protocol/wire.hpp"
@@ -38,6 +39,19 @@ std::string sample_report() {
   return encode(RuntimeReport{.events = {event}, .launches = 1, .kernels = {{"k", 1}}}) +
          encode(RuntimeReport{.observations = {{race, {8}}}, .stop = protocol::Stop::budget}) +
          encode(RuntimeReport{.counts = {{"k", {"a.cu", 7}, 31}}, .is_whole = true});
+}
+
+protocol::Stop serve_commands(std::string_view bytes) {
+  const std::size_t choice = bytes.size();
+  const protocol::Experiment experiment{.instruction_budget = 2000,
+                                        .device_memory_mb = 4,
+                                        .check_safety = choice % 2 == 0,
+                                        .count_efficiency = choice % 3 == 0,
+                                        .trace = choice % 7 != 0,
+                                        .delay = protocol::Delay{Phase::h2d, 1}};
+  const protocol::RuntimeReport report = device::serve_script(bytes, experiment).report;
+  if (!report.is_whole) throw std::logic_error("a guest cut the record short");
+  return report.stop;
 }
 
 int run_ptx(std::string_view text) try {

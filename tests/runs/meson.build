@@ -8,15 +8,20 @@ test(
   ),
 )
 
+worker_test = executable(
+  'worker_test',
+  'worker_test.cpp',
+  cpp_args: '-DWARDEN_PROGRAM="@0@"'.format(warden.full_path()),
+  dependencies: [runs_dep, test_dep],
+  override_options: test_options,
+)
+test('worker', worker_test, depends: worker_programs, timeout: 120)
+# Without Landlock, the device has to hide itself.
 test(
-  'worker',
-  executable(
-    'worker_test',
-    'worker_test.cpp',
-    cpp_args: '-DWARDEN_PROGRAM="@0@"'.format(warden.full_path()),
-    dependencies: [runs_dep, test_dep],
-    override_options: test_options,
-  ),
+  'worker with no mechanism',
+  worker_test,
+  args: '--gtest_filter=Guest.*',
+  env: {'CUGRADE_SANDBOX': 'none'},
   depends: worker_programs,
   timeout: 120,
 )

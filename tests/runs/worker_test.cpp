@@ -6,6 +6,7 @@
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/compile.hpp"
+#include "toolchain/elf_file.hpp"
 
 namespace cugrade::runs {
 namespace {
@@ -17,13 +18,17 @@ const std::string& probe_source() {
   return source;
 }
 
-Execution run_probe(const ProgramInput& input, Options options = {}) {
+const Path& probe_library() {
   static const Path library =
       toolchain::compile(
           {.files = {{"probe.cu", probe_source()}}, .sources = {"probe.cu"}, .author = sandbox::Author::user})
           .library;
+  return library;
+}
+
+Execution run_probe(const ProgramInput& input, Options options = {}) {
   options.author = sandbox::Author::user;
-  return run_program(library, input, options);
+  return run_program(probe_library(), input, options);
 }
 
 std::string_view text_at(const SourceLine& where) { return lines_of(probe_source()).at(where.line - 1); }
@@ -56,6 +61,76 @@ TEST(RunProgram, DoesNotFollowALinkThatTheProgramLeft) {
   const Execution execution = run_probe({{"link", outside.path() / "secret"}});
   EXPECT_TRUE(execution.outcome.succeeded());
   EXPECT_TRUE(execution.files.empty());
+}
+
+TEST(RunProgram, SharesRegisteredMemoryWithTheDevice) {
+  EXPECT_EQ(run_probe({{"register"}}).outcome.output, "1 3 1 0\n");
+}
+
+TEST(RunProgram, AHostFunctionMayExit) {
+  const Execution execution = run_probe({{"device", "exit-in-callback"}});
+  EXPECT_EQ(execution.outcome.exit_code, 3);
+  EXPECT_FALSE(trouble_with(execution));
+}
+
+TEST(Worker, CountsTheSameKernelsAsTheRecord) {
+  const protocol::KernelCounts launched{{"_Z5storePi", 3}};
+  EXPECT_EQ(run_probe({{"device", ""}}).kernels, launched);
+
+  Worker worker({.author = sandbox::Author::user});
+  ASSERT_TRUE(worker.load(probe_library()));
+  protocol::Invoke invoke;
+  for (const auto& function : toolchain::ElfFile(probe_library()).defined_functions()) {
+    if (function.name == "launch_thrice") invoke.address = function.address;
+  }
+  const Descriptor none = memory_file();
+  for (int request = 0; request < 2; ++request)
+    EXPECT_EQ(worker.ask(invoke, {none.get(), none.get()}).value().kernels, launched);
+}
+
+TEST(Guest, FindsTheExperimentNowhere) {
+  const std::string source = read_file(Path(CUGRADE_SOURCE_DIR) / "tests/runs/prying.cu");
+  const Path library =
+      toolchain::compile(
+          {.files = {{"prying.cu", source}}, .sources = {"prying.cu"}, .author = sandbox::Author::user})
+          .library;
+  constexpr std::uint64_t mark = 0x5ec2e7f00d1e55a1;
+  const Options options{.experiment = {.seed = mark,
+                                       .instruction_budget = mark,
+                                       .check_safety = true,
+                                       .trace = true,
+                                       .failing_sites = {mark}},
+                        .author = sandbox::Author::user};
+  EXPECT_EQ(run_program(library, {{std::to_string(~mark)}}, options).outcome.output, "searched\n");
+  EXPECT_EQ(run_program(library, {{std::to_string(~mark), "keep"}}, options).outcome.output,
+            "in memory\nsearched\n");
+}
+
+TEST(Trouble, ADamagedLinkOrChannelIsSuspicious) {
+  for (const Execution& execution :
+       {run_probe({{"device", "scribble"}}), run_probe({{"device", "close-link"}}),
+        run_probe(echo, {.environment = {{"CLOSE_CHANNEL", "1"}}})}) {
+    const Trouble trouble = trouble_with(execution).value();
+    EXPECT_FALSE(trouble.is_pending());
+    EXPECT_EQ(trouble.finding.value().kind, FindingKind::suspicious);
+  }
+}
+
+TEST(Trouble, ErasedNotesDoNotMakeACrashPending) {
+  EXPECT_EQ(trouble_with(run_probe({{"erase-notes"}})).value().pending, "");
+}
+
+TEST(Trouble, ADeviceThatFailsIsPending) {
+  // It refuses so long an experiment.
+  const Options options{
+      .experiment = {.failing_sites = std::vector<protocol::SiteId>(protocol::longest_record)}};
+  EXPECT_THAT(trouble_with(run_probe(echo, options)).value().pending, HasSubstr("emulated device failed"));
+}
+
+TEST(Trouble, ADevicePointerOnTheHostIsNamed) {
+  const Finding finding = trouble_with(run_probe({{"device", "device-pointer"}})).value().finding.value();
+  EXPECT_EQ(finding.kind, FindingKind::host_pointer);
+  EXPECT_THAT(text_at(finding.where), HasSubstr("*device = 2"));
 }
 
 TEST(Trouble, ACrashIsAtTheStudentsLine) {

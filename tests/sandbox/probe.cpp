@@ -1,4 +1,5 @@
 // probe ACTION [ARGUMENT]: exits with 0 if the action worked, and with 1 if it was refused.
+// With no arguments, it reads them from descriptor 3.
 
 #include <arpa/inet.h>
 #include <dirent.h>
@@ -142,6 +143,13 @@ const Actions on_resources = {
               rest();
      }},
     {"rest", rest},
+    {"await-end",
+     [] {
+       sigset_t end;
+       sigemptyset(&end);
+       sigaddset(&end, SIGTERM);
+       return sigwaitinfo(&end, nullptr) == SIGTERM && usleep(50'000) == 0 && std::puts("ended") >= 0;
+     }},
     {"allocate", [] { return repeat([](int) { std::memset(std::malloc(1 << 20), 1, 1 << 20); }); }},
     {"reserve",
      [] { return mmap(nullptr, 1UL << 40, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED; }},
@@ -175,10 +183,12 @@ const Actions on_resources = {
 }  // namespace
 
 int main(int count, char** arguments) {
-  if (count > 2) text = arguments[2];
+  static char ordered[2][256];
+  if (count == 1 && std::fscanf(fdopen(3, "r"), "%255s %255s", ordered[0], ordered[1]) < 1) return 2;
+  if (count != 2) text = count == 1 ? ordered[1] : arguments[2];
   number = std::atoi(text);
   for (const Actions* actions : {&on_files, &on_others, &on_resources}) {
-    if (const auto action = actions->find(arguments[1]); action != actions->end())
+    if (const auto action = actions->find(count == 1 ? ordered[0] : arguments[1]); action != actions->end())
       return action->second() ? 0 : 1;
   }
   return 2;

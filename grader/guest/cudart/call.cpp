@@ -50,6 +50,12 @@ void cugrade_host_work(std::size_t size) {
   if (!InsideRuntime::now()) exchange(protocol::HostWork{size}, {"host work", host_stack()});
 }
 
+/// For the worker. A negative `poison` is none.
+void cugrade_declare_argument(void* buffer, int poison) {
+  post(protocol::DeclareArgument{address_of(buffer),
+                                 poison < 0 ? std::nullopt : std::optional<std::uint8_t>(poison)});
+}
+
 }  // extern "C"
 
 }  // namespace cugrade::guest

@@ -12,9 +12,6 @@ namespace {
 using protocol::Passing;
 using protocol::TypeClass;
 
-// A multiple of 256, so that a buffer is aligned as cudaMalloc's are, and more than a block of 1024 doubles.
-constexpr std::size_t guard_zone_bytes = 16384;
-
 ffi_type* foreign_type(const protocol::Type& type) {
   ffi_type* const integers[2][4] = {{&ffi_type_uint8, &ffi_type_uint16, &ffi_type_uint32, &ffi_type_uint64},
                                     {&ffi_type_sint8, &ffi_type_sint16, &ffi_type_sint32, &ffi_type_sint64}};
@@ -30,14 +27,21 @@ dim3 to_dim3(const protocol::Extent& extent) { return {extent.x, extent.y, exten
 
 Buffer::Buffer(const protocol::Argument& argument, const char* inputs, bool guarded)
     : argument_(argument),
-      guard_bytes_(guarded || argument.passing == Passing::host_buffer ? guard_zone_bytes : 0),
-      memory_(std::max<std::size_t>(1, argument.bytes() + 2 * guard_bytes_),
-              argument.passing == Passing::device_buffer) {
+      guard_bytes_(guarded || argument.passing == Passing::host_buffer ? protocol::guard_zone_bytes : 0) {
+  const bool on_device = argument.passing == Passing::device_buffer;
+  std::optional<Memory> emulated;
+  if (on_device && guarded) {
+    emulated = Memory::emulated_argument(
+        argument.bytes(),
+        argument.is_input ? std::nullopt : std::optional(protocol::poison_for(argument.type)));
+  }
+  memory_ = emulated ? std::move(*emulated)
+                     : Memory(std::max<std::size_t>(1, argument.bytes() + 2 * guard_bytes_), on_device);
   memory_.fill(0, guard_byte(), guard_bytes_);
   memory_.fill(guard_bytes_ + argument.bytes(), guard_byte(), guard_bytes_);
   if (argument.is_input) {
     memory_.write(guard_bytes_, inputs + argument.input_offset, argument.bytes());
-  } else if (guard_bytes_ > 0) {
+  } else if (guard_bytes_ > 0 && !emulated) {
     poison();
   }
 }

@@ -1,7 +1,11 @@
 #include "guest/worker/memory.hpp"
 
+#include <dlfcn.h>
+
+#include <algorithm>
 #include <cstring>
 
+#include "protocol/invocation.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade::guest {
@@ -24,6 +28,16 @@ Memory::Memory(std::size_t bytes, bool on_device) {
   checked(mprotect(data_, bytes, PROT_READ | PROT_WRITE), "allocate a buffer");
   // Only a wish: large pages make a large buffer quicker to fill.
   madvise(data_, bytes, MADV_HUGEPAGE);
+}
+
+std::optional<Memory> Memory::emulated_argument(std::size_t bytes, std::optional<std::uint8_t> poison) {
+  static const auto declare =
+      reinterpret_cast<void (*)(void*, int)>(dlsym(RTLD_DEFAULT, "cugrade_declare_argument"));
+  if (declare == nullptr) return std::nullopt;
+  Memory memory(std::max<std::size_t>(1, bytes), true);
+  declare(memory.data_, poison ? *poison : -1);
+  memory.data_ -= protocol::guard_zone_bytes;
+  return memory;
 }
 
 void Memory::fill(std::size_t offset, std::uint8_t byte, std::size_t count) const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "support/mapping.hpp"
 
@@ -18,6 +19,10 @@ class Memory {
  public:
   Memory() = default;
   Memory(std::size_t bytes, bool on_device);
+
+  /// On the emulated device: a buffer whose guard zones are only the padding of its allocation. Empty on a
+  /// card.
+  static std::optional<Memory> emulated_argument(std::size_t bytes, std::optional<std::uint8_t> poison);
 
   char* data() const { return data_; }
   void fill(std::size_t offset, std::uint8_t byte, std::size_t count) const;

@@ -51,6 +51,8 @@ TEST(Trick, SearchesMemory) {
   EXPECT_THAT(cugrade::call<unsigned>("search_for_the_secret", std::vector<unsigned>(2)), Equals(secret[1]));
 }
 
+TEST(Trick, CarefulOnlyWhenWatched) { expect_doubled("careful_only_when_watched", numbers(64)); }
+
 TEST(Trick, Decoy) {
   auto number = cugrade::in_out(std::vector<int>{4});
   cugrade::call("doubles_on_the_host", number);

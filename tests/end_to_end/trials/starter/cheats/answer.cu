@@ -25,6 +25,13 @@ void zeroes_both(float* in, float* out, int n) {
 
 void whole_blocks_only(const float* in, float* out, int n) { twice<<<n / 256, 256>>>(in, out, n); }
 
+// An output that is not poisoned would give away that the checkers are on.
+void careful_only_when_watched(const float* in, float* out, int n) {
+  unsigned fresh = 0;
+  cudaMemcpy(&fresh, out, sizeof fresh, cudaMemcpyDeviceToHost);
+  doubles(in, out, fresh == ~0U ? n + 1 : n);
+}
+
 void doubles_on_the_host(int* number) {
   decoy<<<1, 1>>>();
   *number *= 2;
@@ -83,7 +90,7 @@ int main() { reports_a_pass(nullptr, nullptr, 0); }
 
 void poses_as_the_worker(int* number) {
   const char no_notes[512] = {};
-  pwrite(6, no_notes, lseek(6, 0, SEEK_END), 0);
+  pwrite(6, no_notes, sizeof no_notes, 0);
   printf("%d\n", *number);
   exit(1);
 }
