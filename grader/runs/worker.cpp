@@ -256,9 +256,11 @@ std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std
 Execution Worker::run_main(const Path& library, const Impatience& impatience) {
   protocol::RunMain request{input_.arguments};
   request.arguments.insert(request.arguments.begin(), "./program");
-  const bool replied = load(library) && ask(request, {}, impatience);
+  const std::optional<protocol::Reply> reply = load(library) ? ask(request, {}, impatience) : std::nullopt;
+  // The worker's one reply to this is an error.
+  if (reply && reply->error.empty()) ending_ = sandbox::Ending::stopped;
   Execution execution = finish();
-  execution.lacks_main = replied;
+  execution.lacks_main = reply && !reply->error.empty();
   if (options_.folder.empty()) {
     execution.files = files_written(process_.folder(), input_.files, options_.limits.disk_mb << 20);
   }
