@@ -7,6 +7,7 @@
 
 #include "feedback/endings.hpp"
 #include "runs/emulated/budget.hpp"
+#include "runs/emulated/diagnosis.hpp"
 #include "runs/reference.hpp"
 #include "support/errors.hpp"
 
@@ -51,12 +52,14 @@ runs::Spec ObservedRun::spec_for(const runs::Test& test) const {
 }
 
 std::vector<Record> ObservedRun::emulate() const {
-  if (workload_.main) return {as_a_test(context_.runs.run(spec_for({})))};
+  if (workload_.main)
+    return {diagnosed(as_a_test(context_.runs.run(spec_for({}))), context_.runs, spec_for({}))};
   std::vector<Record> results(chosen_.tests.size());
   std::atomic<std::size_t> first_hang = results.size();
   context_.runs.for_each(results.size(), [&](std::size_t i) {
     if (i > first_hang) return;
-    results[i] = runs::emulate(context_.runs, spec_for(chosen_.tests[i]));
+    const runs::Spec spec = spec_for(chosen_.tests[i]);
+    results[i] = diagnosed(runs::emulate(context_.runs, spec), context_.runs, spec);
     if (results[i].timed_out() && i < first_hang) first_hang = i;
   });
   if (first_hang < results.size())

@@ -112,7 +112,8 @@ TEST_F(Blame, ARefusedLaunchIsNamedWithItsLineValueAndLimit) {
   const bool has_card = toolchain::least_busy_card().has_value();
   write({{rubric,
           "files: [a.cu]\nchecks:\n  - {id: hidden, kind: tests, points: 10, tests: Twice.Hidden}\n"
-          "  - {id: large, kind: tests, points: 10, tests: Twice.Large}\n"},
+          "  - {id: large, kind: tests, points: 10, tests: Twice.Large}\n"
+          "  - {id: safe, kind: safety, points: 10, tests: Twice.Hidden}\n"},
          {"assignments/lab/hidden_test.cpp", test_of_twice("Hidden", 2000)},
          {public_tests, test_of_twice("Large", 1 << 20, "cugrade::large_test();")}});
   for (const char* reaction : {"", "cudaGetLastError();", "if (cudaGetLastError() != cudaSuccess) exit(1);",
@@ -122,6 +123,7 @@ TEST_F(Blame, ARefusedLaunchIsNamedWithItsLineValueAndLimit) {
                                        "  doubles<<<1, n>>>(in, out, n);\n  {}\n}}\n",
                                        kernel_of_twice, reaction)}});
     const Score score = grade();
+    EXPECT_THAT(score.checks.at(2).findings, testing::IsEmpty()) << "it has the same cause";
     for (std::size_t check = 0; check < (has_card ? 2 : 1); ++check) {
       const Finding& finding = score.checks.at(check).findings.at(0);
       EXPECT_EQ(finding.kind, FindingKind::api_error);
