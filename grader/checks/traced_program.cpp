@@ -8,14 +8,16 @@
 namespace cugrade::checks {
 
 TracedProgram::TracedProgram(const Context& context, const SmallRun& small_run, protocol::Experiment base)
-    : runs_(context.runs), spec_(context.spec_for(small_run, std::move(base))), clean_(run_one({})) {}
+    : runs_(context.runs),
+      spec_(context.spec_for(small_run, std::move(base))),
+      clean_(runs_.run(spec_with({})).executions.at(0)) {}
 
-const TracedRun& TracedProgram::run_one(const protocol::Experiment& experiment) const {
+runs::Spec TracedProgram::spec_with(const protocol::Experiment& experiment) const {
   runs::Spec spec = spec_;
   spec.experiment.trace = true;
   spec.experiment.failing_sites = experiment.failing_sites;
   spec.experiment.delay = experiment.delay;
-  return runs_.run(spec).executions.at(0);
+  return spec;
 }
 
 std::optional<Verdict> TracedProgram::verdict_if_unusable() const {
@@ -33,7 +35,10 @@ std::optional<Verdict> TracedProgram::verdict_if_unusable() const {
 std::vector<TracedRun> TracedProgram::run(const std::vector<protocol::Experiment>& experiments) const {
   std::vector<TracedRun> runs(experiments.size());
   runs_.for_each(runs.size(), [&](std::size_t i) {
-    runs[i] = run_one(experiments[i]);
+    // Only delays are asked for twice. A second clean run is there to show what varies by itself.
+    const runs::Spec spec = spec_with(experiments[i]);
+    runs[i] =
+        spec.experiment.delay ? runs_.run(spec).executions.at(0) : runs_.run_afresh(spec).executions.at(0);
     const std::optional<runs::Trouble> trouble = runs::trouble_with(runs[i]);
     if (trouble && trouble->is_pending()) throw GraderError(trouble->pending);
   });

@@ -34,7 +34,7 @@ class TracedProgram {
   bool is_in_a_library(const protocol::Event& event) const;
 
  private:
-  const TracedRun& run_one(const protocol::Experiment& experiment) const;
+  runs::Spec spec_with(const protocol::Experiment& experiment) const;
   runs::CallSite site_of(const protocol::Event& event) const;
 
   runs::Service& runs_;

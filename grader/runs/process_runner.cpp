@@ -31,8 +31,8 @@ ProcessRunner::ProcessRunner(Setup setup)
 
 void ProcessRunner::prepare(const Spec& spec, Service& service) {
   std::unique_lock lock(starting_);
-  if (started_.size() >= most_started_tests ||
-      (spec.whose == Whose::reference && spec.manner != Manner::timed))
+  if (spec.manner != Manner::timed &&
+      (spec.whose == Whose::reference || prepared_[spec.manner]++ >= most_started_tests))
     return;
   lock.unlock();
   Started started;

@@ -40,6 +40,7 @@ class ProcessRunner : public Runner {
   SharedWorker card_workers_[2];
   std::mutex starting_;
   std::multimap<std::string, Started> started_;
+  std::map<Manner, std::size_t> prepared_;
   std::size_t early_contexts_ = 0;
 };
 

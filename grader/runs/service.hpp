@@ -51,7 +51,7 @@ class Service {
 
   /// Callers with equal specs share one run. The record lasts as long as the service.
   const Record& run(const Spec& spec);
-  /// For what describes this moment: a time, or the state of the card.
+  /// For what must not be shared, such as a time or the state of the card.
   Record run_afresh(const Spec& spec) { return runner_.perform(spec, *this); }
   void prepare(const Spec& spec) { runner_.prepare(spec, *this); }
 

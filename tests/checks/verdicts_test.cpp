@@ -1,5 +1,7 @@
 // Each kind of check, on made-up records.
 
+#include <atomic>
+
 #include "checks/judge.hpp"
 #include "grading/blame.hpp"
 #include "runs/fake_runner.hpp"
@@ -165,6 +167,20 @@ TEST_F(Verdicts, ErrorHandlingChargesTheClassOfACallWhoseFailureChangesNothing) 
   const Verdict verdict = verdict_on(ErrorHandlingSpec());
   EXPECT_EQ(verdict.earned, 0.5);
   EXPECT_EQ(verdict.findings.at(0).where.line, 20);
+}
+
+TEST_F(Verdicts, OutputThatVariesByItselfIsNoSignOfAnErrorCheck) {
+  runner_.with_reference = false;
+  std::atomic<int> runs = 0;
+  runner_.answer = [&](const Spec& spec) {
+    const Event call{.name = "cudaFree",
+                     .call_class = CallClass::free,
+                     .site = 1,
+                     .stack = {20},
+                     .result = spec.experiment.failing_sites.empty() ? 0 : 1};
+    return printing("cycles: " + std::to_string(++runs) + "\n", {call});
+  };
+  EXPECT_EQ(verdict_on(ErrorHandlingSpec()).earned, 0);
 }
 
 TEST_F(Verdicts, FairTimingChargesATimeThatGrowsWithAnExcludedPhase) {

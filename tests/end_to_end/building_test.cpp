@@ -24,6 +24,13 @@ class Building : public SmallCourse {
                 output)}});
   }
 
+  void pretend_to_have_a_t4() {
+    environment_ = {{"LD_LIBRARY_PATH", Path(CUGRADE_MOCK_DRIVER).parent_path()},
+                    {"MOCK_CUDA", "99000"},
+                    {"CUDA_VISIBLE_DEVICES", "1"},
+                    {"XDG_CACHE_HOME", path("cache")}};
+  }
+
   /// Prints what a warp's `statements` leave in `*out`.
   static std::string program_with(const std::string& top, const std::string& statements) {
     return fmt::format(R"(#include <cstdio>
@@ -160,6 +167,29 @@ __pipeline_wait_prior(0);
 __syncwarp();
 if (threadIdx.x == 0) *out = tile[5];)")}});
   expect_full_marks(grade());
+}
+
+TEST_F(Building, CodeThatTheCardIsTooOldForIsGradedOnTheEmulator) {
+  pretend_to_have_a_t4();
+  write_rubric("files: [a.cu]", "32");
+  write({{"answer/a.cu", program_with("", "*out = __reduce_add_sync(~0u, 1);")}});
+  const Score score = grade();
+  expect_full_marks(score);
+  EXPECT_EQ(score.environment.backend, Backend::cpu);
+  EXPECT_EQ(score.findings.at(0).message,
+            "the program needs compute capability 8.0, and the Mock T4 has 7.5");
+  EXPECT_EQ(cugrade({"run", "answer/a.cu"}).output, "32\n");
+  EXPECT_EQ(cugrade({"run", "answer/a.cu", "--backend=gpu"}).exit_code, 3);
+}
+
+TEST_F(Building, DoctorAndClassNameACardInExclusiveProcessMode) {
+  pretend_to_have_a_t4();
+  environment_["MOCK_EXCLUSIVE"] = "1";
+  write_rubric("files: [a.cu]");
+  write({{"download/ann/a.cu", "not yet"}});
+  EXPECT_THAT(cugrade({"doctor"}).output, HasSubstr("The Mock T4 is in exclusive-process mode"));
+  EXPECT_THAT(cugrade({"class", "lab", "download", "--out", "graded"}).errors,
+              HasSubstr("The Mock T4 is in exclusive-process mode"));
 }
 
 TEST_F(Building, TheEmulatedCardHasTheComputeCapabilityOfTheBuild) {

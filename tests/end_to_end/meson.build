@@ -11,7 +11,10 @@ test(
   executable(
     'courses_test',
     ['blame_test.cpp', 'building_test.cpp', 'staff_safety_test.cpp'],
-    cpp_args: '-DCUGRADE_PROGRAM="@0@"'.format(cugrade.full_path()),
+    cpp_args: [
+      '-DCUGRADE_PROGRAM="@0@"'.format(cugrade.full_path()),
+      '-DCUGRADE_MOCK_DRIVER="@0@"'.format(mock_driver.full_path()),
+    ],
     dependencies: [authoring_dep, test_dep],
     override_options: test_options,
   ),
