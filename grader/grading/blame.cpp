@@ -29,12 +29,23 @@ bool could_be_the_courses(const Finding& finding) {
          finding.kind != FindingKind::suspicious;
 }
 
-bool is_the_same_way(const Finding& students, const Finding& references) {
-  const bool in_one_test =
-      std::ranges::find_first_of(students.tests, references.tests) != students.tests.end() ||
-      (students.tests.empty() && references.tests.empty());
-  return !references.advisory && students.kind == references.kind && in_one_test &&
-         (students.kind != FindingKind::compile_error || students.message == references.message);
+/// For findings that name no test.
+bool is_the_same_fault(const Finding& students, const Finding& references, const Check& check,
+                       const Assignment& assignment) {
+  return students.message == references.message || std::holds_alternative<EfficiencySpec>(check.spec) ||
+         (is_supplied(students.where, assignment) && students.where == references.where);
+}
+
+/// Whether the crash is in the function that makes this call, and just after it.
+bool follows_call(const Finding& crash, std::string_view text, const std::string& name) {
+  constexpr int reach = 10;
+  const std::vector<std::string_view> lines = lines_of(text);
+  for (int line = std::min<int>(crash.where.line, lines.size()); line > 0 && line > crash.where.line - reach;
+       --line) {
+    if (line != crash.where.line && lines[line - 1].starts_with('}')) break;
+    if (holds_call(lines[line - 1], name)) return true;
+  }
+  return false;
 }
 
 std::optional<checks::Verdict> verdict_on_the_reference(const checks::Verdict& students, const Check& check,
@@ -114,16 +125,36 @@ checks::Verdict spare_what_the_reference_suffers(checks::Verdict verdict, const 
     return verdict;
   const std::optional<checks::Verdict> control = verdict_on_the_reference(verdict, check, context);
   if (!control || share_lost_in(*control) == 0) return verdict;
+  std::set<std::string> shared_tests;
   bool is_shared = false;
   for (Finding& finding : verdict.findings) {
-    const auto is_alike = [&](const Finding& other) { return is_the_same_way(finding, other); };
-    if (!could_be_the_courses(finding) || std::ranges::none_of(control->findings, is_alike)) continue;
-    is_shared = true;
-    excuse(finding);
+    std::vector<std::string> own_tests = finding.tests;
+    for (const Finding& other : control->findings) {
+      if (!could_be_the_courses(finding) || other.advisory || other.kind != finding.kind) continue;
+      if (finding.kind == FindingKind::compile_error && finding.message != other.message) continue;
+      for (const std::string& test : other.tests) {
+        if (std::erase(own_tests, test) > 0) shared_tests.insert(test);
+      }
+      const bool is_whole = finding.tests.empty()
+                                ? is_the_same_fault(finding, other, check, context.assignment)
+                                : own_tests.empty();
+      // Hidden tests that are only counted cannot be told apart.
+      is_shared =
+          is_shared || is_whole || (finding.tests.empty() && finding.kind == FindingKind::wrong_result);
+      if (is_whole) excuse(finding);
+    }
+    if (!finding.advisory) finding.tests = own_tests;
   }
-  if (is_shared)
+  if (!is_shared && shared_tests.empty()) return verdict;
+  const auto* tests = std::get_if<TestsSpec>(&check.spec);
+  const bool is_all_or_nothing =
+      tests != nullptr ? !tests->partial_credit : std::holds_alternative<SafetySpec>(check.spec);
+  if (std::ranges::all_of(verdict.findings, &Finding::advisory)) {
+    spare(verdict, 1, "The reference fails in the same way, so this is the course's fault.");
+  } else if (!is_all_or_nothing) {
     spare(verdict, share_lost_in(*control),
-          "The reference fails in the same way, so this is the course's fault.");
+          "The reference fails a part of this too, so that part is the course's fault.");
+  }
   return verdict;
 }
 
@@ -134,9 +165,12 @@ checks::Verdict spare_crashes_in_supplied_code(checks::Verdict verdict, const ch
     if (finding.kind != FindingKind::crash || !is_supplied(finding.where, assignment)) continue;
     const std::string text = read_file(assignment.starter_folder / finding.where.file);
     const std::set<std::string> refused = toolchain::facts_about(library).refused_calls;
-    const auto call =
-        std::ranges::find_if(refused, [&](const std::string& name) { return holds_call(text, name); });
     const bool lacks_a_control = !context.settings.public_only && !is_directory(assignment.reference_folder);
+    // A failed system("pause") harms nothing, so alone it excuses nothing.
+    const auto call = std::ranges::find_if(refused, [&](const std::string& name) {
+      return finding.advisory ? holds_call(text, name)
+                              : name != "system" && follows_call(finding, text, name);
+    });
     if (call == refused.end() && (finding.advisory || !lacks_a_control)) continue;
     spare(verdict, finding.advisory ? 0 : 1,
           call != refused.end()

@@ -87,18 +87,43 @@ std::vector<std::string> vanished_functions(const Assignment& assignment, const 
   return vanished;
 }
 
-// An inline function has no code of its own unless the compiler is told to keep them all, which is slow.
-void keep_inline_functions_if_tested(const Assignment& assignment, const FileSet& answer,
-                                     toolchain::CompileRequest request, const toolchain::Cache& cache,
-                                     toolchain::Build& build) {
-  const auto has_inline = [](const auto& file) { return file.second.find("inline") != std::string::npos; };
-  if (!build.succeeded() || std::ranges::none_of(answer, has_inline)) return;
-  const std::size_t vanished = vanished_functions(assignment, answer, build.library).size();
-  if (vanished == 0) return;
-  request.flags.emplace_back("-Xcompiler=-fkeep-inline-functions,-Dalways_inline=unused");
-  const toolchain::Build whole = toolchain::compile(request, cache);
-  if (whole.succeeded() && vanished_functions(assignment, answer, whole.library).size() < vanished)
-    build = whole;
+// A static or inline function may get no code of its own. Keeping them all is slow, and may not link.
+void keep_tested_functions(const Assignment& assignment, const FileSet& answer,
+                           toolchain::CompileRequest request, const toolchain::Cache& cache,
+                           toolchain::Build& build) {
+  const std::pair<std::string_view, const char*> remedies[] = {
+      {"static", "-Xcompiler=-fkeep-static-functions"},
+      {"namespace", "-Xcompiler=-fkeep-static-functions"},
+      {"inline", "-Xcompiler=-fkeep-inline-functions,-Dalways_inline=unused"}};
+  for (const auto& remedy : remedies) {
+    const auto has_the_word = [&](const auto& file) {
+      return file.second.find(remedy.first) != std::string::npos;
+    };
+    if (!build.succeeded() || std::ranges::none_of(answer, has_the_word) ||
+        std::ranges::count(request.flags, remedy.second) > 0)
+      continue;
+    const std::size_t vanished = vanished_functions(assignment, answer, build.library).size();
+    if (vanished == 0) return;
+    request.flags.emplace_back(remedy.second);
+    const toolchain::Build whole = toolchain::compile(request, cache);
+    if (whole.succeeded() && vanished_functions(assignment, answer, whole.library).size() < vanished)
+      build = whole;
+  }
+}
+
+/// A student cannot be rid of a supplied source by including it, unless the course includes it too.
+std::vector<std::string> sources_that_stay(const Assignment& assignment) {
+  std::vector<std::string> names = assignment.supplied;
+  std::erase_if(names, [](const std::string& name) { return !is_compiled(name); });
+  if (names.empty()) return names;
+  FileSet course = supplied_files(assignment);
+  for (const Path& folder : {assignment.starter_folder, assignment.reference_folder}) {
+    for (const std::string& name : assignment.files) {
+      if (is_regular_file(folder / name)) course[folder / name] = read_file(folder / name);
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) { return toolchain::is_included(name, course); });
+  return names;
 }
 
 }  // namespace
@@ -165,6 +190,7 @@ toolchain::Build build_answer(const Assignment& assignment, const FileSet& answe
       .card = settings.card,
       .limits = assignment.build.limits,
       .author = settings.author,
+      .never_left_out = sources_that_stay(assignment),
   };
   for (const auto* names : {&assignment.files, &assignment.supplied}) {
     for (const std::string& name : *names) {
@@ -173,7 +199,7 @@ toolchain::Build build_answer(const Assignment& assignment, const FileSet& answe
   }
   toolchain::Build build = toolchain::compile(request, settings.cache);
   enforce_forbidden_libraries(assignment, build);
-  keep_inline_functions_if_tested(assignment, answer, request, settings.cache, build);
+  keep_tested_functions(assignment, answer, request, settings.cache, build);
   return build;
 }
 

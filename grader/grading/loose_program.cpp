@@ -31,9 +31,9 @@ runs::Options worker_options_for(const LooseRunOptions& options, bool is_kept_ap
       .check_card = false,
   };
   for (const std::string& argument : options.arguments) {
-    if (std::error_code error; std::filesystem::exists(argument, error)) {
-      worker.readable.push_back(std::filesystem::canonical(argument));
-    }
+    std::error_code error;
+    const Path path = std::filesystem::canonical(argument, error);
+    if (!error && !(is_directory(path) && holds_staff_files(path))) worker.readable.push_back(path);
   }
   if (const char* threads = std::getenv("OMP_NUM_THREADS")) worker.environment["OMP_NUM_THREADS"] = threads;
   return worker;

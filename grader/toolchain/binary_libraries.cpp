@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "toolchain/toolkit.hpp"
+
 namespace cugrade::toolchain {
 namespace {
 
@@ -44,6 +46,12 @@ const BinaryLibrary* library_of(std::string_view symbol) {
   return found != std::end(binary_libraries) && std::ranges::all_of(symbol, is_plain) ? found : nullptr;
 }
 
+/// With no driver to link against, only its header tells its functions from a student's own.
+bool is_of_the_driver(const std::string& symbol) {
+  static const std::string header = read_file(toolkit().include_folder / "cuda.h");
+  return header.find(" " + symbol.substr(0, symbol.find('_')) + "(") != std::string::npos;
+}
+
 bool works_on_the_host(std::string_view function) {
   // All but this one serve a generator on the host too.
   if (function.starts_with("curand")) return function != "curandCreateGenerator";
@@ -71,7 +79,7 @@ LibraryLinks links_for(const std::set<std::string>& undefined_symbols, bool has_
   LibraryLinks links{.guards = "extern \"C\" __attribute__((weak)) void cugrade_unsupported(const char*);\n"};
   for (const std::string& symbol : undefined_symbols) {
     const BinaryLibrary* library = library_of(symbol);
-    if (library == nullptr) continue;
+    if (library == nullptr || (library->name == driver_library && !is_of_the_driver(symbol))) continue;
     const bool is_linked = has_card || library->name != driver_library;
     if (is_linked && !library->name.empty()) links.libraries.emplace(library->name);
     if (is_linked && library->name != driver_library && (!library->needs_a_card || works_on_the_host(symbol)))

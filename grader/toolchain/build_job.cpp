@@ -35,7 +35,7 @@ using Words = std::vector<std::string>;
 // any level of optimisation each function stays whole and in one place, and each call keeps a frame of its
 // own. Stack probes make an oversized array fault at the stack's end, where the sandbox can name it.
 constexpr const char* host_options =
-    "-Xcompiler=-fPIC,-pipe,-g2,-fstack-clash-protection,-fkeep-static-functions,-fno-inline-functions,"
+    "-Xcompiler=-fPIC,-pipe,-g2,-fstack-clash-protection,-fvisibility=default,-fno-inline-functions,"
     "-fno-inline-small-functions,-fno-inline-functions-called-once,-fno-partial-inlining,-fno-ipa-cp,"
     "-fno-ipa-sra,-fno-ipa-icf,-fno-reorder-blocks-and-partition,-fno-optimize-sibling-calls,"
     "-fno-crossjumping,-fno-tree-tail-merge";
@@ -137,10 +137,11 @@ class BuildJob {
   }
 
   NvccSteps ask_for_steps(const std::string& source, const std::string& scratch) {
-    const sandbox::Outcome outcome =
-        run(nvcc_command({"--dryrun", "--keep", "--keep-dir", scratch,
-                          "-Xcompiler=-fdebug-prefix-map=" + folder_.path().string() + "=.", "-c", source,
-                          "-o", scratch + "/object.o"}));
+    Words command = nvcc_command({"--dryrun", "--keep", "--keep-dir", scratch,
+                                  "-Xcompiler=-fdebug-prefix-map=" + folder_.path().string() + "=.", "-c",
+                                  source, "-o", scratch + "/object.o"});
+    if (!flags_.language.empty()) command.push_back("-x=" + flags_.language);
+    const sandbox::Outcome outcome = run(command);
     if (outcome.succeeded()) return parse_dry_run(outcome.output);
     const std::string message =
         fmt::format("nvcc {}: {}", feedback::describe(outcome), trimmed(outcome.output));
@@ -196,7 +197,7 @@ class BuildJob {
     for (const std::string& object : objects) {
       const ElfFile file(folder_.path() / object);
       for (std::string& name : file.undefined_symbols()) missing.insert(std::move(name));
-      for (FunctionSymbol& function : file.defined_functions()) defined.insert(std::move(function.name));
+      for (std::string& name : file.defined_symbols()) defined.insert(std::move(name));
     }
     std::erase_if(missing, [&](const std::string& name) { return defined.contains(name); });
     return missing;
@@ -241,8 +242,9 @@ std::string recipe_of(const CompileRequest& request) {
                  std::to_string(request.card ? request.card->compute_capability : 0),
                  architectures_to_try(flags.architectures).front().name()};
   for (const Path& folder : outside_folders(flags)) words.push_back(stamp_of(folder));
-  for (const Words& part : {common_options(request, flags), link_options(flags), flags.architectures,
-                            flags.libraries, request.sources, request.libraries}) {
+  for (const Words& part :
+       {common_options(request, flags), link_options(flags), flags.architectures, Words{flags.language},
+        flags.libraries, request.sources, request.never_left_out, request.libraries}) {
     words.push_back(fmt::format("{}", fmt::join(part, "\t")));
   }
   return fmt::format("{}", fmt::join(words, "\n"));

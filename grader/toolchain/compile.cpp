@@ -100,15 +100,23 @@ FileSet build_for_the_first_that_suits(const CompileRequest& request) {
 
 FileSet build_each_source_once(const CompileRequest& request) {
   CompileRequest outermost = request;
-  std::erase_if(outermost.sources,
-                [&](const std::string& source) { return is_included(source, request.files); });
-  if (!outermost.sources.empty() && outermost.sources != request.sources) {
-    try {
-      return build_for_the_first_that_suits(outermost);
-    } catch (const StepFailed& failure) {
-      // The #include may stand in a comment or an unused branch.
-      if (failure.stage != Stage::link) throw;
-    }
+  outermost.sources.clear();
+  std::vector<std::string> included;
+  for (const std::string& source : request.sources) {
+    const bool is_left_out =
+        std::ranges::count(request.never_left_out, source) == 0 && is_included(source, request.files);
+    (is_left_out ? included : outermost.sources).push_back(source);
+  }
+  if (outermost.sources.empty() || included.empty()) return build_for_the_first_that_suits(request);
+  // The #include may stand in a comment or an unused branch. Then the line tables lack that file.
+  try {
+    FileSet entry = build_for_the_first_that_suits(outermost);
+    const auto was_compiled = [&](const std::string& source) {
+      return entry.at(library_name).find(Path(source).filename()) != std::string::npos;
+    };
+    if (std::ranges::all_of(included, was_compiled)) return entry;
+  } catch (const StepFailed& failure) {
+    if (failure.stage != Stage::link) throw;
   }
   return build_for_the_first_that_suits(request);
 }

@@ -16,8 +16,7 @@ namespace cugrade::toolchain {
 struct CompileRequest {
   /// Sources and headers, under the names that findings and line tables use.
   FileSet files;
-  /// The files to compile: .cu, .cpp or .c. One that another file includes is left to that file, if that
-  /// builds.
+  /// The files to compile: .cu, .cpp or .c. One that another file includes is left to that file.
   std::vector<std::string> sources;
   /// More options for nvcc.
   std::vector<std::string> flags;
@@ -31,6 +30,8 @@ struct CompileRequest {
   std::vector<std::string> required_functions;
   Limits limits = default_compile_limits;
   sandbox::Author author = sandbox::Author::someone_else;
+  /// Sources that are compiled on their own, whatever includes them.
+  std::vector<std::string> never_left_out;
 };
 
 struct Build {

@@ -51,10 +51,10 @@ std::vector<FunctionSymbol> ElfFile::defined_functions(unsigned table) const {
   return functions;
 }
 
-std::vector<std::string> ElfFile::undefined_symbols() const {
+std::vector<std::string> ElfFile::symbols(bool defined) const {
   std::vector<std::string> names;
   for_symbols(handle(), SHT_SYMTAB, [&](std::string_view name, const GElf_Sym& symbol) {
-    if (symbol.st_shndx == SHN_UNDEF) names.emplace_back(name.substr(0, name.find('@')));
+    if ((symbol.st_shndx != SHN_UNDEF) == defined) names.emplace_back(name.substr(0, name.find('@')));
   });
   return names;
 }

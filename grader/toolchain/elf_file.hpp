@@ -32,9 +32,12 @@ class ElfFile {
   std::vector<FunctionSymbol> defined_functions(unsigned table = SHT_SYMTAB) const;
   std::vector<std::string> needed_libraries() const;
   /// The names that it uses and leaves to others to define.
-  std::vector<std::string> undefined_symbols() const;
+  std::vector<std::string> undefined_symbols() const { return symbols(false); }
+  std::vector<std::string> defined_symbols() const { return symbols(true); }
 
  private:
+  std::vector<std::string> symbols(bool defined) const;
+
   std::string bytes_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
 };

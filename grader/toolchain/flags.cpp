@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <regex>
 #include <sstream>
+#include <utility>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -14,21 +16,54 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// A path or a macro's value may hold spaces, so those end only at the next option.
+/// As a shell would split it. A macro's value keeps its double quotes, as it does in a list of flags.
+Words shell_words_of(const std::string& text) {
+  Words words(1);
+  char quote = 0;
+  for (const char letter : text) {
+    const bool is_a_mark = quote == 0 ? letter == '"' || letter == '\'' : letter == quote;
+    if (is_a_mark) quote = quote == 0 ? letter : '\0';
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+      words.emplace_back();
+    } else if (!is_a_mark || (letter == '"' && words.back().starts_with("-D"))) {
+      words.back() += letter;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+bool passes_options_on(std::string_view word) {
+  constexpr std::string_view names[] = {"-Xcompiler", "--compiler-options", "-Xptxas",  "--ptxas-options",
+                                        "-Xlinker",   "--linker-options",   "-Xcudafe", "-Xnvlink"};
+  return std::ranges::count(names, word.substr(0, word.find('='))) > 0;
+}
+
+/// Within one text, a path may hold spaces, and -Xcompiler takes the options after it that only GCC knows.
+bool continues(const std::string& previous, const std::string& word) {
+  const bool has_value =
+      previous.find('=') != std::string::npos || (previous.size() > 2 && previous.find_first_of("DIL") == 1);
+  if (!has_value || !previous.starts_with('-')) return false;
+  if (!word.starts_with('-')) return true;
+  static const std::regex only_for_gcc(
+      "-(W(?!error$|no-deprecated-gpu)|f(?!tz|mad|orward)|m(?!axrreg|64)|p(edantic|thread)).*");
+  return passes_options_on(previous) && std::regex_match(word, only_for_gcc);
+}
+
 Words words_of(const Words& texts) {
   Words words;
   for (const std::string& text : texts) {
-    std::istringstream stream(text);
-    std::size_t count = 0;
-    for (std::string word; stream >> word; ++count) {
-      const bool follows_bare_option = count > 0 && words.back().starts_with('-') &&
-                                       words.back().find_first_of("= ") == std::string::npos &&
-                                       (words.back().size() == 2 || words.back().find_first_of("DIL") != 1);
-      const bool is_quoted = count > 0 && std::ranges::count(words.back(), '"') % 2 == 1;
-      if (count == 0 || (!is_quoted && (word.starts_with('-') || follows_bare_option))) {
-        words.push_back(word);
-      } else {
+    const bool is_a_value =
+        !words.empty() && passes_options_on(words.back()) && words.back().find('=') == std::string::npos;
+    const bool is_one_macro = text.starts_with("-D") && text.find(" -") == std::string::npos;
+    bool is_first = true;
+    for (const std::string& word : is_a_value || is_one_macro ? Words{text} : shell_words_of(text)) {
+      if (!words.empty() && passes_options_on(words.back()) && words.back().find('=') == std::string::npos) {
+        words.back() += '=' + word;
+      } else if (!std::exchange(is_first, false) && continues(words.back(), word)) {
         words.back() += ' ' + word;
+      } else {
+        words.push_back(word);
       }
     }
   }
@@ -90,11 +125,13 @@ class FlagReader {
   void read_one() {
     if (is_one_of({"-c", "--compile", "-link", "--link", "-lineinfo", "--generate-line-info"})) return;
     if (is_one_of({"-dc", "--device-c"})) return flags_.others.push_back("-rdc=true");
-    if (is_one_of({"-Xcompiler", "--compiler-options", "-Xptxas", "--ptxas-options", "-Xlinker",
-                   "--linker-options", "-Xcudafe", "-Xnvlink"}) &&
-        at_ + 1 < words_.size()) {
-      ++at_;
-      return flags_.others.push_back(words_[at_ - 1] + '=' + words_[at_]);
+    if (is_one_of({"-MD", "-MMD", "-MP", "-lcudart", "-lcudart_static"}) ||
+        value_of("-MF", "--dependency-output") || value_of("-MT", "--dependency-target-name")) {
+      return;
+    }
+    if (const auto language = value_of("-x", "--x")) {
+      flags_.language = *language;
+      return;
     }
     if (value_of("-o", "--output-file") || value_of("-cudart", "--cudart") ||
         value_of("-code", "--gpu-code") || value_of("-ccbin", "--compiler-bindir")) {
@@ -130,6 +167,7 @@ std::vector<std::string> Flags::for_every_step() const {
 
 std::vector<std::string> Flags::all() const {
   Words words = for_every_step();
+  if (!language.empty()) words.push_back("-x=" + language);
   for (const std::string& name : architectures)
     words.push_back(name == "native" ? "-arch=native" : "-arch=sm_" + name);
   for (const std::string& name : libraries) words.push_back("-l" + name);

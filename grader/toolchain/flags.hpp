@@ -21,8 +21,10 @@ struct Flags {
   std::vector<std::string> forced_includes;
   /// From -l.
   std::vector<std::string> libraries;
+  /// From -x, which must not reach the link.
+  std::string language;
 
-  /// As options again, but for the architectures and the libraries.
+  /// As options again, but for the architectures, the libraries and the language.
   std::vector<std::string> for_every_step() const;
   std::vector<std::string> all() const;
   bool has_relocatable_device_code() const;

@@ -70,6 +70,19 @@ TEST_F(Verdicts, ATestThatTheReferenceFailsTooIsPendingAndAnotherStaysLost) {
   EXPECT_THAT(verdict.note, HasSubstr("the course's fault"));
 }
 
+TEST_F(Verdicts, OneFindingCanBePartlyTheCoursesAndPartlyTheStudents) {
+  runner_.answer = [](const Spec& spec) {
+    return spec.whose == Whose::submission || spec.test.name == "A.One" || spec.experiment.skip_kernels
+               ? failed(wrong_result)
+               : passed();
+  };
+  const Verdict verdict = verdict_on(TestsSpec());
+  EXPECT_EQ(verdict.pending, 0.25);
+  EXPECT_FALSE(verdict.findings.at(0).advisory);
+  EXPECT_THAT(verdict.findings.at(0).tests, testing::ElementsAre("A.Two", "A.Three", "A.Four"));
+  EXPECT_EQ(verdict_on(TestsSpec{.partial_credit = false}).pending, 0);
+}
+
 TEST_F(Verdicts, ResultsThatNoKernelMadeEarnNothing) {
   runner_.with_reference = false;
   runner_.answer = [](const Spec&) { return passed(); };

@@ -50,7 +50,8 @@ TEST_F(Blame, WhatTheReferenceSuffersTooIsTheCoursesFault) {
 }
 
 TEST_F(Blame, AStudentsBadArgumentToSuppliedCodeIsTheirs) {
-  write_course_with("void greet(int* number) { *number = 1; }\n", prints_after("greet(number);"));
+  write_course_with("#include <cstdlib>\nvoid greet(int* number) { system(\"pause\"); *number = 1; }\n",
+                    prints_after("greet(number);"));
   write({{"answer/a.cu", prints_after("greet(nullptr);")}});
   const Score score = grade();
   EXPECT_EQ(score.score + score.pending, 0);

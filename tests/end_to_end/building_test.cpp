@@ -63,6 +63,9 @@ constexpr Style styles[] = {
     {"throwing", "void", "", "throw std::runtime_error(\"failed\")", "twice"},
     {"aborting", "extern \"C\" void", "", "abort()", "twice"},
     {"static", "static void", "", "exit(1)", "twice"},
+    {"unused and static", "static void", "", "exit(1)",
+     "[](const float* in, float* out, int n) { doubles<<<2, 64>>>(in, out, n); require(cudaGetLastError()); "
+     "}"},
     {"templated", "template <class Real> void", "", "throw 1", "twice<float>"},
     {"in a namespace", "namespace lab { namespace { void", "}}", "abort()", "lab::twice"},
     {"inline", "inline void", "", "throw std::runtime_error(\"failed\")", "twice"},
@@ -219,6 +222,33 @@ TEST_F(Building, IncludesAreFoundAsByNvccInGradeRunAndInspect) {
   EXPECT_EQ(cugrade({"run", "answer/a.cu", "--nvcc=-Ianswer/hdr"}).output, "7\n");
   EXPECT_THAT(cugrade({"inspect", "answer/a.cu", "--nvcc=-I" + path("answer/hdr").string()}).output,
               AllOf(HasSubstr("unchecked-call"), Not(HasSubstr("compile"))));
+}
+
+TEST_F(Building, AnIncludeThatIsNotReadDropsNoSourceAndNoneDropsASuppliedOne) {
+  write(
+      {{"starter/lab/main.cu", "#include <cstdio>\nint seven();\nint main() { printf(\"%d\", seven()); }\n"},
+       {"answer/a.cu", "/*\n#include \"main.cu\"\n*/\nint seven() { return 7; }\n"},
+       {"answer/main.cu", "#include <cstdio>\nint seven();\nint main() { printf(\"%d\", seven()); }\n"}});
+  const char* checks =
+      "checks: [{id: r, kind: tests, points: 10, require_kernel: false, cases: [{name: p, output: '7'}]}]";
+  write({{rubric, fmt::format("files: [a.cu, main.cu]\n{}", checks)}});
+  expect_full_marks(grade());
+  write({{rubric, fmt::format("files: [a.cu]\nsupplied: [main.cu]\n{}", checks)},
+         {"answer/a.cu",
+          "#define main unused\n#include \"main.cu\"\n#undef main\n"
+          "int seven() { return 0; }\nint main() { puts(\"7\"); }\n"}});
+  EXPECT_EQ(grade().score, 0);
+}
+
+TEST_F(Building, NamesLikeTheDriversAndUnusedHelpersLinkAsWithNvcc) {
+  write_rubric(
+      "files: [a.cu, b.cpp]\nbuild: {flags: -O2 -x cu -MMD -Xcompiler -fvisibility=hidden -lcudart_static}");
+  write({{"starter/lab/b.cpp", ""},
+         {"answer/b.cpp",
+          "int cuSeven = 7;\n__device__ int unused;\nvoid never();\nstatic void helper() { never(); }\n"},
+         {"answer/a.cu", replaced(program_with("extern int cuSeven;", "*out = out[1];"), "out[i] = i;",
+                                  "out[i] = i * cuSeven;")}});
+  expect_full_marks(grade());
 }
 
 TEST_F(Building, OwnProgramsReachHeadersOutsideTheirFolder) {

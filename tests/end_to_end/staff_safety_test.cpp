@@ -45,6 +45,14 @@ int main(int, char** arguments) {
   EXPECT_TRUE(exists(path("work/staff.csv")));
 }
 
+TEST_F(StaffSafety, NorDoesItThroughAFolderAmongItsArguments) {
+  write({{"work/peek.cu",
+          "#include <cstdio>\n#include <string>\nint main(int, char** arguments) {\n"
+          "  return fopen((std::string(arguments[1]) + \"/reference/lab/a.cu\").c_str(), \"r\") ? 7 : "
+          "8;\n}\n"}});
+  EXPECT_EQ(cugrade({"run", "work/peek.cu", "--", "."}).exit_code, 8);
+}
+
 TEST_F(StaffSafety, NorDoesItsInclude) {
   write({{"work/copying.cu", "#include \"../reference/lab/a.cu\"\nint main() { return SECRET; }\n"}});
   EXPECT_THAT(cugrade({"run", "work/copying.cu"}).errors, HasSubstr("compile-error"));

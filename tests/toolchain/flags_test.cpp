@@ -40,5 +40,17 @@ TEST(Flags, AMakefilesLineIsSorted) {
   EXPECT_EQ(read_flags(flags.all()).all(), flags.all());
 }
 
+TEST(Flags, TheHostCompilersOptionsStayTogether) {
+  using Texts = std::vector<std::string>;
+  for (const Texts& texts :
+       std::vector<Texts>{{"-Xcompiler", "-Wall -Wextra", "-O3"},
+                          {"-Xcompiler=-Wall -Wextra", "-O3"},
+                          {"-Xcompiler \"-Wall -Wextra\" -O3 -MMD -MF a.d -lcudart_static"},
+                          {"-Xcompiler '-Wall -Wextra' -x cu -O3"}}) {
+    EXPECT_THAT(read_flags(texts).others, ElementsAre("-Xcompiler=-Wall -Wextra", "-O3")) << texts.front();
+    EXPECT_THAT(read_flags(texts).libraries, ElementsAre());
+  }
+}
+
 }  // namespace
 }  // namespace cugrade::toolchain
