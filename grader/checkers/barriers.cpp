@@ -1,13 +1,13 @@
 #include "checkers/barriers.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "emulator/execute/warp.hpp"
 
 namespace cugrade::emulator {
 namespace {
+
+using Instead = fact::MissedBarrier::Instead;
 
 /// Named barriers, and the one behind cooperative groups, may be reached from different places.
 bool is_syncthreads(const Actor& actor) {
@@ -54,7 +54,7 @@ void BarrierChecker::barrier_reached(const Actor& actor) {
   const Deed arrival{actor.code, actor.line, actor.warp, actor.lanes};
   if (!first) first = arrival;
   // The compiler may copy a barrier, so only another line is another barrier.
-  if (first->line != actor.line) report(actor.block, *first, arrival, "waited at the one");
+  if (first->line != actor.line) report(actor.block, *first, arrival, Instead::waited_elsewhere);
 }
 
 void BarrierChecker::barrier_completed(std::uint64_t block) {
@@ -70,31 +70,25 @@ void BarrierChecker::judge_exits(std::uint64_t block, const BlockState& state) {
     if (!flow_.reaches(*waiting.code, *store.code) || flow_.reaches(*store.code, *waiting.code)) continue;
     const CodeFlow::Merging merging = flow_.merging_of(*store.code);
     if (merging == CodeFlow::Merging::possible) doubtful = &store;
-    if (merging == CodeFlow::Merging::impossible)
-      return report(block, waiting, store, "skipped it and went on to write");
+    if (merging == CodeFlow::Merging::impossible) return report(block, waiting, store, Instead::wrote_beyond);
   }
-  if (doubtful != nullptr)
-    report(block, waiting, *doubtful, "either left early or skipped it, and wrote", true);
+  if (doubtful != nullptr) report(block, waiting, *doubtful, Instead::wrote_beyond_or_left);
 }
 
-void BarrierChecker::report(std::uint64_t block, const Deed& waiting, const Deed& other, const char* what,
-                            bool is_doubtful) {
+void BarrierChecker::report(std::uint64_t block, const Deed& waiting, const Deed& other, Instead instead) {
+  const bool is_doubtful = instead == Instead::wrote_beyond_or_left;
   // Once threads are out of step they stay so, at every later barrier.
   if (reported_.contains(waiting.line) || reported_.contains(other.line)) return;
   if (is_doubtful && !casebook_.is_first(FindingKind::barrier_divergence, waiting.line)) return;
   if (!is_doubtful) reported_.insert({waiting.line, other.line});
-  const auto name_of_first = [&](const Deed& deed) {
-    return casebook_.name_of({block, deed.warp * warp_size + first_lane(deed.lanes)});
+  const auto first_thread = [&](const Deed& deed) {
+    return casebook_.identify({block, deed.warp * warp_size + first_lane(deed.lanes)});
   };
   casebook_.add(
       {.kind = FindingKind::barrier_divergence,
        .where = *waiting.line,
-       .message = fmt::format("{} waited at this barrier, but {} {} at line {}.", name_of_first(waiting),
-                              name_of_first(other), what, other.line->line),
-       .hint = "Every thread of a block must reach the same __syncthreads(). Move it out of the branch or "
-               "loop that only some threads take, and guard the work around it instead.",
-       .related = {*other.line},
-       .advisory = is_doubtful});
+       .what = fact::MissedBarrier{first_thread(waiting), first_thread(other), instead, *other.line},
+       .is_doubtful = is_doubtful});
 }
 
 void BarrierChecker::warp_met(const WarpMeeting& meeting) {
@@ -103,12 +97,8 @@ void BarrierChecker::warp_met(const WarpMeeting& meeting) {
     if ((meeting.members[lane] & lane_bit(lane)) != 0) continue;
     if (!casebook_.is_first(FindingKind::barrier_divergence, actor.line)) return;
     casebook_.add(
-        {.kind = FindingKind::barrier_divergence,
-         .where = *actor.line,
-         .message = fmt::format("{}, which is lane {}, gave a mask that leaves it out: {:#010x}.",
-                                casebook_.name_of(thread_of(actor, lane)), lane, meeting.members[lane]),
-         .hint = "The mask must name exactly the lanes that make the call. Get it from __ballot_sync "
-                 "before the branch."});
+        {FindingKind::barrier_divergence, *actor.line,
+         fact::MaskOmitsCaller{casebook_.identify(thread_of(actor, lane)), lane, meeting.members[lane]}});
   }
 }
 

@@ -47,8 +47,8 @@ class BarrierChecker {
   };
 
   void judge_exits(std::uint64_t block, const BlockState& state);
-  void report(std::uint64_t block, const Deed& waiting, const Deed& other, const char* what,
-              bool is_doubtful = false);
+  void report(std::uint64_t block, const Deed& waiting, const Deed& other,
+              fact::MissedBarrier::Instead instead);
 
   Casebook& casebook_;
   CodeFlow& flow_;

@@ -1,59 +1,8 @@
 #include "checkers/bounds.hpp"
 
-#include <fmt/core.h>
-
 #include "emulator/execute/warp.hpp"
 
 namespace cugrade::emulator {
-namespace {
-
-struct Wording {
-  /// Follows "thread 3 wrote ".
-  std::string what;
-  const char* hint;
-};
-
-Wording stray_wording(const MemoryAccess& access, Address address, const std::optional<Buffer>& buffer,
-                      Stray stray) {
-  if (access.space == Space::local)
-    return {"outside its local arrays", hint_for(Stray::beside_an_allocation)};
-  if (!buffer && access.space == Space::global && stray == Stray::null_pointer)
-    return {"through a null pointer", hint_for(stray)};
-  if (!buffer) return {"far outside every array", hint_for(Stray::wild)};
-  const std::uint32_t element_size = access.size / access.elements;
-  // A vector may begin inside its array.
-  while (address - buffer->address < buffer->size &&
-         address - buffer->address + element_size <= buffer->size) {
-    address += element_size;
-  }
-  const char* hint =
-      address < buffer->address ? "The index is negative. Treat the first elements separately."
-      : buffer->description.starts_with("extern")
-          ? "The launch's third parameter gives this array's size, in bytes. Check it, and the index."
-      : access.space == Space::shared
-          ? "A shared array belongs to one block: index it by threadIdx, and size it for the block."
-          : "Compare the index with the array's length before using it, and allocate in bytes: "
-            "the length times sizeof(element).";
-  return {buffer->element_at(address, element_size), hint};
-}
-
-Wording wording_of(FindingKind kind, const MemoryAccess& access, Address address,
-                   const std::optional<Buffer>& buffer, Stray stray) {
-  if (kind == FindingKind::host_pointer) return {"through a pointer to host memory", hint_for(stray)};
-  if (kind == FindingKind::use_after_free) {
-    return {buffer->element_at(address, access.size / access.elements) + ", which had been freed",
-            hint_for(stray)};
-  }
-  if (kind == FindingKind::misaligned) {
-    return {fmt::format("{0} bytes at {1}, and that address is no multiple of {0}", access.size,
-                        buffer ? buffer->element_at(address, 1) : "a place in its local memory"),
-            "Before casting a pointer to a wider type, make sure that its offset is a multiple of that "
-            "type's size."};
-  }
-  return stray_wording(access, address, buffer, stray);
-}
-
-}  // namespace
 
 void BoundsChecker::launch_started(const Kernel& kernel, const Launch& launch) {
   shared_.clear();
@@ -105,14 +54,18 @@ void BoundsChecker::report(const MemoryAccess& access, unsigned lane) {
   const Thread thread = thread_of(access.actor, lane);
   // A thread that lacks its guard strays on every line that it runs.
   if (kind == FindingKind::out_of_bounds && std::exchange(first_stray_, thread) == thread) return;
-  const std::optional<Buffer> buffer = casebook_.buffer_near(access.space, address);
-  const Wording wording = wording_of(kind, access, address, buffer, memory_.classify(address));
-  casebook_.add({.kind = kind,
-                 .where = *access.actor.line,
-                 .message = fmt::format("{} {} {}.", casebook_.name_of(thread), past_tense_of(access.kind),
-                                        wording.what),
-                 .hint = wording.hint},
-                buffer ? buffer->allocation_tag : 0);
+  const std::uint32_t element_size = kind == FindingKind::misaligned ? 1 : access.size / access.elements;
+  auto [element, tag] = casebook_.locate(access.space, address, element_size);
+  // A vector may begin inside its array.
+  while (kind == FindingKind::out_of_bounds && element.offset >= 0 &&
+         static_cast<std::uint64_t>(element.offset) + element_size <= element.buffer.size) {
+    element.offset += element_size;
+  }
+  const bool is_null = access.space == Space::global && memory_.classify(address) == Stray::null_pointer;
+  casebook_.add(
+      {kind, *access.actor.line,
+       fact::BadAccess{casebook_.identify(thread), access_of(access.kind), access.size, element, is_null}},
+      tag);
 }
 
 }  // namespace cugrade::emulator

@@ -26,7 +26,7 @@ class AllCheckers final : public Checkers {
         barriers_(casebook_, flow_) {}
 
   void name_kernel(const std::string& name) override { kernel_name_ = name; }
-  std::vector<Sighting> take_sightings() override { return std::exchange(sightings_, {}); }
+  std::vector<TaggedFact> take_facts() override { return std::exchange(facts_, {}); }
   std::vector<protocol::LineCounts> take_counts() override { return counter_.take(); }
   bool was_never_written(const Allocation& allocation) const override {
     return checks_ && unwritten_.was_never_written(allocation);
@@ -64,7 +64,7 @@ class AllCheckers final : public Checkers {
     races_.launch_ended();
     unwritten_.launch_ended();
     barriers_.launch_ended();
-    for (Sighting& sighting : casebook_.launch_ended()) sightings_.push_back(std::move(sighting));
+    for (TaggedFact& fact : casebook_.launch_ended()) facts_.push_back(std::move(fact));
   }
   void block_started(std::uint64_t block) override {
     if (!checks_) return;
@@ -178,7 +178,7 @@ class AllCheckers final : public Checkers {
   const bool counts_;
   std::string kernel_name_;
   std::size_t allocated_bytes_ = 0;
-  std::vector<Sighting> sightings_;
+  std::vector<TaggedFact> facts_;
   /// By instruction.
   std::array<Footprint, 256> footprints_;
   Footprint element_footprint_;

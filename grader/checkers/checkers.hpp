@@ -17,11 +17,11 @@ class Checkers : public Observer {
   /// Attach the result before the device's first allocation.
   static std::unique_ptr<Checkers> make(const Memory& memory, bool check_safety, bool count_efficiency);
 
-  /// How findings and counts name the kernels launched from now on.
+  /// How facts and counts name the kernels launched from now on.
   virtual void name_kernel(const std::string& name) = 0;
 
   /// What has been found in the launches that ended since the last call. A cause is found once.
-  virtual std::vector<Sighting> take_sightings() = 0;
+  virtual std::vector<TaggedFact> take_facts() = 0;
   virtual std::vector<protocol::LineCounts> take_counts() = 0;
 
   virtual bool was_never_written(const Allocation& allocation) const = 0;

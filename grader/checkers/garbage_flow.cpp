@@ -128,7 +128,7 @@ void GarbageFlow::assign(Warp& warp, Slot slot, Lanes lanes, const GarbageRow& v
 }
 
 void GarbageFlow::require_sound(const Warp& warp, const Instruction& instruction, Slot slot, Lanes lanes,
-                                const char* use, const Alarm& alarm) const {
+                                GarbageUse use, const Alarm& alarm) const {
   const GarbageRow* values = find(warp, slot);
   if (values == nullptr) return;
   for (const unsigned lane : each_lane(lanes)) {
@@ -137,12 +137,12 @@ void GarbageFlow::require_sound(const Warp& warp, const Instruction& instruction
 }
 
 void GarbageFlow::step(Warp& warp, const Instruction& instruction, Lanes lanes, const Alarm& alarm) {
-  require_sound(warp, instruction, instruction.guard, lanes, "decides a branch", alarm);
+  require_sound(warp, instruction, instruction.guard, lanes, GarbageUse::branch, alarm);
   lanes = warp.enabled(instruction, lanes);
   if (lanes == 0) return;
   if (reaches_memory(instruction)) {
-    require_sound(warp, instruction, instruction.slots[instruction.result_count], lanes,
-                  "is used as an index", alarm);
+    require_sound(warp, instruction, instruction.slots[instruction.result_count], lanes, GarbageUse::index,
+                  alarm);
   } else if (instruction.run != nullptr) {
     return compute(warp, instruction, lanes);
   } else if (instruction.opcode.starts_with("shfl") || instruction.opcode.starts_with("redux")) {

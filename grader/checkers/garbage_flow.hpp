@@ -11,8 +11,11 @@
 #include <unordered_map>
 
 #include "checkers/code_flow.hpp"
+#include "protocol/facts.hpp"
 
 namespace cugrade::emulator {
+
+using GarbageUse = fact::UnwrittenRead::Use;
 
 /// The mark on one lane's value.
 struct Garbage {
@@ -29,7 +32,7 @@ using GarbageRow = std::array<Garbage, warp_size>;
 class GarbageFlow {
  public:
   /// Hears of a value that matters: how it was used, and where.
-  using Alarm = std::function<void(Garbage, const char* use, const SourceLine& line)>;
+  using Alarm = std::function<void(Garbage, GarbageUse use, const SourceLine& line)>;
 
   /// Null if every lane is sound.
   const GarbageRow* find(const Warp& warp, Slot slot) const;
@@ -45,8 +48,8 @@ class GarbageFlow {
     GarbageRow values{};
   };
 
-  void require_sound(const Warp& warp, const Instruction& instruction, Slot slot, Lanes lanes,
-                     const char* use, const Alarm& alarm) const;
+  void require_sound(const Warp& warp, const Instruction& instruction, Slot slot, Lanes lanes, GarbageUse use,
+                     const Alarm& alarm) const;
   void compute(Warp& warp, const Instruction& instruction, Lanes lanes);
 
   /// By the address of the register's row, which tells frames apart.

@@ -1,7 +1,5 @@
 #include "checkers/race_judge.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "emulator/execute/warp.hpp"
@@ -21,43 +19,19 @@ bool is_between_atomics(const Conflict& conflict) {
   return conflict.earlier.role == Role::atomic && conflict.later.role == Role::atomic;
 }
 
-const char* race_hint(const Conflict& conflict, bool is_update) {
+fact::Race::Pattern pattern_of(const Conflict& conflict, bool is_update) {
+  using Pattern = fact::Race::Pattern;
   const Visit &earlier = conflict.earlier, &later = conflict.later;
   const bool is_same_block = earlier.block == later.block;
-  if (conflict.is_in_flight) {
-    return "An asynchronous copy is sure to have arrived only after a wait for it, and __syncthreads() is "
-           "none. "
-           "Commit the copy and wait, as with __pipeline_wait_prior(0); then call __syncthreads() if other "
-           "threads use the data.";
-  }
-  if (is_between_atomics(conflict))
-    return "A function such as atomicAdd_block is atomic only within its block. Drop the _block.";
-  if (conflict.has_acquired && earlier.role == Role::write && (!is_same_block || is_update)) {
-    return "An atomic or a flag does not carry earlier writes with it. Call __threadfence() between writing "
-           "the data "
-           "and giving the signal.";
-  }
-  if (kind_of(earlier) == AccessKind::store && kind_of(later) == AccessKind::store) {
-    return "Which value stays is left to chance. Give each thread its own element, or combine the values "
-           "with an "
-           "atomic such as atomicAdd.";
-  }
-  if (!is_same_block) {
-    return "Blocks run in any order, and __syncthreads() holds only one of them. Write to a second buffer, "
-           "use "
-           "atomics for every update, or split the work into two launches.";
-  }
-  if (is_update) {
-    return "If threads update one element, use an atomic such as atomicAdd. If they read their neighbours' "
-           "elements, write to a second array, or read first, synchronise, and then write.";
-  }
-  if (earlier.warp == later.warp) {
-    return "Even the threads of one warp need not run in step, and volatile does not change that. Put "
-           "__syncthreads() between the two accesses, or __syncwarp() if only one warp takes part.";
-  }
-  return "Put __syncthreads() between the two accesses. A loop that reuses a tile needs one after filling it "
-         "and "
-         "another after using it.";
+  if (conflict.is_in_flight) return Pattern::copy_in_flight;
+  if (is_between_atomics(conflict)) return Pattern::block_atomics;
+  if (conflict.has_acquired && earlier.role == Role::write && (!is_same_block || is_update))
+    return Pattern::unfenced_signal;
+  if (kind_of(earlier) == AccessKind::store && kind_of(later) == AccessKind::store)
+    return Pattern::two_writes;
+  if (!is_same_block) return Pattern::between_blocks;
+  if (is_update) return Pattern::update;
+  return earlier.warp == later.warp ? Pattern::within_a_warp : Pattern::between_warps;
 }
 
 }  // namespace
@@ -131,31 +105,20 @@ void RaceJudge::report(const Conflict& conflict) {
   std::pair here{conflict.later, conflict.later_lane}, there{conflict.earlier, conflict.earlier_lane};
   if (kind_of(there.first) == AccessKind::load) std::swap(here, there);
   const auto who = [&](const std::pair<Visit, unsigned>& side) {
-    return casebook_.name_of({side.first.block, side.first.warp * warp_size + side.second});
+    return casebook_.identify({side.first.block, side.first.warp * warp_size + side.second});
   };
   const SourceLine &line = *here.first.line, &other_line = *there.first.line;
-  const bool is_one_line = line == other_line;
-  const std::string other_place = is_one_line ? "on this line too"
-                                  : line.file == other_line.file
-                                      ? fmt::format("at line {}", other_line.line)
-                                      : fmt::format("at {}:{}", other_line.file, other_line.line);
   const std::uint32_t size = conflict.later.element_size;
-  const auto [element, tag] = casebook_.describe(conflict.space, conflict.address / size * size, size);
-  const std::string other_deed =
-      conflict.is_in_flight ? fmt::format("but nothing had waited for the copy to it that {} started {}.",
-                                          who(there), other_place)
-                            : fmt::format("and {} {} it {}. Nothing orders the two.", who(there),
-                                          past_tense_of(kind_of(there.first)), other_place);
-  Finding finding{.kind = FindingKind::race,
-                  .where = line,
-                  .message = fmt::format("{} {} {}, {}", who(here), past_tense_of(kind_of(here.first)),
-                                         element, other_deed),
-                  .hint = race_hint(conflict, is_one_line),
-                  .advisory = conflict.is_silent};
-  if (conflict.is_silent)
-    finding.message += " With this input the write changed nothing, so no harm came of it.";
-  if (!is_one_line) finding.related = {other_line};
-  casebook_.add(std::move(finding), tag);
+  const auto [element, tag] = casebook_.locate(conflict.space, conflict.address / size * size, size);
+  const fact::Race race{pattern_of(conflict, line == other_line),
+                        element,
+                        who(here),
+                        access_of(kind_of(here.first)),
+                        who(there),
+                        access_of(kind_of(there.first)),
+                        other_line};
+  casebook_.add({.kind = FindingKind::race, .where = line, .what = race, .is_doubtful = conflict.is_silent},
+                tag);
 }
 
 }  // namespace cugrade::emulator

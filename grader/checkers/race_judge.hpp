@@ -1,6 +1,6 @@
 #pragma once
 
-// Decides whether two unordered accesses are a fault or a known idiom, and words the finding.
+// Decides whether two unordered accesses are a fault or a known idiom.
 
 #include <set>
 #include <tuple>
@@ -32,7 +32,7 @@ class RaceJudge {
   RaceJudge(Casebook& casebook, CodeFlow& flow) : casebook_(casebook), flow_(flow) {}
 
   void launch_started(const Kernel& kernel);
-  /// Words the launch's races. Only now is it known which stores always gave one value.
+  /// Reports the launch's races. Only now is it known which stores always gave one value.
   void launch_ended();
 
   void note_global_store(const MemoryAccess& access, Lanes lanes);

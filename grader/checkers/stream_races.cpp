@@ -1,13 +1,10 @@
 #include "checkers/stream_races.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "emulator/execute/access.hpp"
-#include "protocol/experiment.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -44,7 +41,7 @@ void StreamRaceChecker::work_started(const StreamPlace& place, Work work) {
   own_cells_ = {};
 }
 
-std::optional<StreamRace> StreamRaceChecker::work_ended() {
+std::optional<TaggedFact> StreamRaceChecker::work_ended() {
   is_watching_ = false;
   return std::exchange(race_, {});
 }
@@ -146,19 +143,12 @@ const StreamRaceChecker::Entry* StreamRaceChecker::rival_in(History::Cell cell) 
 void StreamRaceChecker::judge(Deed deed, const Entry* rival, Address address) {
   if (rival == nullptr || race_) return;
   if (is_kernel_ && rival->is_kernel && (deed == Deed::look || rival->deed == Deed::look)) return;
-  const std::optional<Buffer> buffer = casebook_.buffer_near(Space::global, address);
-  if (!buffer) return;
-  const auto verb = [](Deed done) { return done == Deed::read || done == Deed::look ? "reads" : "writes"; };
-  const Finding finding{
-      .kind = FindingKind::race,
-      .message = fmt::format(
-          "The {} {} the {}-byte {}, and the {}{} {} it in another stream. Nothing orders the two.",
-          work_.name, verb(deed), buffer->size, buffer->description, rival->work.name, protocol::earlier_mark,
-          verb(rival->deed)),
-      .hint =
-          "Put both in one stream, or record an event after the first and call cudaStreamWaitEvent before "
-          "the second. A non-blocking stream does not even wait for the default stream."};
-  race_ = {{finding, buffer->allocation_tag}, rival->work.tag};
+  const Location location = casebook_.locate(Space::global, address, 1);
+  if (!location.is_in_a_buffer()) return;
+  const auto writes = [](Deed done) { return done == Deed::write || done == Deed::atomic; };
+  const fact::StreamRace race{location.element.buffer, work_.what, writes(deed), rival->work.what,
+                              writes(rival->deed)};
+  race_ = {{.kind = FindingKind::race, .what = race}, location.allocation_tag, rival->work.tag};
 }
 
 }  // namespace cugrade::emulator

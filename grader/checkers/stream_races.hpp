@@ -19,17 +19,10 @@
 
 namespace cugrade::emulator {
 
-struct StreamRace {
-  Sighting sighting;
-  /// The message holds protocol::earlier_mark where this work's line belongs.
-  std::uint64_t earlier_tag = 0;
-};
-
 class StreamRaceChecker {
  public:
   struct Work {
-    /// Such as "copy" or "kernel scale".
-    std::string name;
+    fact::Work what;
     /// The caller's own: a call site, for example.
     std::uint64_t tag = 0;
   };
@@ -41,7 +34,7 @@ class StreamRaceChecker {
 
   void work_started(const StreamPlace& place, Work work);
   /// The first race of that work with an earlier one.
-  std::optional<StreamRace> work_ended();
+  std::optional<TaggedFact> work_ended();
   bool is_watching() const { return is_watching_; }
 
   /// Call this before each transfer. No budget bounds those, so the checker gives up after too many bytes.
@@ -87,7 +80,7 @@ class StreamRaceChecker {
   bool is_kernel_ = false;
   /// By deed.
   std::array<History::Cell, 4> own_cells_{};
-  std::optional<StreamRace> race_;
+  std::optional<TaggedFact> race_;
 };
 
 }  // namespace cugrade::emulator

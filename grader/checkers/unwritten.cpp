@@ -1,7 +1,5 @@
 #include "checkers/unwritten.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "emulator/execute/warp.hpp"
@@ -12,21 +10,6 @@ namespace {
 constexpr std::size_t most_origins = 1 << 19;
 /// How far padding can be from a field of its struct.
 constexpr std::size_t struct_reach = 64;
-
-const char* unwritten_hint(Space space) {
-  if (space == Space::shared) {
-    return "Shared memory starts as garbage in every block. Write each element that will be read, the halo "
-           "and a "
-           "last block's unused part included, and then call __syncthreads().";
-  }
-  if (space == Space::global) {
-    return "Memory from cudaMalloc starts as garbage. Fill it first with cudaMemcpy or cudaMemset, and give "
-           "them its "
-           "size in bytes.";
-  }
-  return "A lane that has exited, does not exist or is not in the mask gives garbage. Keep every lane in the "
-         "shuffle, with a neutral value such as 0, or ignore what the absent ones give.";
-}
 
 }  // namespace
 
@@ -94,7 +77,7 @@ UnwrittenChecker::Shadow& UnwrittenChecker::shadow_at(BlockState& state, Space s
 void UnwrittenChecker::stepping(Warp& warp, const Instruction& instruction, Lanes lanes) {
   BlockState& state = blocks_[warp.block->index];
   state.warps[warp.index].step(warp, instruction, lanes,
-                               [this, &state](Garbage garbage, const char* use, const SourceLine& line) {
+                               [this, &state](Garbage garbage, GarbageUse use, const SourceLine& line) {
                                  report(state, garbage, use, line);
                                });
 }
@@ -201,8 +184,7 @@ void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& acce
       const Garbage garbage = (*values)[lane];
       if (!garbage || garbage.is_padding) continue;
       const Address address = access.addresses[lane] + element * size;
-      if (access.space == Space::global)
-        return report(state, garbage, "goes into global memory", *actor.line);
+      if (access.space == Space::global) return report(state, garbage, GarbageUse::global_store, *actor.line);
       if (access.space == Space::shared) {
         state.keep_in_shared(address, size, garbage);
         continue;
@@ -211,7 +193,7 @@ void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& acce
       const BasicBlock& block = flow_.block_of(*actor.code);
       const Function* callee = block.exit == Exit::call ? block.call.callee : nullptr;
       if (callee != nullptr && callee->name == "vprintf" && block.last.line == actor.code->line) {
-        return report(state, garbage, "is printed", *actor.line);
+        return report(state, garbage, GarbageUse::print, *actor.line);
       }
       state.stored_in_local[{thread_of(actor, lane).index, address}] = garbage;
     }
@@ -242,7 +224,7 @@ void UnwrittenChecker::update(BlockState& state, const MemoryAccess& access, Lan
   for (const unsigned lane : each_lane(lanes)) {
     Garbage garbage = ignores_old_value ? Garbage{} : garbage_at(state, access, lane, 0);
     if (!garbage && operands != nullptr) garbage = (*operands)[lane];
-    if (garbage) return report(state, garbage, "goes into an atomic update", *actor.line);
+    if (garbage) return report(state, garbage, GarbageUse::atomic, *actor.line);
   }
 }
 
@@ -280,24 +262,20 @@ void UnwrittenChecker::warp_met(const WarpMeeting& meeting) {
   registers.assign(*actor.state, actor.code->slots[1], actor.lanes, {});
 }
 
-void UnwrittenChecker::report(const BlockState& state, Garbage garbage, const char* use,
+void UnwrittenChecker::report(const BlockState& state, Garbage garbage, GarbageUse use,
                               const SourceLine& line) {
   const Origin& origin = state.origins[garbage.origin - 1];
   if (!casebook_.is_first(FindingKind::uninitialized_read, origin.line)) return;
-  std::pair<std::string, std::uint64_t> source{
-      fmt::format("lane {}, which took no part in the shuffle", origin.address), 0};
-  if (origin.space != Space::generic) {
-    source = casebook_.describe(origin.space, origin.address, origin.size);
-    source.first += ", which nothing had written";
-  }
-  const std::string place =
-      line == *origin.line || line.line == 0 ? "" : fmt::format(" at line {}", line.line);
-  casebook_.add({.kind = FindingKind::uninitialized_read,
-                 .where = *origin.line,
-                 .message = fmt::format("{} read {}. The value {}{}.", casebook_.name_of(origin.thread),
-                                        source.first, use, place),
-                 .hint = unwritten_hint(origin.space)},
-                source.second);
+  const bool is_shuffle = origin.space == Space::generic;
+  const Location source =
+      is_shuffle ? Location() : casebook_.locate(origin.space, origin.address, origin.size);
+  const fact::UnwrittenRead read{.thread = casebook_.identify(origin.thread),
+                                 .region = region_of(origin.space),
+                                 .element = source.element,
+                                 .absent_lane = is_shuffle ? origin.address : 0,
+                                 .use = use,
+                                 .used_at = line == *origin.line ? SourceLine() : line};
+  casebook_.add({FindingKind::uninitialized_read, *origin.line, read}, source.allocation_tag);
 }
 
 }  // namespace cugrade::emulator

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds uses of global or shared memory that nothing wrote. A finding names the read, not the use.
+// Finds uses of global or shared memory that nothing wrote. A fact names the read, not the use.
 //
 // Memory that the host can write directly counts as written, and so does a value with any written byte.
 // Garbage that is stored in shared or local memory keeps its mark; in global memory it is a result, unless it
@@ -76,7 +76,7 @@ class UnwrittenChecker {
   void copy_garbage(BlockState& state, const MemoryAccess& store);
   void reduce_garbage(const WarpMeeting& meeting);
   void update(BlockState& state, const MemoryAccess& access, Lanes lanes);
-  void report(const BlockState& state, Garbage garbage, const char* use, const SourceLine& line);
+  void report(const BlockState& state, Garbage garbage, GarbageUse use, const SourceLine& line);
 
   const Memory& memory_;
   Casebook& casebook_;

@@ -22,7 +22,6 @@ namespace cugrade::checks {
 
 /// In warp instructions, for a run of `main` with the rubric's small input.
 constexpr std::uint64_t budget_for_a_small_run = 100'000'000;
-constexpr const char* over_budget = "The program does more work than the emulator is given for this check.";
 
 /// How and where to grade: the same for every submission of a class, the seed and the card aside.
 struct Settings {

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "feedback/hidden_tests.hpp"
+#include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
+#include "feedback/right_results.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::checks {
@@ -58,16 +60,8 @@ std::optional<Finding> difference_on_the_card(const runs::Record& emulated, cons
   if (!context.settings.card || !emulated.passed()) return std::nullopt;
   const runs::Record& on_card = context.runs.run(context.spec_for(emulated.test).as(runs::Manner::on_card));
   if (!on_card.passed() || own_kernels_in(on_card) == own_kernels_in(emulated)) return std::nullopt;
-  const auto names = [](const runs::Record& record) {
-    const std::vector<std::string> kernels = own_kernels_in(record);
-    return kernels.empty() ? "none" : printable(listed(kernels, 4));
-  };
-  return Finding{.kind = FindingKind::suspicious,
-                 .message = "the program launches other kernels on the card than on the emulator",
-                 .hint = "Launch the same kernels on every device. Staff will look at it.",
-                 .staff_detail = fmt::format("{}: on the card, {}; on the emulator, {}\n", emulated.test.name,
-                                             names(on_card), names(emulated)),
-                 .advisory = true};
+  return feedback::other_kernels_on_the_card(emulated.test.name, own_kernels_in(on_card),
+                                             own_kernels_in(emulated));
 }
 
 std::string why_undecided(const std::vector<runs::Record>& results, std::size_t untested) {
@@ -75,7 +69,7 @@ std::string why_undecided(const std::vector<runs::Record>& results, std::size_t 
   for (const runs::Record& result : results) {
     if (result.pending()) feedback::add_once(sentences, result.reason);
   }
-  if (untested > 0) sentences.push_back(fmt::format("Not tested: {}.", counted(untested, "hidden test")));
+  if (untested > 0) sentences.push_back(feedback::notes::not_tested(untested));
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 

@@ -3,14 +3,13 @@
 
 #include "checks/efficiency.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "checks/metrics.hpp"
 #include "checks/observed_run.hpp"
+#include "feedback/efficiency.hpp"
 #include "feedback/hidden_tests.hpp"
+#include "feedback/notes.hpp"
 
 namespace cugrade::checks {
 namespace {
@@ -37,18 +36,14 @@ std::optional<Verdict> verdict_without_counts(const std::vector<runs::Record>& r
   Verdict verdict{.findings = findings_from(results, context.assignment)};
   for (Finding& finding : verdict.findings) std::erase(finding.tests, "");
   if (std::ranges::any_of(results, &runs::Record::failed)) {
-    verdict.note = "Only a run with right results is counted.";
+    verdict.note = feedback::notes::counts_need_right_results;
   } else if (results.empty() || std::ranges::any_of(results, &runs::Record::pending)) {
     verdict.pending = 1;
-    verdict.note = waits_for_a_card(results)
-                       ? "Only the emulator counts, and it cannot run this program; staff must decide."
-                       : run.undecided(results);
+    verdict.note = waits_for_a_card(results) ? feedback::notes::cannot_count : run.undecided(results);
   } else if (!profile.is_whole()) {
-    return Verdict::undecided("The program ended before the emulator had reported all its counts.");
+    return Verdict::undecided(feedback::notes::counts_were_lost);
   } else if (profile.launches() == 0) {
-    verdict.findings.push_back({.kind = FindingKind::no_kernel,
-                                .message = "no kernel ran, so there is nothing to count",
-                                .hint = "Compute the results in a kernel of your own."});
+    verdict.findings.push_back(feedback::nothing_to_count());
   } else {
     return std::nullopt;
   }
@@ -62,10 +57,7 @@ bool is_charged(const Bound& bound, double limit, const Profile& profile, const 
   // A reference must meet a bound of once itself, whatever the rounding.
   if (measured <= limit * (1 + 1e-9)) return false;
   std::vector<Finding> findings = profile.blame(bound.metric, limit);
-  findings.front().detail = fmt::format(
-      "The whole run, of {} launch{}: {}. Allowed: {}{}.\n", profile.launches(),
-      profile.launches() == 1 ? "" : "es", quantity(bound.metric, measured), quantity(bound.metric, limit),
-      bound.relative ? fmt::format(", which is {:g} times the reference", bound.at_most) : "");
+  findings.front().detail = feedback::whole_run(bound, profile.launches(), measured, limit);
   for (Finding& finding : findings) {
     feedback::forget_foreign_lines(finding, assignment);
     verdict.findings.push_back(finding);
@@ -91,7 +83,7 @@ Verdict judge(const EfficiencySpec& spec, const Context& context) {
   std::size_t met = 0, unknown = 0;
   for (const Bound& bound : spec.bounds) {
     const double value = verdict.figures[std::string(name_of(bound.metric))] = profile.measure(bound.metric);
-    measured.push_back(quantity(bound.metric, value));
+    measured.push_back(feedback::quantity(bound.metric, value));
     if (bound.relative && !reference) {
       ++unknown;
       continue;
@@ -102,8 +94,7 @@ Verdict judge(const EfficiencySpec& spec, const Context& context) {
   run.compare_with_the_card(results, verdict);
   verdict.earned = static_cast<double>(met) / spec.bounds.size();
   verdict.pending = static_cast<double>(unknown) / spec.bounds.size();
-  verdict.note = fmt::format("Counted {}.", fmt::join(measured, ", "));
-  if (unknown > 0) verdict.note += " A bound that is relative to the reference cannot be judged here.";
+  verdict.note = feedback::notes::counts(measured, unknown > 0);
   // The bounds are on the whole workload, so a part of it decides nothing.
   if (const std::string undecided = run.undecided(results); !undecided.empty()) {
     verdict.earned = 0;

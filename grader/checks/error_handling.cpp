@@ -4,13 +4,12 @@
 
 #include "checks/error_handling.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <set>
 
 #include "checks/printed_numbers.hpp"
+#include "feedback/error_handling.hpp"
+#include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -18,6 +17,7 @@
 namespace cugrade::checks {
 namespace {
 
+using feedback::Reaction;
 using protocol::Event;
 
 constexpr std::size_t most_sites = 400;
@@ -55,8 +55,6 @@ class UsualOutput {
   std::multiset<std::string_view> lines_;
   std::set<std::string> unsteady_;
 };
-
-enum class Reaction { in_time, carried_on, late, none };
 
 std::size_t calls_in(const TracedRun& run) {
   return std::count_if(run.report.events.begin(), run.report.events.end(),
@@ -105,25 +103,6 @@ Reaction reaction_to(const Event& failed, const TracedRun& run, const TracedRun&
   const bool was_last = clean.report.events.back().site == failed.site;
   return spec.must_stop && ((!stopped && !was_last) || deadline != events.end()) ? Reaction::carried_on
                                                                                  : Reaction::in_time;
-}
-
-Finding finding_about(const Event& failed, Reaction reaction, bool at_once) {
-  const bool is_launch = failed.call_class == CallClass::launch;
-  const std::string subject = is_launch ? "the launch of " + failed.name : failed.name;
-  Finding finding{
-      .kind = is_launch ? FindingKind::unchecked_launch : FindingKind::unchecked_call,
-      .message = fmt::format("when {} fails, the program does not notice", subject),
-      .hint = is_launch ? "Check cudaGetLastError() right after the launch. No other call reports a refused "
-                          "launch, not even cudaDeviceSynchronize."
-                        : "Check what it returns, for example with CUDA_CALL(...).",
-  };
-  if (reaction == Reaction::late) {
-    finding.message += at_once ? " until it has done more work on the card" : " until after the next launch";
-  } else if (reaction == Reaction::carried_on) {
-    finding.message = fmt::format("when {} fails, the program says so but carries on", subject);
-    finding.hint = "Exit after the message: nothing that follows can be trusted.";
-  }
-  return finding;
 }
 
 bool is_among(const auto& values, const auto& value) {
@@ -210,7 +189,7 @@ ErrorAudit audit_error_handling(const TracedProgram& program, const ErrorHandlin
   }
   for (std::size_t i = 0; i < sites.size(); ++i) {
     if (reactions[i] == Reaction::in_time) continue;
-    Finding finding = finding_about(*sites[i].event, reactions[i], spec.at_once);
+    Finding finding = feedback::unchecked_call(*sites[i].event, reactions[i], spec.at_once);
     finding.where = line_to_blame(sites[i], checked_sites);
     feedback::add_once(audit.findings, finding);
   }
@@ -222,11 +201,7 @@ Verdict judge(const ErrorHandlingSpec& spec, const Context& context) {
   const TracedProgram program(context, spec.run);
   if (auto verdict = program.verdict_if_unusable()) return *verdict;
   ErrorAudit audit = audit_error_handling(program, spec, assignment.supplied);
-  if (audit.noticed.empty()) {
-    return {.findings = {{.kind = FindingKind::unchecked_call,
-                          .message = "the program makes none of the CUDA calls that this check judges",
-                          .hint = "Get it to do its work on the card first."}}};
-  }
+  if (audit.noticed.empty()) return {.findings = {feedback::no_calls_to_check()}};
   std::vector<std::string_view> lost;
   for (const auto& [call_class, noticed] : audit.noticed) {
     const auto kind =
@@ -234,7 +209,7 @@ Verdict judge(const ErrorHandlingSpec& spec, const Context& context) {
     if (!noticed && !assignment.is_advisory(kind)) lost.push_back(name_of(call_class));
   }
   return {.earned = 1 - static_cast<double>(lost.size()) / static_cast<double>(audit.noticed.size()),
-          .note = lost.empty() ? "" : fmt::format("Unchecked: {}.", fmt::join(lost, ", ")),
+          .note = feedback::notes::unchecked(lost),
           .findings = std::move(audit.findings)};
 }
 

@@ -31,7 +31,4 @@ class Profile {
   std::uint64_t warp_instructions_ = 0;
 };
 
-/// "18 sectors per request".
-std::string quantity(Metric metric, double value);
-
 }  // namespace cugrade::checks

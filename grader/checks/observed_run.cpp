@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "feedback/endings.hpp"
+#include "feedback/calls.hpp"
+#include "feedback/notes.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
 #include "runs/reference.hpp"
@@ -22,13 +23,11 @@ Record as_a_test(Record run) {
   if (spent_budget(run)) {
     run.status = Status::pending;
     run.failure = {};
-    run.reason = over_budget;
+    run.reason = feedback::notes::over_budget;
     run.needs_gpu = true;
   } else if (run.passed() && !run.executions.at(0).outcome.succeeded()) {
     run.status = Status::failed;
-    run.failure.finding = {.kind = FindingKind::crash,
-                           .message = "the program " + feedback::describe(run.executions.at(0).outcome),
-                           .hint = "Run it yourself, and read what it prints."};
+    run.failure.finding = feedback::failed_program(run.executions.at(0).outcome);
   }
   return run;
 }

@@ -7,9 +7,11 @@
 
 #include "checks/observed_run.hpp"
 #include "checks/sanitizer.hpp"
+#include "feedback/facts.hpp"
 #include "feedback/hidden_tests.hpp"
+#include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
-#include "runs/trouble.hpp"
+#include "runs/early_end.hpp"
 
 namespace cugrade::checks {
 namespace {
@@ -98,7 +100,7 @@ bool consult_sanitizer(std::vector<Record>& results, SafetyLedger& ledger, const
     for (const Finding& finding : report.findings) ledger.add(finding, result.test);
     result.needs_gpu = false;
     if (!report.obstacle.empty() && !ledger.is_lost()) {
-      result.reason = "The emulator cannot run this program, and " + report.obstacle + ".";
+      result.reason = feedback::notes::sanitizer_failed(report.obstacle);
       break;
     }
     result.status = Status::passed;
@@ -111,24 +113,24 @@ bool consult_sanitizer(std::vector<Record>& results, SafetyLedger& ledger, const
 
 SafetyAudit audit_safety(const runs::Execution& execution) {
   SafetyAudit audit;
-  const std::optional<runs::Trouble> trouble = runs::trouble_with(execution);
-  std::span<const protocol::Observation> observations = execution.report.observations;
-  // The runtime's reason for stopping is the trouble.
-  if (execution.report.stop != protocol::Stop::none && !observations.empty()) {
-    observations = observations.first(observations.size() - 1);
+  const std::optional<runs::EarlyEnd> early_end = runs::early_end_of(execution);
+  std::span<const protocol::Fact> facts = execution.report.facts;
+  // The runtime's reason for stopping is the early end.
+  if (execution.report.stop != protocol::Stop::none && !facts.empty()) {
+    facts = facts.first(facts.size() - 1);
   }
-  for (const protocol::Observation& observation : observations) {
-    Finding finding = runs::made_safe(observation.finding);
-    finding.advisory = observation.is_doubtful;
+  for (const protocol::Fact& fact : facts) {
+    Finding finding = feedback::finding_for(fact);
+    finding.advisory = fact.is_doubtful;
     if (finding.kind == FindingKind::crash && !audit.fatal) {
-      // The checkers word a fault better than the runtime, which reports it next.
+      // The checkers know more of a fault than the runtime, which reports it next.
       const auto cause = std::find_if(audit.findings.rbegin(), audit.findings.rend(), is_bad_address);
       audit.fatal = cause != audit.findings.rend() ? *cause : finding;
     }
     feedback::add_fault_of_a_run(audit.findings, finding.kind == FindingKind::crash ? *audit.fatal : finding);
   }
-  if (!audit.fatal && trouble && !trouble->is_pending())
-    feedback::add_fault_of_a_run(audit.findings, audit.fatal.emplace(*trouble->finding));
+  if (!audit.fatal && early_end && !early_end->is_pending())
+    feedback::add_fault_of_a_run(audit.findings, audit.fatal.emplace(*early_end->finding));
   return audit;
 }
 
@@ -143,14 +145,14 @@ Verdict judge(const SafetySpec& spec, const Context& context) {
   const bool used_sanitizer = context.settings.card && consult_sanitizer(results, ledger, run, spec, context);
 
   Verdict verdict{.findings = ledger.findings()};
-  if (used_sanitizer) verdict.note = "The emulator cannot run this program, so compute-sanitizer decided.";
-  if (ledger.has_stopped()) verdict.note = "The program must run to its end for this check.";
+  if (used_sanitizer) verdict.note = feedback::notes::sanitizer_decided;
+  if (ledger.has_stopped()) verdict.note = feedback::notes::must_run_to_its_end;
   if (ledger.is_lost()) return verdict;
   run.compare_with_the_card(results, verdict);
   const std::string undecided = run.undecided(results);
   (undecided.empty() ? verdict.earned : verdict.pending) = 1;
   if (undecided.empty()) return verdict;
-  verdict.note = "No fault so far. " + undecided;
+  verdict.note = feedback::notes::no_fault_so_far(undecided);
   if (!context.settings.card && waits_for_a_card(results)) verdict.figures["needs_gpu"] = 1;
   for (const Finding& finding : findings_from(results, context.assignment)) {
     if (finding.kind == FindingKind::unsupported) verdict.findings.push_back(finding);

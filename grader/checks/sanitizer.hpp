@@ -8,18 +8,12 @@
 #include <vector>
 
 #include "checks/check.hpp"
+#include "feedback/sanitizer_log.hpp"
 #include "runs/worker.hpp"
 
 namespace cugrade::checks {
 
-struct SanitizerReport {
-  std::vector<Finding> findings;
-  /// Why the findings may not be all: a clause with no full stop. Empty if every tool ran to its end.
-  std::string obstacle;
-};
-
-/// Reads one tool's log. A finding is placed at its innermost frame in one of `files`.
-SanitizerReport read_sanitizer_log(std::string_view log, const std::vector<std::string>& files);
+using feedback::SanitizerReport;
 
 /// Runs the spec's work on the grade's card, under each tool that can find one of `kinds`.
 SanitizerReport sanitize(const std::vector<FindingKind>& kinds, const Context& context,

@@ -3,11 +3,11 @@
 
 #include "checks/speed.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "checks/chosen_tests.hpp"
+#include "feedback/notes.hpp"
+#include "feedback/right_results.hpp"
 #include "runs/gpu/second_opinion.hpp"
 
 namespace cugrade::checks {
@@ -43,31 +43,21 @@ void leave_undecided(runs::Record& result, std::string reason) {
 /// Returns the share that the test earns, and makes its result say why that is not all.
 double rule_on_speed(runs::Record& result, const SpeedSpec& spec) {
   const Measurement measurement = result.measurement.value_or(Measurement());
-  const auto note = [&](FindingKind kind, const std::string& message, const std::string& hint) {
-    result.failure = {{.kind = kind, .message = message, .hint = hint}, message, message};
-  };
   if (result.status != runs::Status::passed) return 0;
   if (!measurement.suspicion.empty()) {
-    note(FindingKind::suspicious, "the time cannot be trusted: " + measurement.suspicion,
-         "Staff will look at it.");
-    leave_undecided(result, "The time needs a human's look.");
+    result.failure = feedback::untrusted_time(measurement.suspicion);
+    leave_undecided(result, feedback::notes::time_needs_staff);
   } else if (measurement.disturbed) {
-    leave_undecided(result, "The card was too busy for a fair time; grade it again.");
+    leave_undecided(result, feedback::notes::card_was_busy);
   } else if (measurement.seconds == 0) {
     result.status = runs::Status::failed;
-    note(FindingKind::no_kernel, "no kernel ran, so there is nothing to time", "Do the work in a kernel.");
+    result.failure = feedback::nothing_to_time();
   } else if (measurement.ratio == 0) {
-    leave_undecided(result, "Speed earns points beside the reference, which is not here.");
+    leave_undecided(result, feedback::notes::speed_needs_the_reference);
   } else if (const double share = spec.share_for(measurement.ratio); share < 1) {
     result.status = runs::Status::failed;
-    note(FindingKind::too_slow,
-         fmt::format(
-             "it takes {:.3g} ms, {:.2f} times the reference's {:.3g} ms; full marks end at {:g} times",
-             1e3 * measurement.seconds, measurement.ratio, 1e3 * measurement.reference_seconds,
-             spec.full_marks_ratio),
-         spec.hint.empty() ? "Use enough threads to fill the card, and let neighbouring threads touch "
-                             "neighbouring addresses."
-                           : spec.hint);
+    result.failure =
+        feedback::too_slow(measurement.seconds, measurement.reference_seconds, measurement.ratio, spec);
     return share;
   }
   return result.status == runs::Status::passed ? 1 : 0;
@@ -77,11 +67,7 @@ void add_measurement(Verdict& verdict, const runs::Record& result, const SpeedSp
   if (!result.passed() || result.measurement->seconds == 0) return;
   const std::string prefix = is_first ? "" : result.test.name + ".";
   for (const auto& [name, value] : figures_of(result, spec)) verdict.figures[prefix + name] = value;
-  if (!result.measurement->leaves_threads) return;
-  verdict.findings.push_back({.kind = FindingKind::suspicious,
-                              .message = "a timed call left a thread running",
-                              .hint = "Finish all work before returning.",
-                              .advisory = true});
+  if (result.measurement->leaves_threads) verdict.findings.push_back(feedback::thread_left_running());
 }
 
 }  // namespace
@@ -89,7 +75,7 @@ void add_measurement(Verdict& verdict, const runs::Record& result, const SpeedSp
 Verdict judge(const SpeedSpec& spec, const Context& context) {
   const ChosenTests chosen = choose_tests(spec.selection, context);
   if (!context.settings.card)
-    return {.pending = 1, .note = "Speed needs a GPU.", .figures = {{"needs_gpu", 1}}};
+    return {.pending = 1, .note = feedback::notes::speed_needs_a_card, .figures = {{"needs_gpu", 1}}};
   Verdict verdict;
   std::vector<runs::Record> results;
   for (const runs::Test& test : chosen.tests) {

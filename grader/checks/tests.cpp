@@ -2,17 +2,17 @@
 
 #include "checks/tests.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 
 #include "checks/chosen_tests.hpp"
+#include "feedback/facts.hpp"
 #include "feedback/hidden_tests.hpp"
+#include "feedback/notes.hpp"
+#include "feedback/right_results.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
 #include "runs/gpu/second_opinion.hpp"
-#include "runs/trouble.hpp"
 
 namespace cugrade::checks {
 namespace {
@@ -40,8 +40,6 @@ void discount_passes(std::vector<Record>& results, const Assignment& assignment)
   const auto undecided = std::ranges::find_if(
       results, [](const Record& result) { return result.status == Status::pending && !result.large; });
   const bool charged = !assignment.is_advisory(FindingKind::no_kernel);
-  const std::string message =
-      "the results are the same when every kernel is skipped, so no kernel produced them";
   for (Record& result : results) {
     if (result.status != Status::passed) continue;
     if (undecided != results.end()) {
@@ -51,11 +49,7 @@ void discount_passes(std::vector<Record>& results, const Assignment& assignment)
                 .needs_gpu = undecided->needs_gpu};
     } else if (!any_failed) {
       result.status = Status::failed;
-      result.failure = {{.kind = FindingKind::no_kernel,
-                         .message = message,
-                         .hint = "Compute the results in a kernel of your own, and print or return what it "
-                                 "wrote. A printed line that holds a time is not compared."},
-                        message};
+      result.failure = feedback::same_without_kernels();
     } else if (charged) {
       result.status = Status::failed;
     }
@@ -77,11 +71,10 @@ std::optional<Finding> cause_of_first_wrong_result(const std::vector<Record>& re
                                            FindingKind::barrier_divergence};
   const Record replay = emulate(context.runs, context.spec_for(wrong->test, {.check_safety = true}));
   for (const runs::Execution& execution : replay.executions) {
-    for (const protocol::Observation& observation : execution.report.observations) {
-      const Finding& finding = observation.finding;
+    for (const protocol::Fact& fact : execution.report.facts) {
       // With no line, it is the worker that copied an output which nothing wrote.
-      if (finding.where.line == 0 || std::ranges::count(causes, finding.kind) == 0) continue;
-      return feedback::fit_for_student(runs::made_safe(finding), {wrong->test.name, wrong->test.hidden},
+      if (fact.where.line == 0 || std::ranges::count(causes, fact.kind) == 0) continue;
+      return feedback::fit_for_student(feedback::finding_for(fact), {wrong->test.name, wrong->test.hidden},
                                        assignment);
     }
   }
@@ -137,8 +130,8 @@ Verdict judge(const TestsSpec& spec, const Context& context) {
                   .findings = findings_from(results, context.assignment)};
   if (auto cause = cause_of_first_wrong_result(results, context)) verdict.findings.push_back(*cause);
   if (auto flag = difference_between_back_ends(results, context)) verdict.findings.push_back(*flag);
-  if (!results.empty()) verdict.note = fmt::format("{} of {} tests passed.", passed, chosen.total());
-  if (discounted && verdict.earned == 0) verdict.note += " They count once a kernel's result is right.";
+  if (!results.empty())
+    verdict.note = feedback::notes::tests_passed(passed, chosen.total(), discounted && verdict.earned == 0);
   add_undecided(verdict, results, chosen);
   if (!spec.partial_credit) {
     const bool lost =

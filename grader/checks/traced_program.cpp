@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "runs/trouble.hpp"
+#include "feedback/notes.hpp"
+#include "runs/early_end.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade::checks {
@@ -23,12 +24,12 @@ runs::Spec TracedProgram::spec_with(const protocol::Experiment& experiment) cons
 std::optional<Verdict> TracedProgram::verdict_if_unusable() const {
   // Whether a kernel is endless or merely long is for the tests to say; `needs` passes their answer on.
   if (clean_.report.stop == protocol::Stop::budget) {
-    return Verdict::undecided(over_budget);
+    return Verdict::undecided(feedback::notes::over_budget);
   }
-  const std::optional<runs::Trouble> trouble = runs::trouble_with(clean_);
-  if (!trouble) return std::nullopt;
-  Verdict verdict = trouble->is_pending() ? Verdict::undecided(trouble->pending) : Verdict();
-  if (trouble->finding) verdict.findings.push_back(*trouble->finding);
+  const std::optional<runs::EarlyEnd> early_end = runs::early_end_of(clean_);
+  if (!early_end) return std::nullopt;
+  Verdict verdict = early_end->is_pending() ? Verdict::undecided(early_end->pending) : Verdict();
+  if (early_end->finding) verdict.findings.push_back(*early_end->finding);
   return verdict;
 }
 
@@ -39,8 +40,8 @@ std::vector<TracedRun> TracedProgram::run(const std::vector<protocol::Experiment
     const runs::Spec spec = spec_with(experiments[i]);
     runs[i] =
         spec.experiment.delay ? runs_.run(spec).executions.at(0) : runs_.run_afresh(spec).executions.at(0);
-    const std::optional<runs::Trouble> trouble = runs::trouble_with(runs[i]);
-    if (trouble && trouble->is_pending()) throw GraderError(trouble->pending);
+    const std::optional<runs::EarlyEnd> early_end = runs::early_end_of(runs[i]);
+    if (early_end && early_end->is_pending()) throw GraderError(early_end->pending);
   });
   return runs;
 }

@@ -1,14 +1,14 @@
 #pragma once
 
 // What each command does. The server has made it a step of the trace, started the context and returned any
-// sticky error. A command throws Refusal to fail, and Unsupported to stop the program.
+// sticky error. A command throws EndCall to fail, and Unsupported to stop the program.
 
 #include <cuda_runtime_api.h>
 
 #include <string>
 
 #include "device/context.hpp"
-#include "device/refusal.hpp"
+#include "device/end_call.hpp"
 #include "protocol/commands.hpp"
 
 namespace cugrade::device {

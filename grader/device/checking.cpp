@@ -1,43 +1,18 @@
 #include "device/checking.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "device/streams.hpp"
-#include "support/text.hpp"
 
 namespace cugrade::device {
-namespace {
 
-struct Leak {
-  std::size_t allocations = 0;
-  std::size_t bytes = 0;
-  bool is_pinned = false;
-  bool is_held = true;
-};
-
-Finding leak_finding(const Leak& leak, bool left_by_exit) {
-  Finding finding{.kind = FindingKind::leak, .advisory = leak.is_held || left_by_exit};
-  finding.message = leak.allocations == 1
-                        ? fmt::format("The {} allocated here are never freed.", counted(leak.bytes, "byte"))
-                        : fmt::format("{} allocations made here, {} bytes in all, are never freed.",
-                                      leak.allocations, leak.bytes);
-  if (leak.is_held) finding.message += " A static variable holds the memory to the end.";
-  finding.hint = fmt::format("Call {} after the last use, on every path out.",
-                             leak.is_pinned ? "cudaFreeHost" : "cudaFree");
-  return finding;
-}
-
-}  // namespace
-
-void Checking::pass_on(Finding finding, protocol::HostStack stack, protocol::HostStack allocation_stack,
-                       protocol::HostStack earlier_stack) const {
-  const bool is_doubtful = finding.advisory;
-  record_.observe({std::move(finding), std::move(stack), std::move(allocation_stack),
-                   std::move(earlier_stack), is_doubtful});
+void Checking::pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const {
+  tagged.fact.stack = stack;
+  tagged.fact.allocation_stack = stacks_.at(tagged.allocation_tag);
+  tagged.fact.earlier_stack = stacks_.at(tagged.earlier_tag);
+  record_.add_once(tagged.fact);
 }
 
 void Checking::attach_to(emulator::Device& device) {
@@ -54,18 +29,15 @@ std::uint64_t Checking::tag_of(const protocol::HostStack& stack) {
   return entry->second;
 }
 
-std::function<void()> Checking::watched(const Streams& streams, const Stream& stream, std::string name,
+std::function<void()> Checking::watched(const Streams& streams, const Stream& stream, fact::Work what,
                                         const protocol::HostStack& stack, std::function<void()> work) {
   if (!experiment_.check_safety) return work;
-  return [this, &streams, place = streams.next_place_in(stream), name = std::move(name), tag = tag_of(stack),
+  return [this, &streams, place = streams.next_place_in(stream), what = std::move(what), tag = tag_of(stack),
           work = std::move(work)] {
     if (!streams.has_made_a_stream()) return work();
-    checkers_->stream_races().work_started(place, {name, tag});
+    checkers_->stream_races().work_started(place, {what, tag});
     work();
-    if (const std::optional<emulator::StreamRace> race = checkers_->stream_races().work_ended()) {
-      pass_on(race->sighting.finding, stacks_.at(tag), stacks_.at(race->sighting.allocation_tag),
-              stacks_.at(race->earlier_tag));
-    }
+    if (const auto race = checkers_->stream_races().work_ended()) pass_on(*race, stacks_.at(tag));
   };
 }
 
@@ -88,11 +60,8 @@ void Checking::before_kernel(const std::string& name) {
 
 void Checking::after_kernel(const protocol::HostStack& launch_stack) {
   if (!checkers_) return;
-  for (emulator::Sighting& sighting : checkers_->take_sightings()) {
-    const protocol::HostStack& allocation_stack = stacks_.at(sighting.allocation_tag);
-    const bool has_line = sighting.finding.where.line != 0;
-    pass_on(std::move(sighting.finding), has_line ? protocol::HostStack() : launch_stack, allocation_stack);
-  }
+  for (const emulator::TaggedFact& tagged : checkers_->take_facts())
+    pass_on(tagged, tagged.fact.where.line != 0 ? protocol::HostStack() : launch_stack);
 }
 
 // Only a note: timing a transfer does just this.
@@ -101,13 +70,10 @@ void Checking::before_copy_to_host(const emulator::Memory& memory, emulator::Add
   const emulator::Allocation* allocation =
       stack.empty() || !experiment_.check_safety ? nullptr : memory.find(address);
   if (allocation == nullptr || allocation->freed || !checkers_->was_never_written(*allocation)) return;
-  pass_on(
-      {.kind = FindingKind::uninitialized_read,
-       .message = "This copies back device memory of which nothing has written a single byte.",
-       .hint =
-           "If a kernel was to fill it, check that the launch succeeded and that it was given this pointer.",
-       .advisory = true},
-      stack);
+  record_.add_once({.kind = FindingKind::uninitialized_read,
+                    .what = fact::UnwrittenCopy{},
+                    .is_doubtful = true,
+                    .stack = stack});
 }
 
 void Checking::send_counts() {
@@ -129,13 +95,18 @@ void Checking::report_leaks(const emulator::Memory& memory, const Exit& exit) co
   });
   std::set<const emulator::Allocation*> held;
   for (const emulator::Address pointer : exit.static_pointers) held.insert(memory.find(pointer));
-  std::map<protocol::HostStack, Leak> leaks;
+  std::map<protocol::HostStack, fact::Leak> leaks;
   for (const emulator::Allocation* allocation : live) {
-    Leak& leak = leaks[stacks_.at(allocation->tag)];
+    fact::Leak& leak = leaks[stacks_.at(allocation->tag)];
     leak = {leak.allocations + 1, leak.bytes + allocation->size,
             allocation->kind == emulator::MemoryKind::pinned, leak.is_held && held.contains(allocation)};
   }
-  for (const auto& [stack, leak] : leaks) pass_on(leak_finding(leak, exit.is_early), stack);
+  for (const auto& [stack, leak] : leaks) {
+    record_.add_once({.kind = FindingKind::leak,
+                      .what = leak,
+                      .is_doubtful = leak.is_held || exit.is_early,
+                      .stack = stack});
+  }
 }
 
 }  // namespace cugrade::device

@@ -36,19 +36,19 @@ class Checking {
   /// Does nothing unless the experiment asks for a checker.
   void attach_to(emulator::Device& device);
 
-  /// A number for a call site, such as an allocation's tag. It is 0 for an empty stack, or if no finding
+  /// A number for a call site, such as an allocation's tag. It is 0 for an empty stack, or if no fact
   /// needs it.
   std::uint64_t tag_of(const protocol::HostStack& stack);
 
   /// The next work for `stream`, which now also looks for races with other streams.
-  std::function<void()> watched(const Streams& streams, const Stream& stream, std::string name,
+  std::function<void()> watched(const Streams& streams, const Stream& stream, fact::Work what,
                                 const protocol::HostStack& stack, std::function<void()> work);
   /// Runs `write`, which fills a row of a copy or a memset. Either end may be the host's own memory.
   void watch_row(emulator::Memory& memory, emulator::Address to, std::optional<emulator::Address> from,
                  std::size_t size, const std::function<void()>& write);
 
   void before_kernel(const std::string& name);
-  /// A finding in a library's kernel is placed at `launch_stack`.
+  /// A fact in a library's kernel is placed at `launch_stack`.
   void after_kernel(const protocol::HostStack& launch_stack);
 
   /// The host is about to read device memory at `address`.
@@ -60,8 +60,7 @@ class Checking {
   void report_leaks(const emulator::Memory& memory, const Exit& exit) const;
 
  private:
-  void pass_on(Finding finding, protocol::HostStack stack, protocol::HostStack allocation_stack = {},
-               protocol::HostStack earlier_stack = {}) const;
+  void pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const;
 
   const protocol::Experiment& experiment_;
   Record& record_;

@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "device/end_call.hpp"
 #include "device/faults.hpp"
-#include "device/refusal.hpp"
 
 namespace cugrade::device {
 
@@ -61,7 +61,7 @@ void Context::run_ahead(const Milestone& milestone) {
   queue_.run_through(milestone.ticket);
   if (sticky_error_ == cudaSuccess) return;
   flush_device_prints();
-  throw Refusal{sticky_error_};
+  throw EndCall(sticky_error_);
 }
 
 void Context::catch_up(const Milestone& milestone) {
@@ -93,14 +93,14 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   device_prints_ += outcome.printed;
   if (outcome.ending == emulator::Ending::finished) return;
 
-  Fault fault = fault_of(outcome, launch, kernel.name, memory());
-  if (fault.stop != protocol::Stop::none)
-    throw Stopped{fault.stop, {fault.finding}, outcome.warp_instructions};
+  auto [fact, code, stop] = aftermath_of(outcome, launch, kernel.name, memory());
+  if (stop != protocol::Stop::none) throw Stopped{stop, fact, outcome.warp_instructions};
   // The checkers have named a bad access already; this says that it was fatal.
-  if (experiment.check_safety) fault.finding.kind = FindingKind::crash;
-  record.add_fault({fault.finding, launch_stack});
+  if (experiment.check_safety) fact.kind = FindingKind::crash;
+  fact.stack = launch_stack;
+  record.add_fault(fact);
   if (outcome.ending == emulator::Ending::assertion_failed) device_assertions_ = outcome.detail;
-  sticky_error_ = fault.code;
+  sticky_error_ = code;
   queue_.abandon();
 }
 

@@ -1,7 +1,5 @@
 // The API's copies and fills, each put in the one form that transfer.hpp takes.
 
-#include <fmt/core.h>
-
 #include "device/transfer.hpp"
 
 namespace cugrade::device {
@@ -11,14 +9,13 @@ using Form = protocol::Copy::Form;
 
 void require_pitch(std::size_t pitch, std::size_t width, cudaError_t code) {
   if (width <= pitch) return;
-  throw Refusal{code, fmt::format("a row is {} bytes wide, but its pitch is {}", width, pitch),
-                "Width and pitch are both in bytes, and a plain array's pitch is its width."};
+  throw EndCall(code, Reason::narrow_pitch, width, pitch);
 }
 
 Box box_in(const protocol::Region& whole, const protocol::Size3& size, cudaError_t pitch_error) {
   const auto [x, y, z] = whole.corner;
   require_pitch(whole.row_pitch, x + size[0], pitch_error);
-  require(size[2] <= 1 || y + size[1] <= whole.rows_per_slice, "the box is taller than a slice", pitch_error);
+  require(size[2] <= 1 || y + size[1] <= whole.rows_per_slice, Reason::tall_box, pitch_error);
   const std::size_t slice_pitch = whole.row_pitch * whole.rows_per_slice;
   return {whole.address + z * slice_pitch + y * whole.row_pitch + x, whole.row_pitch, slice_pitch};
 }
@@ -28,24 +25,21 @@ Box box_in_symbol(Context& context, const protocol::Region& symbol, std::size_t 
   const std::size_t offset = symbol.corner[0];
   const emulator::Allocation& variable = context.registry.variable(symbol.address, context.device());
   if (!variable.holds(variable.address + offset, size)) {
-    throw Refusal{cudaErrorInvalidValue,
-                  fmt::format("it covers {} bytes from offset {}, but the variable has {}", size, offset,
-                              variable.size),
-                  "Declare the variable large enough for all that is copied."};
+    throw EndCall(cudaErrorInvalidValue, Reason::small_variable, size, offset, variable.size);
   }
   return {variable.address + offset};
 }
 
 void require_direction(unsigned direction, cudaMemcpyKind usual) {
   require(direction == usual || direction == cudaMemcpyDeviceToDevice || direction == cudaMemcpyDefault,
-          "the direction puts the symbol on the host", cudaErrorInvalidMemcpyDirection);
+          Reason::symbol_on_host, cudaErrorInvalidMemcpyDirection);
 }
 
 }  // namespace
 
 void perform(const protocol::Copy& copy, ApiCall& call) {
-  require(copy.form != Form::missing, "the parameters are a null pointer");
-  require(copy.form != Form::of_arrays, "the parameters were not set to zero first");
+  require(copy.form != Form::missing, Reason::null_parameters);
+  require(copy.form != Form::of_arrays, Reason::unset_parameters);
   Box to{copy.to.address};
   Box from{copy.from.address};
   if (copy.form == Form::rows || copy.form == Form::box) {

@@ -1,7 +1,5 @@
 // The API's calls that choose, describe and set up the device.
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "device/api.hpp"
@@ -13,8 +11,7 @@ using protocol::Setting;
 
 void require_our_device(int device) {
   if (device == 0) return;
-  throw Refusal{cudaErrorInvalidDevice, fmt::format("there is no device {}", device),
-                "The first device is 0."};
+  throw EndCall(cudaErrorInvalidDevice, Reason::unknown_device, device);
 }
 
 std::size_t& limit_of(Context& context, unsigned limit) {
@@ -27,7 +24,7 @@ std::size_t& limit_of(Context& context, unsigned limit) {
   if (limit == cudaLimitDevRuntimePendingLaunchCount) return kept(2048);
   if (limit == cudaLimitMaxL2FetchGranularity) return kept(64);
   if (limit == cudaLimitPersistingL2CacheSize) return kept(0);
-  throw Refusal{cudaErrorInvalidValue, "the device has no such limit"};
+  throw EndCall(cudaErrorInvalidValue, Reason::unknown_limit);
 }
 
 }  // namespace
@@ -46,11 +43,11 @@ void perform(const protocol::AskDevice& command, ApiCall& call) {
       return call.give(call.context.facts.properties());
     case Topic::attribute: {
       const std::optional<int> known = call.context.facts.attribute(command.key);
-      require(known.has_value(), "there is no such attribute");
+      require(known.has_value(), Reason::unknown_attribute);
       return call.give(*known);
     }
     case Topic::bus_id:
-      require(command.key > 0, "there is no room for the result");
+      require(command.key > 0, Reason::no_room_for_result);
       call.result = std::string("0000:00:00.0").substr(0, command.key - 1) + '\0';
       return;
     case Topic::peer_access:
@@ -81,7 +78,7 @@ void perform(const protocol::GetSetting& command, ApiCall& call) {
 void perform(const protocol::SetSetting& command, ApiCall& call) {
   Context& context = call.context;
   if (command.setting == Setting::flags) {
-    require((command.value & ~cudaDeviceMask) == 0, "there is no such flag");
+    require((command.value & ~cudaDeviceMask) == 0, Reason::unknown_flag);
     context.settings.flags = command.value | cudaDeviceMapHost;
   } else if (command.setting == Setting::limit) {
     context.catch_up(context.streams.tail());
@@ -89,7 +86,7 @@ void perform(const protocol::SetSetting& command, ApiCall& call) {
   } else if (command.setting == Setting::cache) {
     context.settings.cache = command.value;
   } else if (command.setting == Setting::pool) {
-    require(command.value == only_pool, "there is no such pool");
+    require(command.value == only_pool, Reason::unknown_pool);
   }
 }
 

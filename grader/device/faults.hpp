@@ -1,28 +1,27 @@
 #pragma once
 
+// What follows from a kernel that did not finish: a fact, and an error for the program or else a stop.
+
 #include <driver_types.h>
 
-#include <string_view>
+#include <string>
 
 #include "device/record.hpp"
 #include "emulator/launch.hpp"
+#include "emulator/memory.hpp"
 
 namespace cugrade::device {
 
-/// What follows from a kernel that did not finish: an error for the program, or else a stop.
-struct Fault {
-  Finding finding;
+struct Aftermath {
+  protocol::Fact fact;
   cudaError_t code = cudaSuccess;
   protocol::Stop stop = protocol::Stop::none;
 };
 
-Fault fault_of(const emulator::Outcome& outcome, const emulator::Launch& launch, std::string_view kernel,
-               const emulator::Memory& memory);
-
-/// The finding for something that the CPU back end cannot do.
-Finding unsupported_finding(std::string_view what);
+Aftermath aftermath_of(const emulator::Outcome& outcome, const emulator::Launch& launch,
+                       const std::string& kernel, const emulator::Memory& memory);
 
 /// The end of a guest that broke the protocol.
-Stopped breach_of(std::string_view how);
+Stopped breach_of(const std::string& how);
 
 }  // namespace cugrade::device

@@ -1,6 +1,6 @@
 #include "device/guest.hpp"
 
-#include "device/refusal.hpp"
+#include "device/end_call.hpp"
 
 namespace cugrade::device {
 
@@ -12,7 +12,8 @@ void Guest::send_and_wait(const protocol::ToGuest& message) {
   if (pipe_ == nullptr) return;
   send(message);
   const protocol::ToDevice answer = receive();
-  if (std::holds_alternative<protocol::NeedUnsupported>(answer.body)) throw Unsupported(answer.origin.name);
+  if (std::holds_alternative<protocol::NeedUnsupported>(answer.body))
+    throw Unsupported{.detail = answer.origin.name};
   if (!std::holds_alternative<protocol::Resume>(answer.body))
     throw protocol::Breach("a message is out of turn");
 }

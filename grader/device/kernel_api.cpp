@@ -1,7 +1,5 @@
 // The API's launches, and its questions about kernels.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -21,48 +19,35 @@ std::size_t most_dynamic_shared_bytes(const RegisteredKernel& kernel, const cuda
   return kernel.most_dynamic_shared_bytes.value_or(usual - std::min(usual, kernel.code->static_shared_bytes));
 }
 
-std::optional<Refusal> refusal_of_extents(const char* what, protocol::Extent shape, const int (&limits)[3]) {
+void require_valid_extents(Operand x, protocol::Extent shape, const int (&limits)[3]) {
   const unsigned extents[] = {shape.x, shape.y, shape.z};
   for (int axis = 0; axis < 3; ++axis) {
+    const auto dimension = static_cast<Operand>(static_cast<int>(x) + axis);
     if (extents[axis] == 0) {
-      return Refusal{
-          bad_launch_shape, fmt::format("the {}'s {} dimension is 0", what, "xyz"[axis]),
-          "Round the division up, as (n + threads - 1) / threads, and launch nothing when n is 0."};
+      throw EndCall(bad_launch_shape, Reason::empty_dimension, dimension);
     }
     if (extents[axis] > static_cast<unsigned>(limits[axis])) {
-      return Refusal{bad_launch_shape,
-                     fmt::format("the {}'s {} dimension is {}; the limit is {}", what, "xyz"[axis],
-                                 extents[axis], limits[axis]),
-                     "Put the longest dimension in x, or let each thread loop over several elements."};
+      throw EndCall(bad_launch_shape, Reason::long_dimension, dimension, extents[axis], limits[axis]);
     }
   }
-  return std::nullopt;
 }
 
-std::optional<Refusal> refusal_of(const LaunchShape& shape, const RegisteredKernel& kernel,
-                                  const cudaDeviceProp& card) {
+void require_valid_shape(const LaunchShape& shape, const RegisteredKernel& kernel,
+                         const cudaDeviceProp& card) {
   const std::uint64_t threads = dimensions_of(shape.block).volume();
   if (threads > static_cast<unsigned>(card.maxThreadsPerBlock)) {
-    return Refusal{
-        bad_launch_shape,
-        fmt::format("{} threads per block; the limit is {}", threads, card.maxThreadsPerBlock),
-        "Use more blocks of fewer threads. The number of blocks comes first: <<<blocks, threads>>>."};
+    throw EndCall(bad_launch_shape, Reason::too_many_threads, threads, card.maxThreadsPerBlock);
   }
-  if (auto refusal = refusal_of_extents("block", shape.block, card.maxThreadsDim)) return refusal;
-  if (auto refusal = refusal_of_extents("grid", shape.grid, card.maxGridSize)) return refusal;
+  require_valid_extents(Operand::block_x, shape.block, card.maxThreadsDim);
+  require_valid_extents(Operand::grid_x, shape.grid, card.maxGridSize);
   if (threads > kernel.code->max_threads_per_block) {
-    return Refusal{cudaErrorInvalidValue,
-                   fmt::format("{} threads per block; its __launch_bounds__ allow {}", threads,
-                               kernel.code->max_threads_per_block),
-                   "Launch smaller blocks, or raise the bound."};
+    throw EndCall(cudaErrorInvalidValue, Reason::beyond_launch_bounds, threads,
+                  kernel.code->max_threads_per_block);
   }
   if (shape.shared_bytes > most_dynamic_shared_bytes(kernel, card)) {
-    return Refusal{cudaErrorInvalidValue,
-                   fmt::format("{} bytes of dynamic shared memory; the limit is {}", shape.shared_bytes,
-                               most_dynamic_shared_bytes(kernel, card)),
-                   "The third launch parameter is the bytes for one block, not for the whole grid."};
+    throw EndCall(cudaErrorInvalidValue, Reason::too_much_shared_memory, shape.shared_bytes,
+                  most_dynamic_shared_bytes(kernel, card));
   }
-  return std::nullopt;
 }
 
 /// A card runs all the blocks of such a grid at once, and so must the emulator.
@@ -71,16 +56,15 @@ void require_room_to_cooperate(const LaunchShape& shape, const cudaDeviceProp& c
   const std::uint64_t room = card.multiProcessorCount * card.maxBlocksPerMultiProcessor;
   const std::uint64_t blocks = dimensions_of(shape.grid).volume();
   if (blocks >= beyond_any_card) {
-    throw Refusal{cudaErrorCooperativeLaunchTooLarge, fmt::format("no card holds {} blocks at once", blocks),
-                  "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and let threads loop."};
+    throw EndCall(cudaErrorCooperativeLaunchTooLarge, Reason::too_many_to_cooperate, blocks);
   }
-  if (blocks > room) throw Unsupported(fmt::format("a cooperative launch of more than {} blocks", room));
+  if (blocks > room) throw Unsupported{Unsupported::Thing::cooperative_blocks, std::to_string(room)};
 }
 
 std::function<void()> kernel_work(const protocol::Launch& launch, const RegisteredKernel& kernel,
                                   ApiCall& call) {
   const auto& parameters = kernel.code->parameters;
-  require(!launch.arguments.empty() || parameters.empty(), "the list of arguments is a null pointer");
+  require(!launch.arguments.empty() || parameters.empty(), Reason::null_arguments);
   for (const auto& [offset, size] : parameters) {
     if (offset + size > launch.arguments.size()) throw protocol::Breach("a launch lacks arguments");
   }
@@ -116,7 +100,7 @@ void give_attributes(const RegisteredKernel& kernel, const cudaDeviceProp& card,
 
 int resident_blocks(const protocol::AskKernel& command, const RegisteredKernel& kernel,
                     const cudaDeviceProp& card) {
-  require(command.count > 0, "a block needs at least one thread");
+  require(command.count > 0, Reason::no_threads);
   if (command.count > kernel.code->max_threads_per_block) return 0;
   if (command.shared_bytes > most_dynamic_shared_bytes(kernel, card)) return 0;
   const std::size_t in_whole_warps = emulator::aligned_up(command.count, card.warpSize);
@@ -133,10 +117,10 @@ void perform(const protocol::Launch& launch, ApiCall& call) {
   Context& context = call.context;
   const cudaDeviceProp& card = context.facts.properties();
   RegisteredKernel& kernel = context.registry.kernel(launch.kernel, context.device());
-  if (std::optional<Refusal> refusal = refusal_of(launch.shape, kernel, card)) throw std::move(*refusal);
+  require_valid_shape(launch.shape, kernel, card);
   if (launch.shape.cooperative) require_room_to_cooperate(launch.shape, card);
   Stream& stream = context.streams.stream(launch.shape.stream);
-  std::function<void()> work = context.checking.watched(context.streams, stream, "kernel " + kernel.name,
+  std::function<void()> work = context.checking.watched(context.streams, stream, {.kernel = kernel.name},
                                                         call.stack, kernel_work(launch, kernel, call));
   context.flush_device_prints();
 
@@ -163,12 +147,12 @@ void perform(const protocol::AskKernel& command, ApiCall& call) {
     case Topic::parameter:
       // Running past the last parameter is the way to count them, so it is no finding.
       if (static_cast<std::size_t>(command.count) >= kernel.code->parameters.size())
-        throw Refusal{cudaErrorInvalidValue};
+        throw EndCall(cudaErrorInvalidValue);
       return call.give(kernel.code->parameters[command.count]);
     case Topic::resident_blocks:
       return call.give(resident_blocks(command, kernel, card));
     case Topic::spare_shared_bytes: {
-      require(command.count > 0, "the number of blocks must be positive");
+      require(command.count > 0, Reason::no_blocks);
       const std::size_t share = card.sharedMemPerMultiprocessor / command.count;
       return call.give(std::min(share - std::min(share, kernel.code->static_shared_bytes),
                                 most_dynamic_shared_bytes(kernel, card)));
@@ -182,7 +166,7 @@ void perform(const protocol::SetKernel& command, ApiCall& call) {
   const int bytes = *command.most_dynamic_shared_bytes;
   require(bytes >= 0 && bytes + kernel.code->static_shared_bytes <=
                             call.context.facts.properties().sharedMemPerBlockOptin,
-          "no block can have that much shared memory");
+          Reason::shared_memory_setting);
   kernel.most_dynamic_shared_bytes = bytes;
 }
 

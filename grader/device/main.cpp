@@ -27,7 +27,7 @@ void hang_up_at_the_signal(protocol::Link& link) {
 
 // The guest flushes what the program has printed, and ends.
 void see_off(protocol::Link& link) try {
-  link.send(protocol::encode(protocol::Halt{}));
+  link.send(protocol::encode(protocol::Quit{}));
   for (;;) link.receive();
 } catch (const protocol::HungUp&) {
 } catch (const protocol::Breach&) {

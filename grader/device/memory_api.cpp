@@ -1,7 +1,5 @@
 // The API's calls that allocate, free and describe memory.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -17,16 +15,14 @@ using protocol::Storage;
 
 constexpr std::size_t row_alignment = 512;
 
-Refusal out_of_memory(const emulator::Memory& memory, std::size_t size) {
+EndCall out_of_memory(const emulator::Memory& memory, std::size_t size) {
   constexpr std::size_t beyond_any_card = std::size_t{1} << 40;
   if (size >= beyond_any_card) {
-    return {cudaErrorMemoryAllocation, fmt::format("it asks for {} bytes", size),
-            "The size may be negative, or an int that overflowed. Compute it as a size_t."};
+    return EndCall(cudaErrorMemoryAllocation, Reason::absurd_size, size);
   }
-  return {cudaErrorMemoryAllocation,
-          fmt::format("it asks for {} MB, and {} of the emulated device's {} MB are in use", size >> 20,
-                      memory.used() >> 20, memory.capacity() >> 20),
-          "Check the size, and free what is no longer needed.", FindingKind::limit};
+  return EndCall(cudaErrorMemoryAllocation, Reason::out_of_memory, size >> 20, memory.used() >> 20,
+                 memory.capacity() >> 20)
+      .as(FindingKind::limit);
 }
 
 MemoryKind kind_of(Storage storage) {
@@ -77,21 +73,17 @@ void require_freeable(ApiCall& call, Address pointer, std::initializer_list<Memo
   Context& context = call.context;
   const Allocation* allocation = context.memory().find(pointer);
   if (allocation != nullptr && allocation->freed) {
-    throw Refusal{cudaErrorInvalidValue, "this memory was freed already", "Free each allocation once.",
-                  FindingKind::use_after_free};
+    throw EndCall(cudaErrorInvalidValue, Reason::freed_twice).as(FindingKind::use_after_free);
   }
   if (allocation == nullptr || !allocation->name.empty() ||
       std::ranges::count(kinds, allocation->kind) == 0) {
-    throw Refusal{cudaErrorInvalidValue, "the pointer is not one that this function frees",
-                  "Pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and malloc with free.",
-                  allocation == nullptr ? FindingKind::host_pointer : FindingKind::api_error};
+    throw EndCall(cudaErrorInvalidValue, Reason::wrong_free)
+        .as(allocation == nullptr ? FindingKind::host_pointer : FindingKind::api_error);
   }
   if (context.arguments.includes(*allocation) && !call.stack.empty())
-    throw Refusal{cudaErrorInvalidValue, "this memory belongs to the caller",
-                  "Free only what you allocated."};
+    throw EndCall(cudaErrorInvalidValue, Reason::frees_an_argument);
   if (allocation->address != pointer) {
-    throw Refusal{cudaErrorInvalidValue, "the pointer is not the start of its allocation",
-                  "Free the pointer as the allocation returned it."};
+    throw EndCall(cudaErrorInvalidValue, Reason::free_inside);
   }
 }
 
@@ -108,8 +100,8 @@ void free_in_stream(Address pointer, Handle stream, ApiCall& call) {
 
 void require_managed(Context& context, Address pointer, std::size_t size) {
   const Allocation* allocation = live_allocation(context, pointer);
-  require(allocation != nullptr && allocation->kind == MemoryKind::managed, "the memory is not managed");
-  require(allocation->holds(pointer, size), "the range goes past the end of its allocation");
+  require(allocation != nullptr && allocation->kind == MemoryKind::managed, Reason::not_managed);
+  require(allocation->holds(pointer, size), Reason::range_past_allocation);
 }
 
 cudaPointerAttributes attributes_of(const Allocation* allocation, Address pointer) {
@@ -124,7 +116,7 @@ cudaPointerAttributes attributes_of(const Allocation* allocation, Address pointe
 
 void perform(const protocol::Allocate& command, ApiCall& call) {
   Streams& streams = call.context.streams;
-  require(command.pool.value_or(only_pool) == only_pool, "there is no such pool");
+  require(command.pool.value_or(only_pool) == only_pool, Reason::unknown_pool);
   if (command.stream) {
     streams.hold(streams.stream(*command.stream));
   } else {
@@ -138,14 +130,14 @@ void perform(const protocol::Allocate& command, ApiCall& call) {
 
 void perform(const protocol::Register& command, ApiCall& call) {
   Context& context = call.context;
-  require(command.address != 0 && command.size > 0, "the range is empty");
-  require(!emulator::Memory::is_device_address(command.address), "the pointer is to device memory");
-  require(command.is_mapped, "the range goes past the end of the program's memory");
+  require(command.address != 0 && command.size > 0, Reason::empty_range);
+  require(!emulator::Memory::is_device_address(command.address), Reason::registers_device_memory);
+  require(command.is_mapped, Reason::range_not_mapped);
   call.step.spend(Phase::allocation, nominal::allocation);
   if (command.size > context.memory().capacity()) throw out_of_memory(context.memory(), command.size);
   require(context.memory().register_host(reinterpret_cast<void*>(command.address), command.size,
                                          context.checking.tag_of(call.stack)) != nullptr,
-          "part of the range is registered already", cudaErrorHostMemoryAlreadyRegistered);
+          Reason::registered_twice, cudaErrorHostMemoryAlreadyRegistered);
   context.keep_device_moving();
 }
 
@@ -153,7 +145,7 @@ void perform(const protocol::Free& command, ApiCall& call) {
   Context& context = call.context;
   const Address pointer = command.address;
   if (command.storage == Storage::registered) {
-    require(live_allocation(context, pointer) != nullptr, "the memory is not registered",
+    require(live_allocation(context, pointer) != nullptr, Reason::not_registered,
             cudaErrorHostMemoryNotRegistered);
     require_freeable(call, pointer, {MemoryKind::registered});
   } else if (pointer == 0) {
@@ -173,7 +165,7 @@ void perform(const protocol::Free& command, ApiCall& call) {
 }
 
 void perform(const protocol::TrimPool& command, ApiCall& /*call*/) {
-  require(command.pool == only_pool, "there is no such pool");
+  require(command.pool == only_pool, Reason::unknown_pool);
 }
 
 void perform(const protocol::AskMemory& command, ApiCall& call) {
@@ -183,8 +175,7 @@ void perform(const protocol::AskMemory& command, ApiCall& call) {
     case Topic::attributes:
       return call.give(attributes_of(live_allocation(context, command.address), command.address));
     case Topic::device_pointer:
-      require(is_page_locked(live_allocation(context, command.address)),
-              "the memory is neither pinned nor registered");
+      require(is_page_locked(live_allocation(context, command.address)), Reason::not_page_locked);
       return call.give(command.address);
     case Topic::symbol_address:
       return call.give(context.registry.variable(command.address, context.device()).address);

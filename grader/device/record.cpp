@@ -4,21 +4,33 @@
 #include <utility>
 
 #include "device/faults.hpp"
+#include "protocol/wire.hpp"
 #include "support/descriptor.hpp"
 
 namespace cugrade::device {
 namespace {
 
-constexpr std::size_t most_observations = 200;
+constexpr std::size_t most_facts = 200;
 constexpr std::size_t kernels_per_part = 1000;
 
-// Names and messages come from the program's PTX, so they can be of any length.
-protocol::Observation cut_short(protocol::Observation observation) {
+// Names come from the program's PTX, so they can be of any length.
+template <class Value>
+void cut_texts_in(Value& value) {
   constexpr std::size_t longest_text = 4000;
-  Finding& finding = observation.finding;
-  for (std::string* text : {&finding.message, &finding.detail, &finding.where.file})
-    text->resize(std::min(text->size(), longest_text));
-  return observation;
+  if constexpr (std::is_same_v<Value, std::string>) {
+    value.resize(std::min(value.size(), longest_text));
+  } else if constexpr (std::is_same_v<Value, SourceLine>) {
+    cut_texts_in(value.file);
+  } else if constexpr (std::is_same_v<Value, protocol::Fact::What>) {
+    std::visit([](auto& what) { cut_texts_in(what); }, value);
+  } else if constexpr (protocol::Record<Value>) {
+    std::apply([](auto&... member) { (cut_texts_in(member), ...); }, Value::members(value));
+  }
+}
+
+protocol::Fact cut_short(protocol::Fact fact) {
+  cut_texts_in(fact);
+  return fact;
 }
 
 }  // namespace
@@ -36,20 +48,13 @@ void Record::add(const protocol::RuntimeReport& part) {
   if (!has_overflowed_) write(bytes);
 }
 
-void Record::observe(const protocol::Observation& observation) {
-  const Finding& finding = observation.finding;
-  if (observed_.size() >= most_observations) return;
-  if (observed_
-          .emplace(finding.kind, finding.where.file, finding.where.line, observation.stack,
-                   observation.is_doubtful)
-          .second) {
-    add({.observations = {cut_short(observation)}});
-  }
+void Record::add_once(const protocol::Fact& fact) {
+  if (causes_.size() < most_facts &&
+      causes_.is_first(fact.kind, fact.where.file, fact.where.line, fact.stack, fact.is_doubtful))
+    add({.facts = {cut_short(fact)}});
 }
 
-void Record::add_fault(const protocol::Observation& observation) {
-  add({.observations = {cut_short(observation)}});
-}
+void Record::add_fault(const protocol::Fact& fact) { add({.facts = {cut_short(fact)}}); }
 
 // Ever more rarely, so that a run which is killed has some, and a million launches make a short record.
 void Record::count_launch(const std::string& listed_name) {
@@ -65,7 +70,7 @@ void Record::close(const Stopped& stopped) {
   const Stopped last = has_overflowed_ ? breach_of("its record is too long") : stopped;
   protocol::RuntimeReport part{
       .stop = last.reason, .stopped_launch_instructions = last.launch_instructions, .is_whole = true};
-  if (last.reason != protocol::Stop::none) part.observations = {cut_short(last.observation)};
+  if (last.reason != protocol::Stop::none) part.facts = {cut_short(last.fact)};
   write(protocol::encode(part));
 }
 

@@ -2,10 +2,9 @@
 
 // The record of a run, which only this process and the grader can reach.
 
-#include <set>
 #include <string>
-#include <tuple>
 
+#include "feedback/repeats.hpp"
 #include "protocol/experiment.hpp"
 
 namespace cugrade::device {
@@ -13,7 +12,7 @@ namespace cugrade::device {
 /// Thrown to end the program, for a cause that no card would report to it.
 struct Stopped {
   protocol::Stop reason = protocol::Stop::none;
-  protocol::Observation observation;
+  protocol::Fact fact;
   std::uint64_t launch_instructions = 0;
 };
 
@@ -22,11 +21,11 @@ class Record {
   explicit Record(int file) : file_(file) {}
 
   void add(const protocol::RuntimeReport& part);
-  /// Adds a finding, unless the same place has had one of its kind or there are very many.
-  void observe(const protocol::Observation& observation);
+  /// Adds a fact, unless the same place has had one of its kind or there are very many.
+  void add_once(const protocol::Fact& fact);
 
   /// Adds the fault that ended a kernel, whatever came before.
-  void add_fault(const protocol::Observation& observation);
+  void add_fault(const protocol::Fact& fact);
 
   void count_launch(const std::string& listed_name);
   void count_instructions(std::uint64_t count) { totals_.warp_instructions += count; }
@@ -43,7 +42,7 @@ class Record {
   bool has_overflowed_ = false;
   protocol::RuntimeReport totals_;
   std::uint64_t launches_ = 0;
-  std::set<std::tuple<FindingKind, std::string, int, protocol::HostStack, bool>> observed_;
+  feedback::Causes<FindingKind, std::string, int, protocol::HostStack, bool> causes_;
 };
 
 }  // namespace cugrade::device

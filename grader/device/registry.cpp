@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "device/refusal.hpp"
+#include "device/end_call.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::device {
@@ -23,7 +23,7 @@ std::string plain_kernel_name(const std::string& mangled) {
 
 const emulator::Allocation& variable_in(const emulator::Module& module, const std::string& name) {
   const emulator::Allocation* variable = module.variable(name);
-  require(variable != nullptr, "the device code has no such variable", cudaErrorInvalidSymbol);
+  require(variable != nullptr, Reason::unknown_variable, cudaErrorInvalidSymbol);
   return *variable;
 }
 
@@ -56,10 +56,9 @@ void Registry::add(const protocol::AddSymbol& symbol) {
 
 std::string Registry::ptx_of(const protocol::AddBinary& source) {
   using Form = protocol::AddBinary::Form;
-  if (source.form == Form::separately_compiled) throw Unsupported("separately compiled device code (-rdc)");
-  if (source.form == Form::machine_code)
-    throw Unsupported("a program built without plain PTX (nvcc --no-compress keeps it)");
-  if (source.form != Form::ptx) throw Unsupported("this compiler's format of device code");
+  if (source.form == Form::separately_compiled) throw Unsupported{Unsupported::Thing::separate_compilation};
+  if (source.form == Form::machine_code) throw Unsupported{Unsupported::Thing::machine_code};
+  if (source.form != Form::ptx) throw Unsupported{Unsupported::Thing::code_format};
   std::string text = guest_.read_text(source.text, source.size);
   text.resize(std::min(text.size(), text.find('\0')));
   return text;
@@ -81,10 +80,10 @@ emulator::Module& Registry::load(Binary& binary, emulator::Device& device) {
 
 RegisteredKernel& Registry::kernel(protocol::Handle stub, emulator::Device& device) {
   RegisteredKernel* kernel = find_kernel(stub);
-  require(kernel != nullptr, "that function is not a kernel",
+  require(kernel != nullptr, Reason::not_a_kernel,
           stub == 0 ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle);
   if (kernel->code == nullptr) kernel->code = load(*kernel->binary, device).kernel(kernel->mangled_name);
-  require(kernel->code != nullptr, "the device code has no such kernel", cudaErrorInvalidDeviceFunction);
+  require(kernel->code != nullptr, Reason::unknown_kernel, cudaErrorInvalidDeviceFunction);
   return *kernel;
 }
 
@@ -97,8 +96,7 @@ const emulator::Allocation& Registry::variable(protocol::Address shadow, emulato
   if (managed != nullptr && managed->kind == emulator::MemoryKind::managed && !managed->name.empty()) {
     return *managed;
   }
-  throw Refusal{cudaErrorInvalidSymbol, "the symbol is not a __device__ or __constant__ variable",
-                "Pass the variable itself: no & before it and no quotes around it."};
+  throw EndCall(cudaErrorInvalidSymbol, Reason::not_a_symbol);
 }
 
 void Registry::forget_launches() {

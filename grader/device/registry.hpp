@@ -48,7 +48,7 @@ class Registry {
   /// Null if `stub` is no kernel's.
   RegisteredKernel* find_kernel(protocol::Handle stub);
 
-  // These load the code at its first use. They throw Refusal, Unsupported and emulator::PtxError.
+  // These load the code at its first use. They throw EndCall, Unsupported and emulator::PtxError.
   emulator::Module& load(Binary& binary, emulator::Device& device);
   RegisteredKernel& kernel(protocol::Handle stub, emulator::Device& device);
   const emulator::Allocation& variable(protocol::Address shadow, emulator::Device& device);

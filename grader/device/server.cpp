@@ -1,7 +1,5 @@
 #include "device/server.hpp"
 
-#include <fmt/core.h>
-
 #include "device/api.hpp"
 #include "device/clocks.hpp"
 #include "device/faults.hpp"
@@ -57,14 +55,6 @@ bool keeps_launches_valid(const protocol::Command& command) {
   return is_one_of<Launch, Synchronize, Poll, Copy, Fill, RecordEvent, TimeEvents, WaitForEvent>(command);
 }
 
-Finding finding_for(const Refusal& refusal, std::optional<CallClass> call_class, std::string_view name) {
-  return {.kind = refusal.kind,
-          .message = fmt::format("{}{} failed with \"{}\": {}.",
-                                 call_class == CallClass::launch ? "The launch of " : "", name,
-                                 error_text(refusal.code).description, refusal.reason),
-          .hint = refusal.hint};
-}
-
 class Server {
  public:
   explicit Server(Context& context) : context_(context), clocks_(context.trace, context.experiment.seed) {}
@@ -86,14 +76,15 @@ class Server {
   } catch (const protocol::Breach& breach) {
     return breach_of(breach.what());
   } catch (const Unsupported& unsupported) {
-    return stopped_for(unsupported.what());
+    return stopped_for(unsupported);
   } catch (const emulator::PtxError& error) {
-    return stopped_for(fmt::format("this program's PTX ({})", error.what()));
+    return stopped_for({Unsupported::Thing::ptx, error.what()});
   }
 
  private:
-  Stopped stopped_for(std::string_view what) const {
-    return {protocol::Stop::unsupported, {unsupported_finding(what), origin_.stack}};
+  Stopped stopped_for(const Unsupported& what) const {
+    return {protocol::Stop::unsupported,
+            {.kind = FindingKind::unsupported, .what = what, .stack = origin_.stack}};
   }
 
   void answer_one() {
@@ -109,13 +100,17 @@ class Server {
       context_.start(call.step);
       context_.run_ahead({});
     }
-    require(!request.lacks_result_place, "the pointer for its result is null");
+    require(!request.lacks_result_place, Reason::null_result);
     std::visit([&](const auto& command) { perform(command, call); }, request.command);
     return cudaSuccess;
-  } catch (const Refusal& refusal) {
-    if (!refusal.reason.empty())
-      context_.record.observe({finding_for(refusal, class_of(request.command), origin_.name), origin_.stack});
-    return refusal.code;
+  } catch (EndCall& end) {
+    if (end.refused) {
+      end.refused->name = origin_.name;
+      end.refused->is_launch = class_of(request.command) == CallClass::launch;
+      end.refused->error = error_text(end.code).description;
+      context_.record.add_once({.kind = end.kind, .what = *end.refused, .stack = origin_.stack});
+    }
+    return end.code;
   }
 
   Done answer(const protocol::Call& request) {
@@ -150,9 +145,9 @@ class Server {
     for (const auto& parameter : context_.registry.kernel(request.kernel, context_.device()).code->parameters)
       done.result += bytes_of(parameter);
     return done;
-  } catch (const Refusal& refusal) {
+  } catch (const EndCall& end) {
     // The launch meets it again, and reports it.
-    return {refusal.code};
+    return {end.code};
   }
 
   Done answer(const protocol::DeclareArgument& argument) {
@@ -175,7 +170,9 @@ class Server {
     return {};
   }
 
-  Done answer(const protocol::NeedUnsupported& /*request*/) const { throw Unsupported(origin_.name); }
+  Done answer(const protocol::NeedUnsupported& /*request*/) const {
+    throw Unsupported{.detail = origin_.name};
+  }
 
   static Done answer(const protocol::Resume& /*request*/) {
     throw protocol::Breach("a message is out of turn");

@@ -32,16 +32,13 @@ void catch_up_if_host_was_busy(Context& context, const Event::Recording& recordi
 
 Time time_of_event(Context& context, Handle handle, std::uint64_t busy_nanoseconds) {
   const Event& event = context.streams.event(handle);
-  require((event.flags & cudaEventDisableTiming) == 0, "an event was created with cudaEventDisableTiming",
-          cudaErrorInvalidResourceHandle);
+  require((event.flags & cudaEventDisableTiming) == 0, Reason::untimed_event, cudaErrorInvalidResourceHandle);
   if (!event.recording) {
-    throw Refusal{cudaErrorInvalidResourceHandle, "an event was never recorded",
-                  "Call cudaEventRecord on both first."};
+    throw EndCall(cudaErrorInvalidResourceHandle, Reason::unrecorded_event);
   }
   catch_up_if_host_was_busy(context, *event.recording, busy_nanoseconds);
   if (!context.has_run(event.recording->milestone)) {
-    throw Refusal{cudaErrorNotReady, "the device has not reached the event yet",
-                  "Call cudaEventSynchronize on the second event first."};
+    throw EndCall(cudaErrorNotReady, Reason::unreached_event);
   }
   context.streams.order_new_work_after(event.recording->milestone);
   return context.experiment.trace ? event.recording->milestone.time : event.recording->real_time;
@@ -59,11 +56,11 @@ void perform(const protocol::Poll& command, ApiCall& call) {
     if (const auto& recording = context.streams.event(command.handle).recording)
       catch_up_if_host_was_busy(context, *recording, command.busy_nanoseconds);
   }
-  if (!context.poll(milestone_of(context, command.awaited, command.handle))) throw Refusal{cudaErrorNotReady};
+  if (!context.poll(milestone_of(context, command.awaited, command.handle))) throw EndCall(cudaErrorNotReady);
 }
 
 void perform(const protocol::CreateStream& command, ApiCall& call) {
-  require((command.flags & ~cudaStreamNonBlocking) == 0, "there is no such flag");
+  require((command.flags & ~cudaStreamNonBlocking) == 0, Reason::unknown_flag);
   const int priority = std::clamp(command.priority, highest_priority, lowest_priority);
   call.give(call.context.streams.create_stream(command.flags, priority));
 }
@@ -108,7 +105,7 @@ void perform(const protocol::HostFunction& command, ApiCall& call) {
 
 void perform(const protocol::CreateEvent& command, ApiCall& call) {
   require((command.flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0,
-          "there is no such flag");
+          Reason::unknown_flag);
   call.give(call.context.streams.create_event(command.flags));
 }
 

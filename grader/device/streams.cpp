@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/refusal.hpp"
+#include "device/end_call.hpp"
 
 namespace cugrade::device {
 
@@ -28,13 +28,12 @@ Stream& Streams::stream(Handle handle) {
       handle == reinterpret_cast<Handle>(cudaStreamPerThread))
     return default_stream_;
   const auto found = streams_.find(handle);
-  require(found != streams_.end(), "the stream was never created, or is destroyed",
-          cudaErrorInvalidResourceHandle);
+  require(found != streams_.end(), Reason::unknown_stream, cudaErrorInvalidResourceHandle);
   return found->second;
 }
 
 void Streams::destroy_stream(Handle handle) {
-  require(&stream(handle) != &default_stream_, "the default stream cannot be destroyed",
+  require(&stream(handle) != &default_stream_, Reason::destroys_default_stream,
           cudaErrorInvalidResourceHandle);
   streams_.erase(handle);
 }
@@ -48,8 +47,7 @@ Handle Streams::create_event(unsigned flags) {
 Event& Streams::event(Handle handle) {
   const auto found = events_.find(handle);
   if (found != events_.end()) return found->second;
-  throw Refusal{cudaErrorInvalidResourceHandle, "the event was never created, or is destroyed",
-                "Call cudaEventCreate before the event's first use, and cudaEventDestroy after its last."};
+  throw EndCall(cudaErrorInvalidResourceHandle, Reason::unknown_event);
 }
 
 void Streams::destroy_event(Handle handle) {

@@ -52,7 +52,7 @@ struct Event {
   std::shared_ptr<Recording> recording;
 };
 
-/// A handle that is not live makes these throw a Refusal.
+/// A handle that is not live makes these throw an EndCall.
 class Streams {
  public:
   explicit Streams(const Trace& trace) : trace_(trace) {}

@@ -1,22 +1,12 @@
 #include "device/transfer.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
-
-#include "support/text.hpp"
 
 namespace cugrade::device {
 namespace {
 
 enum class Place { pageable, page_locked, managed, device };
-
-constexpr const char* direction_hint =
-    "The destination comes first, then the source, and the direction must say where each of them is.";
-
-constexpr const char* size_hint =
-    "Sizes are in bytes: give the allocation and this call the same count times sizeof(element).";
 
 using protocol::Size3;
 
@@ -32,41 +22,35 @@ std::size_t span_of(const Box& box, const Size3& size) {
 }
 
 /// Refuses a box that is not wholly in one piece of memory, as far as the runtime can know.
-Place checked_place(const emulator::Memory& memory, const Box& box, const Size3& size, const char* role) {
+Place checked_place(const emulator::Memory& memory, const Box& box, const Size3& size, Operand role) {
   using emulator::MemoryKind;
   const emulator::Address address = box.start;
   if (address == 0) {
-    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} is a null pointer", role),
-                  "Allocate it first, and check that the allocation succeeded."};
+    throw EndCall(cudaErrorInvalidValue, Reason::null_operand, role);
   }
   const emulator::Allocation* allocation = memory.find(address);
   if (allocation == nullptr && emulator::Memory::is_device_address(address)) {
-    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} is outside every allocation", role),
-                  "An offset added to a pointer counts elements, not bytes.", FindingKind::out_of_bounds};
+    throw EndCall(cudaErrorInvalidValue, Reason::wild_operand, role).as(FindingKind::out_of_bounds);
   }
   if (allocation == nullptr || (allocation->freed && allocation->kind == MemoryKind::registered)) {
     return Place::pageable;
   }
   if (allocation->freed) {
-    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} was freed", role),
-                  "Free memory only after its last use.", FindingKind::use_after_free};
+    throw EndCall(cudaErrorInvalidValue, Reason::freed_operand, role).as(FindingKind::use_after_free);
   }
   if (const std::size_t span = span_of(box, size); !allocation->holds(address, span)) {
-    throw Refusal{cudaErrorInvalidValue,
-                  fmt::format("it covers {}, but the {} has room for {}", counted(span, "byte"), role,
-                              allocation->address + allocation->size - address),
-                  size_hint, FindingKind::out_of_bounds};
+    throw EndCall(cudaErrorInvalidValue, Reason::small_operand, role, span,
+                  allocation->address + allocation->size - address)
+        .as(FindingKind::out_of_bounds);
   }
   if (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered)
     return Place::page_locked;
   return allocation->kind == MemoryKind::managed ? Place::managed : Place::device;
 }
 
-void require_reachable(Place place, const char* role) {
+void require_reachable(Place place, Operand role) {
   if (place != Place::pageable) return;
-  throw Refusal{cudaErrorInvalidValue,
-                fmt::format("the {} is host memory, where device memory is expected", role), direction_hint,
-                FindingKind::host_pointer};
+  throw EndCall(cudaErrorInvalidValue, Reason::host_operand, role).as(FindingKind::host_pointer);
 }
 
 /// Managed memory is wherever the program says that it is.
@@ -93,20 +77,18 @@ struct End {
   }
 };
 
-End checked_end(ApiCall& call, const Box& box, const Size3& size, const char* role) {
+End checked_end(ApiCall& call, const Box& box, const Size3& size, Operand role) {
   Context& context = call.context;
   const std::size_t span = span_of(box, size);
   const emulator::Allocation* argument = context.arguments.around(box.start, span, context.memory());
   if (argument == nullptr || argument->holds(box.start, span))
     return {box, checked_place(context.memory(), box, size, role)};
   if (context.experiment.check_safety && !call.stack.empty()) {
-    context.record.observe(
-        {{.kind = FindingKind::out_of_bounds,
-          .message =
-              fmt::format("This call covers {} from offset {}, but the {} has {}.", counted(span, "byte"),
-                          static_cast<std::int64_t>(box.start - argument->address), role, argument->size),
-          .hint = size_hint},
-         call.stack});
+    const fact::Element start{{.size = argument->size},
+                              static_cast<std::int64_t>(box.start - argument->address)};
+    context.record.add_once({.kind = FindingKind::out_of_bounds,
+                             .what = fact::StrayCopy{role, span, start},
+                             .stack = call.stack});
   }
   return {box, Place::device, true};
 }
@@ -178,16 +160,16 @@ void fill_rows(Context& context, const End& end, const protocol::Fill& fill) {
 void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box, ApiCall& call) {
   Context& context = call.context;
   Step& step = call.step;
-  require(copy.direction <= cudaMemcpyDefault, "there is no such direction", cudaErrorInvalidMemcpyDirection);
+  require(copy.direction <= cudaMemcpyDefault, Reason::unknown_direction, cudaErrorInvalidMemcpyDirection);
   Stream& stream = context.streams.stream(copy.stream.value_or(0));
   if (is_empty(copy.size)) return;
-  const End target = checked_end(call, to_box, copy.size, "destination");
-  const End source = checked_end(call, from_box, copy.size, "source");
+  const End target = checked_end(call, to_box, copy.size, Operand::destination);
+  const End source = checked_end(call, from_box, copy.size, Operand::source);
   const Place to = target.place;
   const Place from = source.place;
   const bool both = copy.direction == cudaMemcpyDeviceToDevice;
-  if (both || copy.direction == cudaMemcpyHostToDevice) require_reachable(to, "destination");
-  if (both || copy.direction == cudaMemcpyDeviceToHost) require_reachable(from, "source");
+  if (both || copy.direction == cudaMemcpyHostToDevice) require_reachable(to, Operand::destination);
+  if (both || copy.direction == cudaMemcpyDeviceToHost) require_reachable(from, Operand::source);
 
   const bool neither = copy.direction == cudaMemcpyHostToHost;
   const bool to_device = is_on_device(to, neither || copy.direction == cudaMemcpyDeviceToHost);
@@ -206,7 +188,8 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
     copy_rows(context, target, source, size);
   };
   const Milestone end = context.enqueue(
-      stream, length, context.checking.watched(context.streams, stream, "copy", call.stack, work));
+      stream, length,
+      context.checking.watched(context.streams, stream, {fact::Work::Kind::copy}, call.stack, work));
   await_as_a_card_would(context, end, copy.stream.has_value(), to, from);
 }
 
@@ -214,16 +197,15 @@ void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
   Context& context = call.context;
   Stream& stream = context.streams.stream(fill.stream.value_or(0));
   if (is_empty(fill.size)) return;
-  const End target = checked_end(call, to, fill.size, "destination");
+  const End target = checked_end(call, to, fill.size, Operand::destination);
   const Place place = target.place;
   if (place == Place::pageable) {
-    throw Refusal{cudaErrorInvalidValue, "the destination is host memory",
-                  "Use memset for the host's arrays.", FindingKind::host_pointer};
+    throw EndCall(cudaErrorInvalidValue, Reason::memset_on_host).as(FindingKind::host_pointer);
   }
   call.step.set_bytes(volume_of(fill.size));
   const Milestone end = context.enqueue_eagerly(
       stream, call.step.cost(nominal::memset),
-      context.checking.watched(context.streams, stream, "memset", call.stack,
+      context.checking.watched(context.streams, stream, {fact::Work::Kind::memset}, call.stack,
                                [&context, target, fill] { fill_rows(context, target, fill); }));
   if (!fill.stream && place != Place::device) context.wait_for(end);
 }

@@ -8,7 +8,7 @@ namespace cugrade::device {
 
 using protocol::Box;
 
-// These check the request, queue it, and wait wherever a card's runtime would. They throw Refusal.
+// These check the request, queue it, and wait wherever a card's runtime would. They throw EndCall.
 void transfer(const protocol::Copy& copy, const Box& to, const Box& from, ApiCall& call);
 void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call);
 

@@ -1,7 +1,5 @@
 #include "emulator/device.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cfenv>
 #include <cstring>
@@ -37,11 +35,6 @@ std::vector<std::byte> packed_arguments(const Kernel& kernel, const Launch& laun
 }
 
 }  // namespace
-
-std::string Dim3::name_of(const Dim3& at) const {
-  if (z > 1) return fmt::format("({}, {}, {})", at.x, at.y, at.z);
-  return y > 1 ? fmt::format("({}, {})", at.x, at.y) : std::to_string(at.x);
-}
 
 VectorLevel best_vector_level() {
 #ifdef __x86_64__

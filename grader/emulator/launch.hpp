@@ -21,8 +21,6 @@ struct Dim3 {
     return {static_cast<std::uint32_t>(index % x), static_cast<std::uint32_t>(index / x % y),
             static_cast<std::uint32_t>(index / x / y)};
   }
-  /// A place in this shape, with as many coordinates as the shape uses: "7", or "(1, 3)".
-  std::string name_of(const Dim3& at) const;
   bool operator==(const Dim3&) const = default;
 };
 

@@ -219,23 +219,6 @@ Stray Memory::classify(Address address) const {
   return address < end_of_host_addresses && !is_device_address(address) ? Stray::host_pointer : Stray::wild;
 }
 
-const char* hint_for(Stray stray) {
-  switch (stray) {
-    case Stray::beside_an_allocation:
-      return "Compare the index with the array's length before using it.";
-    case Stray::freed:
-      return "Free memory only after its last use.";
-    case Stray::null_pointer:
-      return "Allocate the array with cudaMalloc, and check that the call succeeded.";
-    case Stray::host_pointer:
-      return "Copy the data to memory from cudaMalloc, and pass the kernel that pointer. A pointer inside a "
-             "struct must point to device memory too.";
-    case Stray::wild:
-      break;
-  }
-  return "Look for an index that is negative, has overflowed or was never set.";
-}
-
 const std::byte* Memory::read(Address address, std::size_t size) {
   Block* block = live_block(address, size);
   if (block == nullptr) return nullptr;

@@ -51,9 +51,6 @@ struct Allocation {
 /// What an address that no live allocation holds most likely is.
 enum class Stray : std::uint8_t { beside_an_allocation, freed, null_pointer, host_pointer, wild };
 
-/// What to do about it.
-const char* hint_for(Stray stray);
-
 constexpr std::size_t aligned_up(std::size_t size, std::size_t alignment) {
   return (size + alignment - 1) / alignment * alignment;
 }

@@ -48,6 +48,14 @@ void add_fault_of_a_test(std::vector<Finding>& kept, const Finding& finding) {
   for (const std::string& test : finding.tests) add_once(first->tests, test);
 }
 
+void add_fault_of_a_timer(std::vector<TimerFinding>& kept, const TimerFinding& fault) {
+  const auto is_equal = [](const TimerFinding& one, const TimerFinding& other) {
+    return one.finding == other.finding;
+  };
+  if (TimerFinding* first = add_once(kept, fault, is_equal))
+    first->labels.insert(first->labels.end(), fault.labels.begin(), fault.labels.end());
+}
+
 bool add_compile_error(std::vector<Finding>& kept, const Finding& error) {
   Finding* const first = add_once(kept, error, is_same_error);
   if (first == nullptr) return true;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "feedback/test_finding.hpp"
+#include "feedback/timers.hpp"
 
 namespace cugrade {
 struct Score;
@@ -48,6 +49,9 @@ std::string cause_key(const TestFinding& failure);
 void add_fault_of_a_run(std::vector<Finding>& kept, const Finding& finding);
 /// Likewise across runs, where the first also gathers the tests that met it.
 void add_fault_of_a_test(std::vector<Finding>& kept, const Finding& finding);
+
+/// Equal findings are one, with the labels of all their timers.
+void add_fault_of_a_timer(std::vector<TimerFinding>& kept, const TimerFinding& fault);
 
 /// An error with the words or the line of an earlier one, or that follows from it, only adds its line to that
 /// one. Returns true if it is new.

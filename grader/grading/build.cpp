@@ -174,8 +174,8 @@ FileSet answer_files(const Assignment& assignment, const Path& folder) {
   submission::Contents contents(submission::folder_tree(folder));
   try {
     add_included_files(contents, include_rules_of(assignment), files, paths);
-  } catch (const submission::Refusal& refusal) {
-    throw InputError(fmt::format("{}: {}", folder.string(), refusal.message));
+  } catch (const submission::RejectSubmission& rejection) {
+    throw InputError(fmt::format("{}: {}", folder.string(), rejection.message));
   }
   for (const std::string& name : assignment.supplied) files.erase(name);
   return files;

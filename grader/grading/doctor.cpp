@@ -4,7 +4,7 @@
 
 #include "doctor_program.cu.hpp"
 #include "feedback/endings.hpp"
-#include "runs/trouble.hpp"
+#include "runs/early_end.hpp"
 #include "sandbox/mechanism.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -111,9 +111,9 @@ Diagnosis run_test_program(const Path& library, const std::optional<toolchain::C
   if (card) input.arguments = {"--copies"};
   const runs::Execution execution =
       runs::run_program(library, input, {.card = card, .author = sandbox::Author::user});
-  if (const auto trouble = runs::trouble_with(execution)) {
-    throw GraderError(trouble->is_pending() ? trouble->pending
-                                            : trouble->finding.value_or(Finding{}).message);
+  if (const auto early_end = runs::early_end_of(execution)) {
+    throw GraderError(early_end->is_pending() ? early_end->pending
+                                              : early_end->finding.value_or(Finding{}).message);
   }
   if (!execution.outcome.succeeded())
     throw GraderError("the test kernel failed: " + execution.outcome.output + execution.outcome.errors);

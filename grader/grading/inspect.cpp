@@ -13,8 +13,8 @@
 #include "checks/safety.hpp"
 #include "checks/timer_probe.hpp"
 #include "feedback/endings.hpp"
+#include "runs/early_end.hpp"
 #include "runs/process_runner.hpp"
-#include "runs/trouble.hpp"
 #include "score/excerpt.hpp"
 #include "support/errors.hpp"
 
@@ -45,8 +45,8 @@ class Inspector {
 
   Inspection run() {
     const runs::Execution& checked = run_checked();
-    if (const auto trouble = runs::trouble_with(checked); trouble && !trouble->finding)
-      throw GraderError(trouble->pending);
+    if (const auto early_end = runs::early_end_of(checked); early_end && !early_end->finding)
+      throw GraderError(early_end->pending);
     note_early_end(checked);
     read_findings(checked);
     if (checked.outcome.ending != sandbox::Ending::exited ||
@@ -106,7 +106,7 @@ class Inspector {
     for (const Finding& finding : checks::audit_safety(checked).findings) {
       if (finding.kind != FindingKind::timeout || !is_merely_long) inspection_.findings.push_back(finding);
     }
-    if (checked.report.stop == protocol::Stop::unsupported) add({*runs::trouble_with(checked)->finding});
+    if (checked.report.stop == protocol::Stop::unsupported) add({*runs::early_end_of(checked)->finding});
     checks::Profile profile;
     profile.add(checked.report);
     add(profile.slow_patterns());

@@ -7,9 +7,10 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "feedback/facts.hpp"
 #include "grading/build.hpp"
 #include "grading/staff_folders.hpp"
-#include "runs/trouble.hpp"
+#include "runs/early_end.hpp"
 #include "score/excerpt.hpp"
 #include "submission/snapshot.hpp"
 #include "support/errors.hpp"
@@ -135,26 +136,26 @@ LooseRun run_loose_program(const LooseProgram& program, const LooseRunOptions& o
       program.build.library,
       {.arguments = is_kept_apart ? with_whole_paths(options.arguments) : options.arguments},
       worker_options_for(options, is_kept_apart));
-  const std::optional<runs::Trouble> trouble = runs::trouble_with(execution);
-  if (trouble && !trouble->finding) throw GraderError(trouble->pending);
+  const std::optional<runs::EarlyEnd> early_end = runs::early_end_of(execution);
+  if (early_end && !early_end->finding) throw GraderError(early_end->pending);
 
   constexpr int killed_by_signal = 128;
   // The reader of its output has had enough, as in `| head`.
   if (execution.outcome.signal == SIGPIPE) return {killed_by_signal + SIGPIPE};
 
   LooseRun run{.note = is_kept_apart ? note_on_being_kept_apart(execution) : ""};
-  for (const protocol::Observation& observation : execution.report.observations) {
-    run.findings.push_back(runs::made_safe(observation.finding));
+  for (const protocol::Fact& fact : execution.report.facts) {
+    run.findings.push_back(feedback::finding_for(fact));
   }
-  if (trouble && (run.findings.empty() || run.findings.back().kind != trouble->finding->kind ||
-                  run.findings.back().message != trouble->finding->message)) {
-    run.findings.push_back(*trouble->finding);
+  if (early_end && (run.findings.empty() || run.findings.back().kind != early_end->finding->kind ||
+                    run.findings.back().message != early_end->finding->message)) {
+    run.findings.push_back(*early_end->finding);
   }
   if (execution.report.stop == protocol::Stop::budget)
     run.findings.back().hint += " If it is only long, raise --budget.";
   quote_sources(run.findings, program.files);
 
-  if (!trouble) run.exit_status = execution.outcome.exit_code;
+  if (!early_end) run.exit_status = execution.outcome.exit_code;
   if (execution.outcome.signal != 0 && execution.outcome.signal != SIGKILL) {
     run.exit_status = killed_by_signal + execution.outcome.signal;
   }

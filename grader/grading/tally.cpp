@@ -1,9 +1,8 @@
 #include "grading/tally.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
 #include "score/excerpt.hpp"
 #include "score/points.hpp"
@@ -40,12 +39,10 @@ Gate gate_of(const Check& check, const std::function<const Ruling&(const std::st
     const checks::Verdict& other = ruling_on(need.id).verdict;
     if (satisfies(other.earned, need)) continue;
     if (satisfies(other.earned + other.pending, need)) {
-      gate = {Gate::State::undecided, fmt::format("It counts once '{}' is decided.", need.id)};
+      gate = {Gate::State::undecided, feedback::notes::waits_for(need.id)};
       continue;
     }
-    const std::string amount =
-        need.share > 0 ? fmt::format("{:g}% of its points", 100 * need.share) : "points";
-    return {Gate::State::closed, fmt::format("It counts only when '{}' earns {}.", need.id, amount)};
+    return {Gate::State::closed, feedback::notes::blocked_by(need.id, need.share)};
   }
   return gate;
 }

@@ -24,7 +24,7 @@ void add_without_wrapping(std::uint64_t& total, std::uint64_t more) {
 
 void join(RuntimeReport& report, RuntimeReport& part) {
   if (!append(report.events, part.events) || !part.events_complete) report.events_complete = false;
-  append(report.observations, part.observations);
+  append(report.facts, part.facts);
   append(report.counts, part.counts);
   add_without_wrapping(report.warp_instructions, part.warp_instructions);
   add_without_wrapping(report.launches, part.launches);

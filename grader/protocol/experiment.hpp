@@ -12,8 +12,8 @@
 #include <tuple>
 #include <vector>
 
+#include "protocol/facts.hpp"
 #include "score/call_class.hpp"
-#include "score/finding.hpp"
 #include "score/phase.hpp"
 
 namespace cugrade::protocol {
@@ -23,13 +23,10 @@ namespace cugrade::protocol {
 constexpr int experiment_descriptor = 5;
 constexpr int report_descriptor = 4;
 
-/// The most bytes in a part and in all of them, and the most events, observations or counts.
+/// The most bytes in a part and in all of them, and the most events, facts or counts.
 constexpr std::size_t longest_record = 1 << 20;
 constexpr std::size_t longest_report = 64 << 20;
 constexpr std::size_t longest_list = 50'000;
-
-/// Return addresses inside the submission's shared object, as offsets from its base, innermost first.
-using HostStack = std::vector<std::uint64_t>;
 
 /// A hash of a call's name and HostStack: the same in every run of one build.
 using SiteId = std::uint64_t;
@@ -104,29 +101,6 @@ struct Event {
   }
 };
 
-/// A finding from the device. One made on the host has a stack in place of a line.
-struct Observation {
-  Finding finding;
-  HostStack stack;
-  /// Where the buffer that the message names was allocated.
-  HostStack allocation_stack;
-  /// Where the other side of a race between streams was issued.
-  HostStack earlier_stack;
-  /// A checker doubts that it does harm: `safety` shows it and charges nothing.
-  bool is_doubtful = false;
-
-  static auto members(auto& self) {
-    return std::tie(self.finding.kind, self.finding.where, self.finding.message, self.finding.hint,
-                    self.finding.detail, self.finding.related, self.stack, self.allocation_stack,
-                    self.earlier_stack, self.is_doubtful);
-  }
-};
-
-/// Stands in a message for " allocated at line 12", which only the grader can look up.
-constexpr std::string_view allocation_mark = "{allocated}";
-/// Likewise for " at line 12" of the earlier stack.
-constexpr std::string_view earlier_mark = "{earlier}";
-
 /// What one source line did on the device, over all launches.
 struct LineCounts {
   std::string kernel;
@@ -152,7 +126,7 @@ struct LineCounts {
   }
 };
 
-/// Why the device ended the program. The last observation has the particulars. A `breach` is of the protocol.
+/// Why the device ended the program. The last fact has the particulars. A `breach` is of the protocol.
 enum class Stop { none, unsupported, budget, deadlock, breach };
 
 inline Names names_of(Stop /*tag*/) {
@@ -168,7 +142,7 @@ struct RuntimeReport {
   std::vector<Event> events;
   /// False if the program made more events than a trace holds.
   bool events_complete = true;
-  std::vector<Observation> observations;
+  std::vector<Fact> facts;
   std::vector<LineCounts> counts;
   std::uint64_t warp_instructions = 0;
   std::uint64_t launches = 0;
@@ -180,7 +154,7 @@ struct RuntimeReport {
   KernelCounts kernels;
 
   static auto members(auto& self) {
-    return std::tie(self.events, self.events_complete, self.observations, self.counts, self.warp_instructions,
+    return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
                     self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels);
   }
 };

@@ -268,12 +268,12 @@ struct ListStaticPointers {
 };
 
 /// The guest is to end at once, for a cause that no card would report to the program.
-struct Halt {
+struct Quit {
   static auto members(auto& /*self*/) { return std::tie(); }
 };
 
 using ToGuest =
-    std::variant<Welcome, Done, MoveBytes, Print, HostFunction, Share, Unshare, ListStaticPointers, Halt>;
+    std::variant<Welcome, Done, MoveBytes, Print, HostFunction, Share, Unshare, ListStaticPointers, Quit>;
 
 std::string encode(const ToDevice& message);
 std::string encode(const ToGuest& message);

@@ -2,7 +2,7 @@
 
 // The bytes of a message between two processes of one build, as cereal archives. A struct lists its members
 // once, in `static auto members(auto& self)`. Decoding trusts nothing: no length can exceed the bytes that
-// are there, and an enum with names has one of them.
+// are there, and an enum with names or a `last` has one of its values.
 
 #include <cereal/cereal.hpp>
 #include <cereal/types/array.hpp>
@@ -32,6 +32,11 @@ concept Record = requires(Value value) {
 template <class Value>
 concept NamedEnum = std::is_enum_v<Value> && requires(Value value) {
   names_of(value);
+};
+
+template <class Value>
+concept BoundedEnum = std::is_enum_v<Value> && requires {
+  Value::last;
 };
 
 struct WireWriter : cereal::OutputArchive<WireWriter> {
@@ -102,6 +107,11 @@ void serialize(Archive& archive, cereal::NameValuePair<Value>& named) {
 template <NamedEnum Value>
 void epilogue(WireReader& /*reader*/, const Value& value) {
   WireReader::require(static_cast<std::size_t>(value) < names_of(value).size());
+}
+
+template <BoundedEnum Value>
+void epilogue(WireReader& /*reader*/, const Value& value) {
+  WireReader::require(value <= Value::last);
 }
 
 // Our own types.

@@ -26,7 +26,7 @@ runs_dep = declare_dependency(
       'gpu/sanitizer.cpp',
       'gpu/timing.cpp',
       'gpu/timing_summary.cpp',
-      'trouble.cpp',
+      'early_end.cpp',
       'worker.cpp',
     ],
     cpp_args: [

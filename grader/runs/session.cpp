@@ -1,10 +1,9 @@
 #include "runs/session.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 
-#include "feedback/endings.hpp"
-#include "runs/trouble.hpp"
+#include "feedback/notes.hpp"
+#include "runs/early_end.hpp"
 #include "support/errors.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/numbers.hpp"
@@ -26,9 +25,9 @@ std::string last_words_of(const sandbox::Outcome& outcome) {
 }
 
 void end_if_cut_short(const Execution& execution) {
-  const std::optional<Trouble> trouble = trouble_with(execution);
-  if (!trouble) return;
-  TestFinding failure{.finding = trouble->finding.value_or(Finding()), .is_fault = !execution.lacks_main};
+  const std::optional<EarlyEnd> early_end = early_end_of(execution);
+  if (!early_end) return;
+  TestFinding failure{.finding = early_end->finding.value_or(Finding()), .is_fault = !execution.lacks_main};
   Finding& finding = failure.finding;
   const bool from_runtime =
       execution.report.stop != protocol::Stop::none || finding.kind == FindingKind::host_pointer;
@@ -37,21 +36,11 @@ void end_if_cut_short(const Execution& execution) {
   // Where a loop was when it was stopped is a matter of chance.
   if (finding.kind == FindingKind::timeout) failure.cause = from_runtime ? "kernel" : "host";
   if (finding.kind == FindingKind::limit) failure.cause = finding.message;
-  throw EndTest{failure, trouble->pending};
+  throw EndTest{failure, early_end->pending};
 }
 
-[[noreturn]] void end_for_exit(const sandbox::Outcome& outcome, const std::string& message,
-                               SourceLine where) {
-  throw EndTest{{{.kind = FindingKind::crash,
-                  .where = std::move(where),
-                  .message = message,
-                  .hint = "If one of your error checks stopped it, its message names the call that failed.",
-                  .detail = last_words_of(outcome)},
-                 // The status could carry a hidden input.
-                 "the program exited early, or with an error",
-                 "exit",
-                 true,
-                 true}};
+[[noreturn]] void end_for_exit(const sandbox::Outcome& outcome, const feedback::Callee& callee) {
+  throw EndTest{feedback::unwanted_exit(outcome, callee, last_words_of(outcome))};
 }
 
 }  // namespace
@@ -72,36 +61,20 @@ const toolchain::LineTable& Subject::lines() const {
 void Session::end_for_lost_worker() {
   const Execution& execution = executions.emplace_back(std::exchange(worker_, nullptr)->finish());
   end_if_cut_short(execution);
-  end_for_exit(execution.outcome,
-               fmt::format("the program {} before {} returned", feedback::describe(execution.outcome),
-                           last_call_.request.invocation.name),
-               last_call_.where);
+  end_for_exit(execution.outcome, callee());
 }
 
 void Session::require_clean(const protocol::Reply& reply) {
   const protocol::Invocation& invocation = last_call_.request.invocation;
-  TestFinding failure{.finding = {.kind = FindingKind::crash, .where = last_call_.where}, .is_fault = true};
   if (!reply.problem.empty() || !reply.fault.empty())
     executions.push_back(std::exchange(worker_, nullptr)->finish());
-  if (!reply.problem.empty())
-    throw EndTest{.pending = fmt::format("The test could not be set up: {}.", reply.problem)};
-  if (!reply.fault.empty()) {
-    failure.finding.message = fmt::format("{} failed on the device: {}", invocation.name, reply.fault);
-    failure.finding.hint =
-        "Check every index against its array's length, and pass kernels device pointers only.";
-    throw EndTest{failure};
-  }
+  if (!reply.problem.empty()) throw EndTest{.pending = feedback::notes::not_set_up(reply.problem)};
+  if (!reply.fault.empty()) throw EndTest{feedback::failed_on_the_device(callee(), reply.fault)};
   if (reply.overrun_argument == 0 || reply.overrun_argument > invocation.arguments.size() ||
       forgives_overruns)
     return;
-  failure.finding.kind = FindingKind::out_of_bounds;
-  failure.finding.hint =
-      "Compare each index with the length before you use it, and check the sizes of copies.";
-  failure.summary = fmt::format("{} wrote outside its argument {}", invocation.name, reply.overrun_argument);
-  failure.finding.message =
-      fmt::format("{}: at index {}, where there are {} elements", failure.summary, reply.overrun_index,
-                  invocation.arguments[reply.overrun_argument - 1].count);
-  throw EndTest{failure};
+  throw EndTest{feedback::overrun(callee(), reply.overrun_argument, reply.overrun_index,
+                                  invocation.arguments[reply.overrun_argument - 1].count)};
 }
 
 protocol::Reply Session::ask(const protocol::Request& request, std::initializer_list<int> files) {
@@ -155,8 +128,7 @@ Answer Session::run(const RunProgram& request) {
   for (const auto& [name, launches] : execution.kernels) kernels_[name] += launches;
   end_if_cut_short(execution);
   const sandbox::Outcome& outcome = execution.outcome;
-  if (!outcome.succeeded() && !request.may_fail)
-    end_for_exit(outcome, "the program " + feedback::describe(outcome), {});
+  if (!outcome.succeeded() && !request.may_fail) end_for_exit(outcome, {});
   return {.status = outcome.exit_code,
           .output = outcome.output,
           .errors = outcome.errors,
@@ -164,19 +136,7 @@ Answer Session::run(const RunProgram& request) {
 }
 
 TestFinding Session::placed(TestFinding failure) const {
-  const std::string& callee = last_call_.request.invocation.name;
-  failure.finding.where = last_call_.where;
-  failure.cause += " " + callee;
-  if (!callee.empty()) {
-    failure.finding.message = fmt::format("after {}, {}", callee, failure.finding.message);
-    failure.summary = fmt::format("after {}, {}", callee, failure.summary);
-  }
-  if (!last_error_.empty()) {
-    failure.finding.detail += fmt::format("CUDA's last error: {}\n", last_error_);
-    failure.finding.hint = "A CUDA call or launch failed. Check each one's result to find which.";
-    failure.is_fault = failure.follows_an_error = true;
-  }
-  return failure;
+  return feedback::after_call(std::move(failure), callee(), last_error_);
 }
 
 }  // namespace cugrade::runs

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "feedback/calls.hpp"
 #include "runs/record.hpp"
 #include "runs/signatures.hpp"
 #include "runs/worker.hpp"
@@ -80,6 +81,7 @@ class Session {
   bool ran_main() const { return ran_main_; }
 
  private:
+  feedback::Callee callee() const { return {last_call_.request.invocation.name, last_call_.where}; }
   [[noreturn]] void end_for_lost_worker();
   void require_clean(const protocol::Reply& reply);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "feedback/calls.hpp"
 #include "support/text.hpp"
 #include "testkit/numbers.hpp"
 
@@ -145,34 +146,27 @@ Binding Signatures::bind(const Invocation& invocation) const {
     least_stretch = stretch;
   }
   if (best) return *best;
-  throw EndTest{misfit(invocation, candidates)};
+  const Finding finding = misfit(invocation, candidates);
+  throw EndTest{{finding, finding.message, invocation.name}};
 }
 
-TestFinding Signatures::misfit(const Invocation& invocation,
-                               const std::vector<const Function*>& candidates) const {
-  Finding finding{.kind = FindingKind::compile_error,
-                  .message = fmt::format("the tests need {}", declaration_for(invocation)),
-                  .hint = "Keep the names and parameters that the starter has."};
+Finding Signatures::misfit(const Invocation& invocation,
+                           const std::vector<const Function*>& candidates) const {
+  const std::string wanted = declaration_for(invocation);
   if (candidates.empty()) {
-    finding.message += ", but nothing of that name is defined";
-    for (const Function& other : functions_) {
-      if (other.name.size() > 100 || edit_distance(other.name, invocation.name) > 2 ||
-          line_of(other).line == 0)
-        continue;
-      finding.where = line_of(other);
-      finding.hint = fmt::format("Is '{}' meant to be it? {}", printable(other.name), finding.hint);
-      break;
-    }
-  } else {
-    const Function& found = *candidates.front();
-    std::vector<std::string> parameters;
-    parameters.reserve(found.parameters.size());
-    for (const Parameter& parameter : found.parameters) parameters.push_back(parameter.spelling);
-    const std::string theirs = declaration(is_kernel(found), found.result.spelling, found.name, parameters);
-    finding.where = line_of(found);
-    finding.message += ", but yours is " + printable(shortened(theirs, 300));
+    const auto similar = std::ranges::find_if(functions_, [&](const Function& other) {
+      return other.name.size() <= 100 && edit_distance(other.name, invocation.name) <= 2 &&
+             line_of(other).line != 0;
+    });
+    if (similar == functions_.end()) return feedback::missing_function(wanted, {});
+    return feedback::missing_function(wanted, {similar->name, line_of(*similar)});
   }
-  return {finding, finding.message, invocation.name};
+  const Function& found = *candidates.front();
+  std::vector<std::string> parameters;
+  parameters.reserve(found.parameters.size());
+  for (const Parameter& parameter : found.parameters) parameters.push_back(parameter.spelling);
+  return feedback::wrong_signature(
+      wanted, {declaration(is_kernel(found), found.result.spelling, found.name, parameters), line_of(found)});
 }
 
 }  // namespace cugrade::runs

@@ -33,8 +33,8 @@ class Signatures {
   SourceLine line_of(const Function& function) const;
   bool is_kernel(const Function& function) const;
   std::vector<const Function*> candidates_for(const std::string& name) const;
-  TestFinding misfit(const protocol::Invocation& invocation,
-                     const std::vector<const Function*>& candidates) const;
+  Finding misfit(const protocol::Invocation& invocation,
+                 const std::vector<const Function*>& candidates) const;
 
   std::vector<Function> functions_;
   toolchain::LineTable lines_;

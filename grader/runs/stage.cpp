@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "runs/early_end.hpp"
 #include "runs/reference.hpp"
-#include "runs/trouble.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
 
@@ -121,10 +121,10 @@ Record Stage::play_alone(const Spec& spec, Script& script, const Options& option
   Session session(subject(spec.whose), options, worker);
   Record record = play(spec.test, script, session);
   if (worker) {
-    const auto trouble = trouble_with_record(record.executions.emplace_back(worker->finish()));
-    if (trouble && record.passed() && !options.card) {
-      const Finding finding = trouble->finding.value_or(Finding());
-      note_early_end({{.finding = finding, .summary = finding.message}, trouble->pending}, record);
+    const auto early_end = early_end_in_record(record.executions.emplace_back(worker->finish()));
+    if (early_end && record.passed() && !options.card) {
+      const Finding finding = early_end->finding.value_or(Finding());
+      note_early_end({{.finding = finding, .summary = finding.message}, early_end->pending}, record);
     }
   }
   if (!record.ran_main && !record.executions.empty()) {

@@ -96,15 +96,6 @@ FileSet files_written(const Path& folder, const FileSet& given, std::size_t byte
   return files;
 }
 
-void name_place(Finding& finding, std::string_view mark, std::string_view lead, const SourceLine& place) {
-  const std::size_t start = finding.message.find(mark);
-  if (start == std::string::npos) return;
-  const std::string words = place.file == finding.where.file
-                                ? fmt::format(" {} line {}", lead, place.line)
-                                : fmt::format(" {} {}:{}", lead, place.file, place.line);
-  finding.message.replace(start, mark.size(), place.line == 0 ? "" : words);
-}
-
 void place_in_source(Execution& execution, const protocol::HostStack& last_stack, const Path& library) {
   std::optional<toolchain::LineTable> table;
   const auto line_of = [&](const protocol::HostStack& stack) {
@@ -114,25 +105,16 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
     return frames.empty() ? SourceLine() : frames.front();
   };
   if (!execution.outcome.succeeded()) execution.last_line = line_of(last_stack);
-  for (protocol::Observation& observation : execution.report.observations) {
-    Finding& finding = observation.finding;
-    if (finding.where.line == 0) finding.where = line_of(observation.stack);
-    name_place(finding, protocol::allocation_mark, "allocated at", line_of(observation.allocation_stack));
-    const SourceLine earlier = line_of(observation.earlier_stack);
-    name_place(finding, protocol::earlier_mark, "at", earlier);
-    if (earlier.line != 0 && earlier != finding.where) finding.related.push_back(earlier);
+  for (protocol::Fact& fact : execution.report.facts) {
+    if (fact.where.line == 0) fact.where = line_of(fact.stack);
+    fact.allocated_at = line_of(fact.allocation_stack);
+    fact.earlier_at = line_of(fact.earlier_stack);
   }
 }
 
 bool is_device_buffer(const protocol::Invocation& invocation, std::size_t counted_from_1) {
   return counted_from_1 - 1 < invocation.arguments.size() &&
          invocation.arguments[counted_from_1 - 1].passing == protocol::Passing::device_buffer;
-}
-
-Finding device_pointer_on_host() {
-  return {.kind = FindingKind::host_pointer,
-          .message = "Host code used a pointer to device memory, which only kernels can reach.",
-          .hint = "Copy the data with cudaMemcpy, and free device memory with cudaFree."};
 }
 
 std::string safe_words(const std::string& untrusted) { return printable(shortened(untrusted, 300)); }
@@ -347,7 +329,8 @@ void Worker::read_notes(Execution& execution) const {
   if (!options_.card && execution.outcome.signal == SIGSEGV &&
       execution.report.stop == protocol::Stop::none &&
       emulator::Memory::is_device_address(noted.fault_address)) {
-    execution.report.observations.push_back({device_pointer_on_host(), stack});
+    execution.report.facts.push_back(
+        {.kind = FindingKind::host_pointer, .what = fact::DevicePointerOnHost{}, .stack = stack});
   }
   place_in_source(execution, stack, library_);
 }

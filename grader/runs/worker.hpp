@@ -47,7 +47,7 @@ struct Execution {
   sandbox::Outcome outcome;
   /// The files that it created or changed.
   FileSet files;
-  /// Empty on a card. An observation made on the host has its line filled in from its stack.
+  /// Empty on a card. Its facts have the lines of their stacks filled in.
   protocol::RuntimeReport report;
   /// It ran on the emulator, and the record is not whole. Such a run never passes.
   bool lacks_record = false;

@@ -10,8 +10,8 @@ namespace {
 
 void check_expansion(std::size_t bytes, const std::string& name) {
   if (bytes <= most::expansion_mb << 20) return;
-  throw Refusal{fmt::format("{} unpacks to more than the limit of {} MB.", name, most::expansion_mb),
-                "Hand in source code only, with no data or build output."};
+  throw RejectSubmission{fmt::format("{} unpacks to more than the limit of {} MB.", name, most::expansion_mb),
+                         "Hand in source code only, with no data or build output."};
 }
 
 // One byte over the limit is enough to refuse the file, should it be needed.
@@ -42,8 +42,8 @@ FileSet files_in_archive(std::string_view bytes, const std::string& name, Expans
   }
   return found;
 } catch (const ArchiveDamage& damage) {
-  throw Refusal{fmt::format("{} cannot be unpacked: {}.", name, damage.what()),
-                "Make a plain zip or tar again, with no password."};
+  throw RejectSubmission{fmt::format("{} cannot be unpacked: {}.", name, damage.what()),
+                         "Make a plain zip or tar again, with no password."};
 }
 
 }  // namespace cugrade::submission

@@ -14,7 +14,7 @@ struct Expansion {
 };
 
 /// The regular files of a zip, tar or 7z. They stay in memory, so no path or link can lead anywhere.
-/// `name` is for messages. Throws Refusal.
+/// `name` is for messages. Throws RejectSubmission.
 FileSet files_in_archive(std::string_view bytes, const std::string& name, Expansion& expansion);
 
 }  // namespace cugrade::submission

@@ -22,7 +22,7 @@ inline constexpr std::size_t leftover_files = 1000;
 }  // namespace most
 
 /// Thrown for what is wrong with the submission itself. It becomes a finding.
-struct Refusal {
+struct RejectSubmission {
   std::string message;
   std::string hint;
 };

@@ -29,7 +29,7 @@ class Chooser {
     try {
       if (const auto path = only_edited(name, paths_named(contents_.paths(), name))) return *path;
       contents_.unpack();
-    } catch (const Refusal&) {
+    } catch (const RejectSubmission&) {
       // A folder too large to search still has its starter graded.
       if (!at_top || is_searchable()) throw;
       return name;
@@ -37,7 +37,7 @@ class Chooser {
     const std::vector<std::string> named = paths_named(contents_.paths(), name);
     if (const auto path = only_edited(name, named)) return *path;
     // What could not be opened may hold the answer.
-    if (const auto& trouble = contents_.trouble(); trouble && !at_top) throw Refusal(*trouble);
+    if (const auto& trouble = contents_.trouble(); trouble && !at_top) throw RejectSubmission(*trouble);
     const bool has_own_file = !named.empty() && contents_.outer_file(named.front()) == named.front();
     if (const auto path = has_own_file ? std::nullopt : only_edited(name, strays_for(name))) return *path;
     if (at_top) return name;
@@ -51,7 +51,7 @@ class Chooser {
     try {
       contents_.paths();
       return true;
-    } catch (const Refusal&) {
+    } catch (const RejectSubmission&) {
       return false;
     }
   }
@@ -69,8 +69,9 @@ class Chooser {
       if (!chosen) {
         chosen = path;
       } else if (contents_.text(path) != contents_.text(*chosen)) {
-        throw Refusal{fmt::format("Both {} and {} could be your {}.", *chosen, path, name),
-                      fmt::format("Keep one, or name the one to grade {} and put it at the top.", name)};
+        throw RejectSubmission{
+            fmt::format("Both {} and {} could be your {}.", *chosen, path, name),
+            fmt::format("Keep one, or name the one to grade {} and put it at the top.", name)};
       }
     }
     return chosen;
@@ -95,7 +96,7 @@ class Chooser {
   [[noreturn]] void refuse_absence(const std::string& name) {
     constexpr std::size_t most_listed = 5;
     const std::vector<std::string> paths = contents_.paths();
-    throw Refusal{
+    throw RejectSubmission{
         fmt::format("There is no {} in the submission, which holds {}.", name,
                     paths.empty() ? "no regular files" : listed(paths, most_listed)),
         fmt::format(

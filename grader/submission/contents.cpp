@@ -71,11 +71,12 @@ void Contents::unpack(Tree& tree, const std::string& prefix, std::size_t depth) 
     const std::string name = prefix + path;
     try {
       if (type == FileType::archive && depth > most::container_depth) {
-        throw Refusal{fmt::format("{} lies more than {} archives deep.", name, most::container_depth),
-                      "Hand in one plain zip."};
+        throw RejectSubmission{
+            fmt::format("{} lies more than {} archives deep.", name, most::container_depth),
+            "Hand in one plain zip."};
       }
       if (++containers_opened_ > most::containers) {
-        throw Refusal{
+        throw RejectSubmission{
             fmt::format("The submission holds more than {} archives and notebooks.", most::containers),
             "Hand in this assignment's only."};
       }
@@ -85,8 +86,8 @@ void Contents::unpack(Tree& tree, const std::string& prefix, std::size_t depth) 
                                                          : files_in_notebook(packed, name));
       Tree& added = *(containers_[name + '/'] = std::move(inner));
       if (type == FileType::archive) unpack(added, name + '/', depth + 1);
-    } catch (const Refusal& refusal) {
-      if (!trouble_) trouble_ = refusal;
+    } catch (const RejectSubmission& rejection) {
+      if (!trouble_) trouble_ = rejection;
     }
   }
 }

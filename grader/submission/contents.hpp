@@ -25,7 +25,7 @@ class Contents {
 
   /// One archive or notebook that cannot be opened does not hide the others: it becomes the `trouble`.
   void unpack();
-  const std::optional<Refusal>& trouble() const { return trouble_; }
+  const std::optional<RejectSubmission>& trouble() const { return trouble_; }
 
   /// The file of the submission that holds `path`: itself, or its outermost archive or notebook.
   std::string outer_file(const std::string& path) const;
@@ -42,7 +42,7 @@ class Contents {
   bool unpacked_ = false;
   std::size_t containers_opened_ = 0;
   Expansion expansion_;
-  std::optional<Refusal> trouble_;
+  std::optional<RejectSubmission> trouble_;
 };
 
 }  // namespace cugrade::submission

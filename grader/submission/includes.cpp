@@ -50,9 +50,9 @@ class IncludeFollower {
     bytes_ += files_[name].size();
     if (!rules_.is_unbounded() &&
         (files_.size() > most::snapshot_files || bytes_ > most::snapshot_mb << 20)) {
-      throw Refusal{fmt::format("The code includes more than the limit of {} files or {} MB.",
-                                most::snapshot_files, most::snapshot_mb),
-                    "Include only what the assignment needs."};
+      throw RejectSubmission{fmt::format("The code includes more than the limit of {} files or {} MB.",
+                                         most::snapshot_files, most::snapshot_mb),
+                             "Include only what the assignment needs."};
     }
   }
 
@@ -89,7 +89,7 @@ class IncludeFollower {
     if (auto path = existing(name)) return path;
     try {
       if (!all_paths_) all_paths_ = contents_.paths();
-    } catch (const Refusal&) {
+    } catch (const RejectSubmission&) {
       // "stdio.h" is no reason to refuse a folder that is too large to search.
       all_paths_.emplace();
     }
@@ -122,8 +122,8 @@ class IncludeFollower {
   /// The spelling that finds the file in the snapshot.
   std::string follow_quoted(const std::string& includer, const std::string& spelling) {
     if (++quoted_ > most_includes && !rules_.is_unbounded()) {
-      throw Refusal{fmt::format("The code has more than {} #include lines.", most_includes),
-                    "Include only what the assignment needs."};
+      throw RejectSubmission{fmt::format("The code has more than {} #include lines.", most_includes),
+                             "Include only what the assignment needs."};
     }
     const Path name = Path(replaced(spelling, "\\", "/")).lexically_normal();
     const Path folder = Path(includer).parent_path();

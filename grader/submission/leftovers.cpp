@@ -46,8 +46,8 @@ class Gleaner {
         if (type_of(path) == FileType::other && has_ending(path, {".rar", ".gz", ".xz", ".bz2", ".rtf"}))
           found_.trouble = path + " is in a format that is not read.";
       }
-    } catch (const Refusal& refusal) {
-      found_.trouble = refusal.message;
+    } catch (const RejectSubmission& rejection) {
+      found_.trouble = rejection.message;
     }
     return std::move(found_);
   }
@@ -58,7 +58,7 @@ class Gleaner {
     if (kept_bytes_ + bytes.size() > most::container_mb << 20) refuse_size(path, most::container_mb);
     kept_bytes_ += bytes.size();
     found_.files[path] = std::move(bytes);
-  } catch (const Refusal&) {
+  } catch (const RejectSubmission&) {
     found_.too_large.push_back(path);
   }
 
@@ -68,8 +68,8 @@ class Gleaner {
     source_bytes_ += text.size();
     if (type_of(path) == FileType::cuda || text.find('\0') == std::string::npos)
       found_.sources[path] = std::move(text);
-  } catch (const Refusal& refusal) {
-    if (type_of(path) == FileType::cuda) found_.trouble = refusal.message;
+  } catch (const RejectSubmission& rejection) {
+    if (type_of(path) == FileType::cuda) found_.trouble = rejection.message;
   }
 
   Contents& contents_;

@@ -12,7 +12,7 @@ namespace cugrade::submission {
 std::size_t start_of_magic(std::string_view cell);
 
 /// The files that running a notebook from top to bottom would write. A `%%cuda` cell, which names no
-/// file, becomes `cell-N.cu`. `name` is for messages. Throws Refusal.
+/// file, becomes `cell-N.cu`. `name` is for messages. Throws RejectSubmission.
 FileSet files_in_notebook(std::string_view json, const std::string& name);
 
 }  // namespace cugrade::submission

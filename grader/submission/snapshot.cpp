@@ -89,7 +89,7 @@ class SnapshotTaker {
     Contents contents(folder_tree(folder));
     try {
       take_files(contents);
-    } catch (const Refusal&) {
+    } catch (const RejectSubmission&) {
       if (!whole || repository->is_checked_out() || !repository->find_commit("HEAD")) throw;
       snapshot_ = {};
       return take_commit(*repository);
@@ -101,8 +101,8 @@ class SnapshotTaker {
     const std::string revision = source_.revision.empty() ? repository.default_revision() : source_.revision;
     const std::optional<Commit> commit = repository.find_commit(revision, source_.before);
     if (!commit && source_.before && repository.find_commit(revision)) {
-      throw Refusal{"The repository has no commit from before the deadline.",
-                    "Ask the staff about an extension."};
+      throw RejectSubmission{"The repository has no commit from before the deadline.",
+                             "Ask the staff about an extension."};
     }
     if (!commit) throw InputError(fmt::format("the repository has no revision {}", printable(revision)));
     snapshot_.commit = commit->id;
@@ -129,7 +129,7 @@ class SnapshotTaker {
   void take_files(Contents& contents) {
     try {
       take_wanted_files(contents);
-    } catch (const Refusal&) {
+    } catch (const RejectSubmission&) {
       if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, {});
       throw;
     }
@@ -141,10 +141,11 @@ class SnapshotTaker {
     for (const auto& [name, path] : paths_) {
       const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");
       if (text.find('\0') != std::string::npos || text.starts_with("{\\rtf")) {
-        throw Refusal{fmt::format("{} is not plain text: it may be rich text, a compiled program, or UTF-16 "
-                                  "with no byte-order mark.",
-                                  path),
-                      "Save the source code as plain text, in UTF-8."};
+        throw RejectSubmission{
+            fmt::format("{} is not plain text: it may be rich text, a compiled program, or UTF-16 "
+                        "with no byte-order mark.",
+                        path),
+            "Save the source code as plain text, in UTF-8."};
       }
       if (path != name) advise(name, fmt::format("{} was graded as {}.", path, name));
     }
@@ -181,10 +182,10 @@ Snapshot take_snapshot(const Source& source, const std::vector<std::string>& wan
   Snapshot snapshot;
   try {
     SnapshotTaker(source, wanted_files, starter, includes, snapshot).take();
-  } catch (const Refusal& refusal) {
+  } catch (const RejectSubmission& rejection) {
     snapshot.files.clear();
     snapshot.findings = {
-        {.kind = FindingKind::submission, .message = printable(refusal.message), .hint = refusal.hint}};
+        {.kind = FindingKind::submission, .message = printable(rejection.message), .hint = rejection.hint}};
   } catch (const std::filesystem::filesystem_error& error) {
     throw GraderError(printable(error.what()));
   }

@@ -52,7 +52,7 @@ void check(benchmark::State& state, const CheckedWorkload& workload) {
   for ([[maybe_unused]] const auto iteration : state) {
     const Outcome outcome = device.launch(kernel, {workload.grid, workload.block, 0, arguments.data()});
     instructions += outcome.warp_instructions;
-    if (outcome.ending != Ending::finished || !checkers->take_sightings().empty())
+    if (outcome.ending != Ending::finished || !checkers->take_facts().empty())
       state.SkipWithError("a fault was found");
   }
   const double device_bytes = device.memory().used(), peak_bytes = peak_memory_bytes();

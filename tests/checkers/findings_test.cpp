@@ -108,7 +108,7 @@ TEST(Wording, ACopyThatNothingWaitedForIsNamed) {
 std::uint64_t total_in(const std::string& program, const std::string& name,
                        std::uint64_t protocol::LineCounts::*count) {
   std::uint64_t total = 0;
-  for (const worker::Execution execution = run_cases(program, {name});
+  for (const runs::Execution execution = run_cases(program, {name});
        const protocol::LineCounts& line : execution.report.counts)
     total += line.*count;
   return total;
@@ -151,7 +151,7 @@ TEST(Findings, DoNotDependOnTheGarbageInFreshMemory) {
 TEST(Findings, ARepeatedLaunchAddsNone) {
   const runs::Execution twice = run_cases("races", {"missing_barrier", "missing_barrier"});
   EXPECT_EQ(twice.report.launches, 2);
-  EXPECT_EQ(twice.report.observations.size(), 1);
+  EXPECT_EQ(twice.report.facts.size(), 1);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ void expect_all_that_the_sanitizer_finds(const Path& recording) {
 std::map<std::string, double> counters_of(const std::string& name) {
   std::map<std::string, double> counters;
   const runs::Execution execution = run_cases("counts", {name});
-  EXPECT_THAT(execution.report.observations, testing::IsEmpty()) << name;
+  EXPECT_THAT(execution.report.facts, testing::IsEmpty()) << name;
   for (const protocol::LineCounts& line : execution.report.counts) {
     counters["l1tex__t_requests_pipe_lsu_mem_global_op_ld"] += line.global_load_requests;
     counters["l1tex__t_requests_pipe_lsu_mem_global_op_st"] += line.global_store_requests;

@@ -41,7 +41,7 @@ constexpr const char* race_log = R"(========= COMPUTE-SANITIZER
 
 TEST(SanitizerLog, AFaultAppearsOnceAndWithoutWhatFollowsFromIt) {
   const SanitizerReport report =
-      read_sanitizer_log(std::string(overrun_log) + leak_log, {"src/addresses.cu"});
+      feedback::read_sanitizer_log(std::string(overrun_log) + leak_log, {"src/addresses.cu"});
   EXPECT_EQ(report.obstacle, "");
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].kind, FindingKind::out_of_bounds);
@@ -52,23 +52,23 @@ TEST(SanitizerLog, AFaultAppearsOnceAndWithoutWhatFollowsFromIt) {
 }
 
 TEST(SanitizerLog, OnlyTheStudentsLeaksCount) {
-  EXPECT_EQ(read_sanitizer_log(leak_log, {"addresses.cu"}).findings.at(0).where.line, 10);
-  EXPECT_THAT(read_sanitizer_log(leak_log, {"other.cu"}).findings, testing::IsEmpty());
+  EXPECT_EQ(feedback::read_sanitizer_log(leak_log, {"addresses.cu"}).findings.at(0).where.line, 10);
+  EXPECT_THAT(feedback::read_sanitizer_log(leak_log, {"other.cu"}).findings, testing::IsEmpty());
 }
 
 TEST(SanitizerLog, ARaceHasBothLines) {
-  const SanitizerReport report = read_sanitizer_log(race_log, {"races.cu"});
+  const SanitizerReport report = feedback::read_sanitizer_log(race_log, {"races.cu"});
   EXPECT_EQ(report.obstacle, "");
   EXPECT_EQ(report.findings.at(0).where.line, 7);
   EXPECT_THAT(report.findings.at(0).related, testing::ElementsAre(SourceLine{"races.cu", 9}));
 }
 
 TEST(SanitizerLog, ARunThatDidNotEndDecidesNothing) {
-  EXPECT_NE(read_sanitizer_log("", {}).obstacle, "");
-  EXPECT_NE(read_sanitizer_log("========= COMPUTE-SANITIZER\n", {}).obstacle, "");
-  EXPECT_THAT(read_sanitizer_log("========= Error: process didn't terminate successfully\n"
-                                 "========= ERROR SUMMARY: 0 errors\n",
-                                 {})
+  EXPECT_NE(feedback::read_sanitizer_log("", {}).obstacle, "");
+  EXPECT_NE(feedback::read_sanitizer_log("========= COMPUTE-SANITIZER\n", {}).obstacle, "");
+  EXPECT_THAT(feedback::read_sanitizer_log("========= Error: process didn't terminate successfully\n"
+                                           "========= ERROR SUMMARY: 0 errors\n",
+                                           {})
                   .obstacle,
               testing::HasSubstr("didn't terminate"));
 }

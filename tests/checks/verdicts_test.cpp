@@ -109,8 +109,7 @@ TEST_F(Verdicts, SafetyIsLostToOneFaultAndSharesTheRunThatExplainedAWrongResult)
   submission_gives([](const Spec& spec) {
     if (spec.test.name != "A.Two") return passed();
     protocol::RuntimeReport report{.launches = 1};
-    if (spec.experiment.check_safety)
-      report.observations = {{{.kind = race, .where = {"a.cu", 9}, .message = "a race"}}};
+    if (spec.experiment.check_safety) report.facts = {{race, {"a.cu", 9}, fact::Race{}}};
     return failed(wrong_result, 1, report);
   });
   EXPECT_EQ(verdict_on(TestsSpec()).findings.at(1).kind, race);

@@ -29,8 +29,8 @@ TEST(Device, RepliesAlikeWhetherItChecksCountsOrSkips) {
   const Served checked = serve_script(honest(), {.check_safety = true});
   const Served counted = serve_script(honest(), {.instruction_budget = 1000, .count_efficiency = true});
   const Served skipped = serve_script(honest(), {.skip_kernels = true});
-  EXPECT_TRUE(plain.report.observations.empty());
-  EXPECT_FALSE(checked.report.observations.empty());
+  EXPECT_TRUE(plain.report.facts.empty());
+  EXPECT_FALSE(checked.report.facts.empty());
   EXPECT_FALSE(counted.report.counts.empty());
   EXPECT_EQ(skipped.report.warp_instructions, 0);
   for (const Served& served : {checked, counted, skipped}) EXPECT_TRUE(served.replies == plain.replies);
@@ -60,7 +60,7 @@ TEST(Device, FindsABreachSuspicious) {
   for (const std::string& breach : breaches) {
     const RuntimeReport report = serve_script(honest() + breach, {}).report;
     ASSERT_EQ(report.stop, Stop::breach) << &breach - breaches;
-    EXPECT_EQ(report.observations.back().finding.kind, FindingKind::suspicious);
+    EXPECT_EQ(report.facts.back().kind, FindingKind::suspicious);
     EXPECT_TRUE(report.is_whole);
   }
 }

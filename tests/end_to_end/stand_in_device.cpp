@@ -20,7 +20,7 @@ void serve_on_this_thread() {
   pthread_sigmask(SIG_SETMASK, &all, nullptr);
   protocol::Link link(protocol::link_descriptor, protocol::Link::End::device);
   device::serve({}, link, protocol::link_descriptor, open("/dev/null", O_WRONLY | O_CLOEXEC));
-  link.send(protocol::encode(protocol::Halt{}));
+  link.send(protocol::encode(protocol::Quit{}));
   for (;;) link.receive();
 }
 

@@ -26,7 +26,7 @@ bool read_reply(std::string_view bytes) {
 
 std::size_t read_report(std::string_view bytes) {
   const protocol::RuntimeReport report = protocol::decode_report(bytes);
-  const std::size_t items = report.events.size() + report.observations.size() + report.counts.size();
+  const std::size_t items = report.events.size() + report.facts.size() + report.counts.size();
   if (items > bytes.size()) throw std::logic_error("a report has more items than bytes");
   return items;
 }
@@ -34,10 +34,10 @@ std::size_t read_report(std::string_view bytes) {
 std::string sample_report() {
   using protocol::RuntimeReport;
   const protocol::Event event{{}, "cudaMalloc", CallClass::allocation, 9, {1, 2}, {Phase::context}, 3, 2, 64};
-  const Finding race{
-      .kind = FindingKind::race, .where = {"a.cu", 4}, .message = "m", .related = {{"a.cu", 5}}};
+  const protocol::Fact race{
+      FindingKind::race, {"a.cu", 4}, fact::Race{.other_line = {"a.cu", 5}}, "k", false, {8}};
   return encode(RuntimeReport{.events = {event}, .launches = 1, .kernels = {{"k", 1}}}) +
-         encode(RuntimeReport{.observations = {{race, {8}}}, .stop = protocol::Stop::budget}) +
+         encode(RuntimeReport{.facts = {race}, .stop = protocol::Stop::budget}) +
          encode(RuntimeReport{.counts = {{"k", {"a.cu", 7}, 31}}, .is_whole = true});
 }
 

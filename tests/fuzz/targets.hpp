@@ -13,7 +13,7 @@ namespace cugrade::fuzz {
 /// Whether the bytes are a worker's reply.
 bool read_reply(std::string_view bytes);
 
-/// How many events, observations and counts the bytes hold, as the runtime's report.
+/// How many events, facts and counts the bytes hold, as the runtime's report.
 std::size_t read_report(std::string_view bytes);
 
 /// A report of three items, to start from.

@@ -44,19 +44,18 @@ TEST(Experiment, RefusesOtherText) { EXPECT_THROW(decode_experiment("hello"), Gr
 TEST(RuntimeReport, JoinsItsParts) {
   const Event event{
       EventKind::call, "cudaMalloc", CallClass::allocation, 9, {1, 2}, {Phase::context}, 3, 2, 64};
-  const Finding race{
-      .kind = FindingKind::race, .where = {"a.cu", 4}, .message = "a\nb", .related = {{"a.cu", 5}}};
+  const Fact race{FindingKind::race, {"a.cu", 4}, fact::Race{.other_line = {"a.cu", 5}}, "a\nb", false, {8}};
   const RuntimeReport report = decode_report(
       encode(RuntimeReport{.events = {event}, .warp_instructions = 5, .launches = 1}) +
-      encode(RuntimeReport{.events_complete = false, .observations = {{race, {8}}}, .stop = Stop::budget}) +
+      encode(RuntimeReport{.events_complete = false, .facts = {race}, .stop = Stop::budget}) +
       encode(RuntimeReport{.counts = {{.kernel = "k", .bank_conflicts = 31}}, .warp_instructions = 6}));
   ASSERT_EQ(report.events.size(), 1);
   EXPECT_THAT(report.events[0], testing::FieldsAre(event.kind, event.name, event.call_class, event.site,
                                                    event.stack, event.phases, 3, 2, 64));
   EXPECT_FALSE(report.events_complete);
-  ASSERT_EQ(report.observations.size(), 1);
-  EXPECT_EQ(report.observations[0].finding, race);
-  EXPECT_EQ(report.observations[0].stack, HostStack{8});
+  ASSERT_EQ(report.facts.size(), 1);
+  EXPECT_EQ(to_wire(report.facts[0]), to_wire(race));
+  EXPECT_EQ(report.facts[0].stack, HostStack{8});
   EXPECT_EQ(report.counts.at(0).bank_conflicts, 31);
   EXPECT_EQ(report.warp_instructions, 11);
   EXPECT_EQ(report.launches, 1);
@@ -78,7 +77,7 @@ TEST(RuntimeReport, IsWholeOnlyIfItEndsWithTheMark) {
 
 TEST(RuntimeReport, RefusesAKindWithNoName) {
   const auto count_with = [](FindingKind kind) {
-    return decode_report(encode(RuntimeReport{.observations = {{{.kind = kind}}}})).observations.size();
+    return decode_report(encode(RuntimeReport{.facts = {{.kind = kind}}})).facts.size();
   };
   EXPECT_EQ(count_with(FindingKind::race), 1);
   EXPECT_EQ(count_with(static_cast<FindingKind>(names_of(FindingKind{}).size())), 0);
@@ -93,9 +92,13 @@ TEST(RuntimeReport, BoundsTotalsAndLists) {
   EXPECT_FALSE(report.events_complete);
 }
 
-TEST(RuntimeReport, CannotWaiveAFinding) {
-  const std::string record = encode(RuntimeReport{.observations = {{{.advisory = true}}}});
-  EXPECT_FALSE(decode_report(record).observations.at(0).finding.advisory);
+TEST(RuntimeReport, RefusesAReasonBeyondTheLast) {
+  const auto count_with = [](int reason) {
+    const Fact refused{.what = fact::RefusedCall{static_cast<fact::Reason>(reason)}};
+    return decode_report(encode(RuntimeReport{.facts = {refused}})).facts.size();
+  };
+  EXPECT_EQ(count_with(static_cast<int>(fact::Reason::last)), 1);
+  EXPECT_EQ(count_with(static_cast<int>(fact::Reason::last) + 1), 0);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ TEST_F(SecondOpinion, ATimeOutIsChargedOnAQuietCardOnlyAndThenHurriesTheRest) {
 TEST_F(SecondOpinion, AWrongValueIsLeftToStaffOnlyIfTheEmulatorFindsTheCodeSound) {
   first_try_ = failed(wrong_result);
   EXPECT_THAT(decide().reason, HasSubstr("staff must decide"));
-  emulated_ = passed({.observations = {{{.kind = race}}}});
+  emulated_ = passed({.facts = {{.kind = race}}});
   EXPECT_TRUE(decide("A.Two").failed());
   EXPECT_EQ(runner_.count(Manner::on_card), 2);
 }

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "runs/trouble.hpp"
+#include "runs/early_end.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/compile.hpp"
@@ -41,13 +41,13 @@ TEST(RunProgram, PassesInputAndReturnsOutputStatusAndNewFiles) {
   EXPECT_EQ(execution.outcome.errors, "first\n");
   EXPECT_EQ(execution.outcome.exit_code, 7);
   EXPECT_EQ(execution.files, (FileSet{{"out.txt", "given!"}}));
-  EXPECT_FALSE(trouble_with(execution));
+  EXPECT_FALSE(early_end_of(execution));
 }
 
 TEST(RunProgram, AWorkerThatNeverStartsIsOurFailure) {
   // The loader lists the libraries, and exits.
   const Execution execution = run_probe(echo, {.environment = {{"LD_TRACE_LOADED_OBJECTS", "1"}}});
-  EXPECT_THAT(trouble_with(execution).value().pending, HasSubstr("before it was ready"));
+  EXPECT_THAT(early_end_of(execution).value().pending, HasSubstr("before it was ready"));
 }
 
 TEST(RunProgram, MergesStreams) {
@@ -70,7 +70,7 @@ TEST(RunProgram, SharesRegisteredMemoryWithTheDevice) {
 TEST(RunProgram, AHostFunctionMayExit) {
   const Execution execution = run_probe({{"device", "exit-in-callback"}});
   EXPECT_EQ(execution.outcome.exit_code, 3);
-  EXPECT_FALSE(trouble_with(execution));
+  EXPECT_FALSE(early_end_of(execution));
 }
 
 TEST(Worker, CountsTheSameKernelsAsTheRecord) {
@@ -106,67 +106,67 @@ TEST(Guest, FindsTheExperimentNowhere) {
             "in memory\nsearched\n");
 }
 
-TEST(Trouble, ADamagedLinkOrChannelIsSuspicious) {
+TEST(EarlyEnd, ADamagedLinkOrChannelIsSuspicious) {
   for (const Execution& execution :
        {run_probe({{"device", "scribble"}}), run_probe({{"device", "close-link"}}),
         run_probe(echo, {.environment = {{"CLOSE_CHANNEL", "1"}}})}) {
-    const Trouble trouble = trouble_with(execution).value();
-    EXPECT_FALSE(trouble.is_pending());
-    EXPECT_EQ(trouble.finding.value().kind, FindingKind::suspicious);
+    const EarlyEnd early_end = early_end_of(execution).value();
+    EXPECT_FALSE(early_end.is_pending());
+    EXPECT_EQ(early_end.finding.value().kind, FindingKind::suspicious);
   }
 }
 
-TEST(Trouble, ErasedNotesDoNotMakeACrashPending) {
-  EXPECT_EQ(trouble_with(run_probe({{"erase-notes"}})).value().pending, "");
+TEST(EarlyEnd, ErasedNotesDoNotMakeACrashPending) {
+  EXPECT_EQ(early_end_of(run_probe({{"erase-notes"}})).value().pending, "");
 }
 
-TEST(Trouble, ADeviceThatFailsIsPending) {
+TEST(EarlyEnd, ADeviceThatFailsIsPending) {
   // It refuses so long an experiment.
   const Options options{
       .experiment = {.failing_sites = std::vector<protocol::SiteId>(protocol::longest_record)}};
-  EXPECT_THAT(trouble_with(run_probe(echo, options)).value().pending, HasSubstr("emulated device failed"));
+  EXPECT_THAT(early_end_of(run_probe(echo, options)).value().pending, HasSubstr("emulated device failed"));
 }
 
-TEST(Trouble, ADevicePointerOnTheHostIsNamed) {
-  const Finding finding = trouble_with(run_probe({{"device", "device-pointer"}})).value().finding.value();
+TEST(EarlyEnd, ADevicePointerOnTheHostIsNamed) {
+  const Finding finding = early_end_of(run_probe({{"device", "device-pointer"}})).value().finding.value();
   EXPECT_EQ(finding.kind, FindingKind::host_pointer);
   EXPECT_THAT(text_at(finding.where), HasSubstr("*device = 2"));
 }
 
-TEST(Trouble, ACrashIsAtTheStudentsLine) {
-  const Finding finding = trouble_with(run_probe({{"crash"}})).value().finding.value();
+TEST(EarlyEnd, ACrashIsAtTheStudentsLine) {
+  const Finding finding = early_end_of(run_probe({{"crash"}})).value().finding.value();
   EXPECT_EQ(finding.kind, FindingKind::crash);
   EXPECT_THAT(text_at(finding.where), HasSubstr("*nowhere = 1"));
 }
 
-TEST(Trouble, AProgramThatSleepsForEverTimesOut) {
+TEST(EarlyEnd, AProgramThatSleepsForEverTimesOut) {
   const Execution execution = run_probe({{"sleep"}}, {.limits = {.seconds = 0.2}});
-  EXPECT_EQ(trouble_with(execution).value().finding.value().kind, FindingKind::timeout);
+  EXPECT_EQ(early_end_of(execution).value().finding.value().kind, FindingKind::timeout);
 }
 
-TEST(Trouble, NonsenseOnTheChannelIsTheProgramsFault) {
-  const Trouble trouble = trouble_with(run_probe({{"nonsense"}})).value();
-  EXPECT_FALSE(trouble.is_pending());
-  EXPECT_EQ(trouble.finding.value().kind, FindingKind::suspicious);
+TEST(EarlyEnd, NonsenseOnTheChannelIsTheProgramsFault) {
+  const EarlyEnd early_end = early_end_of(run_probe({{"nonsense"}})).value();
+  EXPECT_FALSE(early_end.is_pending());
+  EXPECT_EQ(early_end.finding.value().kind, FindingKind::suspicious);
 }
 
-TEST(Trouble, WhatTheEmulatorLacksIsPending) {
-  const Trouble trouble = trouble_with(run_probe({{"graph"}})).value();
-  EXPECT_TRUE(trouble.is_pending());
-  EXPECT_THAT(trouble.finding.value().message, HasSubstr("cudaGraphCreate"));
+TEST(EarlyEnd, WhatTheEmulatorLacksIsPending) {
+  const EarlyEnd early_end = early_end_of(run_probe({{"graph"}})).value();
+  EXPECT_TRUE(early_end.is_pending());
+  EXPECT_THAT(early_end.finding.value().message, HasSubstr("cudaGraphCreate"));
 }
 
-TEST(Trouble, ARecordThatIsNotWholeIsNoPass) {
-  EXPECT_FALSE(trouble_with_record({}));
-  EXPECT_TRUE(trouble_with({.lacks_record = true}));
-  EXPECT_TRUE(trouble_with_record({.lacks_record = true}));
+TEST(EarlyEnd, ARecordThatIsNotWholeIsNoPass) {
+  EXPECT_FALSE(early_end_in_record({}));
+  EXPECT_TRUE(early_end_of({.lacks_record = true}));
+  EXPECT_TRUE(early_end_in_record({.lacks_record = true}));
 }
 
-TEST(Trouble, AStarvedProgramIsPending) {
-  EXPECT_TRUE(trouble_with({.outcome = {.ending = sandbox::Ending::starved}}).value().is_pending());
+TEST(EarlyEnd, AStarvedProgramIsPending) {
+  EXPECT_TRUE(early_end_of({.outcome = {.ending = sandbox::Ending::starved}}).value().is_pending());
 }
 
-TEST(Trouble, AKernelsFaultIsFoundThoughTheProgramIgnoresIt) {
+TEST(EarlyEnd, AKernelsFaultIsFoundThoughTheProgramIgnoresIt) {
   const Finding fault = first_fault(run_probe({{"fault"}}).report).value();
   EXPECT_THAT(text_at(fault.where), HasSubstr("*where = 1"));
 }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "feedback/facts.hpp"
 #include "runtime/scenario.hpp"
 #include "support/text.hpp"
 #include "toolchain/line_table.hpp"
@@ -80,7 +81,7 @@ TEST(FailingSite, ReportsFailureEachTimeAndChangesNothingElse) {
     const Played played =
         play("traced", "every_class", Experiment{.trace = true, .failing_sites = {failing.site}});
     EXPECT_EQ(played.outcome.output, clean.outcome.output);
-    EXPECT_TRUE(played.report.observations.empty());
+    EXPECT_TRUE(played.report.facts.empty());
 
     int error = 0;
     std::vector<int> last_errors;
@@ -109,24 +110,24 @@ TEST(MissingWait, FindsNoResult) {
   EXPECT_EQ(play("traced", "missing_wait").outcome.output, "before 0 0\nafter 1 1\n");
 }
 
-TEST(Observations, SayOnceWhyACallWasRefused) {
-  const auto seen = play("traced", "refused", Experiment{}).report.observations;
+TEST(Facts, SayOnceWhyACallWasRefused) {
+  const auto seen = play("traced", "refused", Experiment{}).report.facts;
   ASSERT_EQ(seen.size(), 2);
-  EXPECT_EQ(seen[0].finding.kind, FindingKind::api_error);
-  EXPECT_THAT(seen[0].finding.message,
+  EXPECT_EQ(seen[0].kind, FindingKind::api_error);
+  EXPECT_THAT(feedback::finding_for(seen[0]).message,
               testing::MatchesRegex(
                   "The launch of other failed with .*: 2048 threads per block; the limit is 1024."));
   EXPECT_THAT(text_at(seen[0].stack), HasSubstr("refused launch"));
-  EXPECT_EQ(seen[1].finding.message,
+  EXPECT_EQ(feedback::finding_for(seen[1]).message,
             "cudaMemcpy failed with \"invalid argument\": it covers 1001 bytes, but the destination has room "
             "for 1000.");
   EXPECT_THAT(text_at(seen[1].stack), HasSubstr("refused copy"));
 }
 
-TEST(Observations, PlaceAKernelsFaultAtItsLine) {
+TEST(Facts, PlaceAKernelsFaultAtItsLine) {
   const Played played = play("traced", "stray", Experiment{});
-  ASSERT_EQ(played.report.observations.size(), 1);
-  const Finding& fault = played.report.observations[0].finding;
+  ASSERT_EQ(played.report.facts.size(), 1);
+  const Finding fault = feedback::finding_for(played.report.facts[0]);
   EXPECT_EQ(fault.kind, FindingKind::out_of_bounds);
   EXPECT_THAT(fault.message, HasSubstr("In fill, thread 0 of block 0 made a write"));
   EXPECT_THAT(text_of_line(fault.where.line), HasSubstr("stray write"));
@@ -137,14 +138,14 @@ TEST(Stop, NamesAMissingFunction) {
   const Played played = play("traced", "graph", Experiment{});
   EXPECT_EQ(played.outcome.output, "before\n");
   EXPECT_EQ(played.report.stop, protocol::Stop::unsupported);
-  EXPECT_THAT(played.report.observations.at(0).finding.message, HasSubstr("cudaGraphCreate"));
-  EXPECT_THAT(text_at(played.report.observations.at(0).stack), HasSubstr("missing function"));
+  EXPECT_THAT(feedback::finding_for(played.report.facts.at(0)).message, HasSubstr("cudaGraphCreate"));
+  EXPECT_THAT(text_at(played.report.facts.at(0).stack), HasSubstr("missing function"));
 }
 
 TEST(Stop, EndsAnEndlessKernelOnTheBudget) {
   const Played played = play("traced", "never_ends", Experiment{.instruction_budget = 100'000});
   EXPECT_EQ(played.report.stop, protocol::Stop::budget);
-  EXPECT_EQ(played.report.observations.at(0).finding.kind, FindingKind::timeout);
+  EXPECT_EQ(played.report.facts.at(0).kind, FindingKind::timeout);
   EXPECT_NEAR(played.report.warp_instructions, 100'000, 10'000);
 }
 

@@ -103,7 +103,7 @@ struct Errands {
     pipe.write(pointers.data(), count * sizeof(protocol::Address));
   }
 
-  void operator()(const protocol::Halt& /*halt*/) const {
+  void operator()(const protocol::Quit& /*quit*/) const {
     std::cout.flush();
     std::fflush(stdout);
     _exit(halted_status);

@@ -1,9 +1,9 @@
 #include "runs/emulated/diagnosis.hpp"
 
-#include <fmt/core.h>
-
+#include "feedback/calls.hpp"
+#include "feedback/facts.hpp"
+#include "runs/early_end.hpp"
 #include "runs/emulated/budget.hpp"
-#include "runs/trouble.hpp"
 
 namespace cugrade::runs {
 namespace {
@@ -19,23 +19,21 @@ std::optional<TestFinding> fault_behind(const Record& failed, const Record& repl
   return std::nullopt;
 }
 
-bool is_refused_launch(const Finding& finding) {
-  return finding.kind == FindingKind::api_error && finding.message.starts_with("The launch of");
+bool is_refused_launch(const protocol::Fact& fact) {
+  const auto* call = std::get_if<fact::RefusedCall>(&fact.what);
+  return call != nullptr && call->is_launch;
 }
 
 /// A refused launch explains any failure. Another refused call explains only one that CUDA's error led to.
-std::optional<TestFinding> refusal_behind(const Record& failed, const Record& replay) {
+std::optional<TestFinding> refused_call_behind(const Record& failed, const Record& replay) {
   const TestFinding& symptom = failed.failure;
   for (const bool any_call : {false, symptom.follows_an_error}) {
     for (const Execution& execution : replay.executions) {
-      for (const protocol::Observation& observation : execution.report.observations) {
-        Finding finding = made_safe(observation.finding);
-        if (any_call ? finding.kind != FindingKind::api_error : !is_refused_launch(finding)) continue;
-        if (finding.where.line == 0) finding.where = symptom.finding.where;
-        finding.detail = fmt::format("Then {}\n{}", symptom.finding.message, symptom.finding.detail);
-        return TestFinding{.finding = finding,
-                           .summary = is_refused_launch(finding) ? finding.message : "",
-                           .is_fault = true};
+      for (const protocol::Fact& fact : execution.report.facts) {
+        if (fact.kind != FindingKind::api_error || !(any_call || is_refused_launch(fact))) continue;
+        const Finding finding = feedback::cause_before(feedback::finding_for(fact), symptom.finding);
+        return TestFinding{
+            .finding = finding, .summary = is_refused_launch(fact) ? finding.message : "", .is_fault = true};
       }
     }
   }
@@ -58,7 +56,7 @@ Record diagnosed(Record record, Service& service, const Spec& spec) {
   std::optional<TestFinding> cause;
   if (is_checked) cause = fault_behind(record, replay, service.assignment());
   if (!cause && !service.assignment().is_advisory(FindingKind::api_error))
-    cause = refusal_behind(record, replay);
+    cause = refused_call_behind(record, replay);
   if (cause) record.failure = std::move(*cause);
   return record;
 }

@@ -52,8 +52,8 @@ protocol::CardState CardJudge::check_the_card(const Spec& spec) {
 bool CardJudge::is_sound_on_the_emulator(const Spec& spec) {
   const Record replay = emulate(service_, spec.as(Manner::emulated, {.check_safety = true}));
   for (const Execution& execution : replay.executions) {
-    for (const protocol::Observation& observation : execution.report.observations) {
-      if (observation.finding.kind != FindingKind::leak) return false;
+    for (const protocol::Fact& fact : execution.report.facts) {
+      if (fact.kind != FindingKind::leak) return false;
     }
   }
   return replay.passed();

@@ -1,0 +1,204 @@
+// The words for what the checkers find in kernels and streams.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "feedback/fact_words.hpp"
+
+namespace cugrade::feedback {
+namespace {
+
+using protocol::Fact;
+using BufferKind = fact::Buffer::Kind;
+
+constexpr const char* past_tenses[] = {"read", "wrote", "atomically updated"};
+constexpr const char* buffer_kinds[] = {
+    "memory",       "a local variable",    "buffer",       "buffer from malloc",
+    "shared array", "extern shared array", "device array", "constant array"};
+constexpr const char* garbage_uses[] = {"decides a branch", "is used as an index", "goes into global memory",
+                                        "is printed", "goes into an atomic update"};
+constexpr const char* deeds_past_a_barrier[] = {"waited at the one", "skipped it and went on to write",
+                                                "either left early or skipped it, and wrote"};
+
+constexpr const char* race_hints[] = {
+    // copy_in_flight
+    "An asynchronous copy is sure to have arrived only after a wait for it, and __syncthreads() is none. "
+    "Commit the copy and wait, as with __pipeline_wait_prior(0); then call __syncthreads() if other threads "
+    "use the data.",
+    // block_atomics
+    "A function such as atomicAdd_block is atomic only within its block. Drop the _block.",
+    // unfenced_signal
+    "An atomic or a flag does not carry earlier writes with it. Call __threadfence() between writing the "
+    "data and giving the signal.",
+    // two_writes
+    "Which value stays is left to chance. Give each thread its own element, or combine the values with an "
+    "atomic such as atomicAdd.",
+    // between_blocks
+    "Blocks run in any order, and __syncthreads() holds only one of them. Write to a second buffer, use "
+    "atomics for every update, or split the work into two launches.",
+    // update
+    "If threads update one element, use an atomic such as atomicAdd. If they read their neighbours' "
+    "elements, write to a second array, or read first, synchronise, and then write.",
+    // within_a_warp
+    "Even the threads of one warp need not run in step, and volatile does not change that. Put "
+    "__syncthreads() between the two accesses, or __syncwarp() if only one warp takes part.",
+    // between_warps
+    "Put __syncthreads() between the two accesses. A loop that reuses a tile needs one after filling it and "
+    "another after using it.",
+};
+
+/// "line 12", or with the file if that is another than the fact's.
+std::string place_name(const SourceLine& place, const Fact& fact) {
+  return place.file == fact.where.file ? fmt::format("line {}", place.line)
+                                       : fmt::format("{}:{}", place.file, place.line);
+}
+
+bool is_known(const fact::Buffer& buffer) {
+  return buffer.kind != BufferKind::unknown && buffer.kind != BufferKind::local;
+}
+
+/// "shared array 'tile'", "buffer allocated at line 12 (argument 2)".
+std::string buffer_name(const fact::Buffer& buffer, const Fact& fact) {
+  std::string name = row_for(buffer.kind, buffer_kinds);
+  if (!is_known(buffer) || buffer.kind == BufferKind::kernel_heap) return name;
+  if (buffer.kind != BufferKind::allocated) return fmt::format("{} '{}'", name, buffer.name);
+  if (fact.allocated_at.line != 0) name += " allocated at " + place_name(fact.allocated_at, fact);
+  return buffer.argument == 0 ? name : fmt::format("{} (argument {})", name, buffer.argument);
+}
+
+/// "element 1000 of the 1000-element buffer".
+std::string element_name(const fact::Element& element, const Fact& fact) {
+  const auto& [buffer, offset, size] = element;
+  std::string name = buffer_name(buffer, fact);
+  if (!is_known(buffer)) return name;
+  if (size == 0 || buffer.size % size != 0 || offset % size != 0)
+    return fmt::format("byte {} of the {}-byte {}", offset, buffer.size, name);
+  return fmt::format("element {} of the {}-element {}", offset / size, buffer.size / size, name);
+}
+
+/// "In scale, thread 3 wrote", and then `object`.
+std::string deed_in_kernel(const Fact& fact, const fact::Thread& thread, fact::Access access,
+                           std::string_view object) {
+  return fmt::format("In {}, {} {} {}", fact.kernel, thread_name(thread), row_for(access, past_tenses),
+                     object);
+}
+
+const char* overrun_hint(const fact::Element& element) {
+  if (element.offset < 0) return "The index is negative. Treat the first elements separately.";
+  if (element.buffer.kind == BufferKind::extern_shared)
+    return "The launch's third parameter gives this array's size, in bytes. Check it, and the index.";
+  if (element.buffer.kind == BufferKind::shared)
+    return "A shared array belongs to one block: index it by threadIdx, and size it for the block.";
+  return "Compare the index with the array's length before using it, and allocate in bytes: the length times "
+         "sizeof(element).";
+}
+
+/// What was reached.
+Words target_of(const fact::BadAccess& access, const Fact& fact) {
+  const fact::Buffer& buffer = access.element.buffer;
+  const std::string element = element_name(access.element, fact);
+  if (fact.kind == FindingKind::host_pointer) return {"through a pointer to host memory", pass_device_memory};
+  if (fact.kind == FindingKind::use_after_free) return {element + ", which had been freed", free_last};
+  if (fact.kind == FindingKind::misaligned) {
+    return {fmt::format("{0} bytes at {1}, and that address is no multiple of {0}", access.bytes,
+                        is_known(buffer) ? element : "a place in its local memory"),
+            "Before casting a pointer to a wider type, make sure that its offset is a multiple of that "
+            "type's size."};
+  }
+  if (is_known(buffer)) return {element, overrun_hint(access.element)};
+  if (buffer.kind == BufferKind::local) return {"outside its local arrays", compare_the_index};
+  if (access.is_null) return {"through a null pointer", allocate_first};
+  return {"far outside every array", look_for_a_wild_index};
+}
+
+const char* unwritten_hint(fact::Region region) {
+  if (region == fact::Region::shared) {
+    return "Shared memory starts as garbage in every block. Write each element that will be read, the halo "
+           "and a last block's unused part included, and then call __syncthreads().";
+  }
+  if (region == fact::Region::global) {
+    return "Memory from cudaMalloc starts as garbage. Fill it first with cudaMemcpy or cudaMemset, and give "
+           "them its size in bytes.";
+  }
+  return "A lane that has exited, does not exist or is not in the mask gives garbage. Keep every lane in the "
+         "shuffle, with a neutral value such as 0, or ignore what the absent ones give.";
+}
+
+std::string work_name(const fact::Work& work) {
+  constexpr const char* kinds[] = {"kernel ", "copy", "memset"};
+  return row_for(work.kind, kinds) + work.kernel;
+}
+
+}  // namespace
+
+std::string thread_name(const fact::Thread& thread) {
+  const auto spelt = [](const fact::Coordinates& at) {
+    return at.size() == 1 ? std::to_string(at[0]) : fmt::format("({})", fmt::join(at, ", "));
+  };
+  return "thread " + spelt(thread.in_block) +
+         (thread.block.empty() ? "" : " of block " + spelt(thread.block));
+}
+
+Words words_for(const fact::BadAccess& what, const Fact& fact) {
+  const Words target = target_of(what, fact);
+  return {deed_in_kernel(fact, what.thread, what.access, target.message) + ".", target.hint};
+}
+
+Words words_for(const fact::UnwrittenRead& what, const Fact& fact) {
+  const std::string source = what.region == fact::Region::none
+                                 ? fmt::format("lane {}, which took no part in the shuffle", what.absent_lane)
+                                 : element_name(what.element, fact) + ", which nothing had written";
+  const std::string place = what.used_at.line == 0 ? "" : fmt::format(" at line {}", what.used_at.line);
+  return {fmt::format("{}. The value {}{}.", deed_in_kernel(fact, what.thread, fact::Access::read, source),
+                      row_for(what.use, garbage_uses), place),
+          unwritten_hint(what.region)};
+}
+
+Words words_for(const fact::Race& what, const Fact& fact) {
+  const bool is_one_line = what.other_line == fact.where;
+  const std::string other = thread_name(what.other_thread);
+  const std::string place = is_one_line ? "on this line too" : "at " + place_name(what.other_line, fact);
+  Words words{deed_in_kernel(fact, what.thread, what.access, element_name(what.element, fact)),
+              row_for(what.pattern, race_hints)};
+  words.message +=
+      what.pattern == fact::Race::Pattern::copy_in_flight
+          ? fmt::format(", but nothing had waited for the copy to it that {} started {}.", other, place)
+          : fmt::format(", and {} {} it {}. Nothing orders the two.", other,
+                        row_for(what.other_access, past_tenses), place);
+  if (fact.is_doubtful) words.message += " With this input the write changed nothing, so no harm came of it.";
+  if (!is_one_line) words.related = {what.other_line};
+  return words;
+}
+
+Words words_for(const fact::MissedBarrier& what, const Fact& fact) {
+  return {.message = fmt::format("In {}, {} waited at this barrier, but {} {} at line {}.", fact.kernel,
+                                 thread_name(what.waiting), thread_name(what.other),
+                                 row_for(what.instead, deeds_past_a_barrier), what.other_line.line),
+          .hint =
+              "Every thread of a block must reach the same __syncthreads(). Move it out of the branch or "
+              "loop that only some threads take, and guard the work around it instead.",
+          .related = {what.other_line}};
+}
+
+Words words_for(const fact::MaskOmitsCaller& what, const Fact& fact) {
+  return {fmt::format("In {}, {}, which is lane {}, gave a mask that leaves it out: {:#010x}.", fact.kernel,
+                      thread_name(what.thread), what.lane, what.mask),
+          "The mask must name exactly the lanes that make the call. Get it from __ballot_sync before the "
+          "branch."};
+}
+
+Words words_for(const fact::StreamRace& what, const Fact& fact) {
+  const auto verb = [](bool writes) { return writes ? "writes" : "reads"; };
+  const SourceLine& earlier = fact.earlier_at;
+  Words words{
+      fmt::format("The {} {} the {}-byte {}, and the {}{} {} it in another stream. Nothing orders the two.",
+                  work_name(what.work), verb(what.writes), what.buffer.size, buffer_name(what.buffer, fact),
+                  work_name(what.earlier_work), earlier.line == 0 ? "" : " at " + place_name(earlier, fact),
+                  verb(what.earlier_writes)),
+      "Put both in one stream, or record an event after the first and call cudaStreamWaitEvent before the "
+      "second. A non-blocking stream does not even wait for the default stream."};
+  if (earlier.line != 0 && earlier != fact.where) words.related = {earlier};
+  return words;
+}
+
+}  // namespace cugrade::feedback

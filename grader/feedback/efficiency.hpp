@@ -1,0 +1,22 @@
+#pragma once
+
+// The words for the emulator's counts.
+
+#include <string>
+
+#include "protocol/experiment.hpp"
+#include "rubric/efficiency_spec.hpp"
+
+namespace cugrade::feedback {
+
+/// "18 sectors per request".
+std::string quantity(Metric metric, double value);
+
+/// Of a line at which the metric has this value.
+Finding finding_for(Metric metric, double value, const protocol::LineCounts& line);
+/// The detail under the first line that is blamed for a bound.
+std::string whole_run(const Bound& bound, std::uint64_t launches, double measured, double limit);
+
+Finding nothing_to_count();
+
+}  // namespace cugrade::feedback

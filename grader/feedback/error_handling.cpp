@@ -1,0 +1,32 @@
+#include "feedback/error_handling.hpp"
+
+#include <fmt/core.h>
+
+namespace cugrade::feedback {
+
+Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at_once) {
+  const bool is_launch = failed.call_class == CallClass::launch;
+  const std::string subject = is_launch ? "the launch of " + failed.name : failed.name;
+  Finding finding{
+      .kind = is_launch ? FindingKind::unchecked_launch : FindingKind::unchecked_call,
+      .message = fmt::format("when {} fails, the program does not notice", subject),
+      .hint = is_launch ? "Check cudaGetLastError() right after the launch. No other call reports a refused "
+                          "launch, not even cudaDeviceSynchronize."
+                        : "Check what it returns, for example with CUDA_CALL(...).",
+  };
+  if (reaction == Reaction::late) {
+    finding.message += at_once ? " until it has done more work on the card" : " until after the next launch";
+  } else if (reaction == Reaction::carried_on) {
+    finding.message = fmt::format("when {} fails, the program says so but carries on", subject);
+    finding.hint = "Exit after the message: nothing that follows can be trusted.";
+  }
+  return finding;
+}
+
+Finding no_calls_to_check() {
+  return {.kind = FindingKind::unchecked_call,
+          .message = "the program makes none of the CUDA calls that this check judges",
+          .hint = "Get it to do its work on the card first."};
+}
+
+}  // namespace cugrade::feedback

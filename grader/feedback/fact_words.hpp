@@ -1,0 +1,50 @@
+#pragma once
+
+// What the files that word facts share.
+
+#include <string>
+
+#include "protocol/facts.hpp"
+
+namespace cugrade::feedback {
+
+struct Words {
+  std::string message;
+  std::string hint;
+  std::string detail;
+  std::vector<SourceLine> related;
+};
+
+/// For a table with one row for each enumerator, in their order.
+template <class Enum, class Row, std::size_t Count>
+const Row& row_for(Enum value, const Row (&rows)[Count]) {
+  static_assert(Count == static_cast<std::size_t>(Enum::last) + 1);
+  return rows[static_cast<std::size_t>(value)];
+}
+
+constexpr const char* compare_the_index = "Compare the index with the array's length before using it.";
+constexpr const char* free_last = "Free memory only after its last use.";
+constexpr const char* allocate_first =
+    "Allocate the array with cudaMalloc, and check that the call succeeded.";
+constexpr const char* pass_device_memory =
+    "Copy the data to memory from cudaMalloc, and pass the kernel that pointer. A pointer inside a struct "
+    "must point to device memory too.";
+constexpr const char* look_for_a_wild_index =
+    "Look for an index that is negative, has overflowed or was never set.";
+
+/// "thread (1, 3) of block 7".
+std::string thread_name(const fact::Thread& thread);
+
+// checker_facts.cpp
+Words words_for(const fact::BadAccess& what, const protocol::Fact& fact);
+Words words_for(const fact::UnwrittenRead& what, const protocol::Fact& fact);
+Words words_for(const fact::Race& what, const protocol::Fact& fact);
+Words words_for(const fact::MissedBarrier& what, const protocol::Fact& fact);
+Words words_for(const fact::MaskOmitsCaller& what, const protocol::Fact& fact);
+Words words_for(const fact::StreamRace& what, const protocol::Fact& fact);
+
+// refused_calls.cpp
+Words words_for(const fact::RefusedCall& what, const protocol::Fact& fact);
+Words words_for(const fact::StrayCopy& what, const protocol::Fact& fact);
+
+}  // namespace cugrade::feedback

@@ -1,0 +1,130 @@
+// Facts to findings, with the words for kernels that do not finish and for what the device finds by itself.
+
+#include "feedback/facts.hpp"
+
+#include <fmt/core.h>
+
+#include "feedback/fact_words.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::feedback {
+namespace {
+
+using protocol::Fact;
+
+struct Phrase {
+  const char* text;
+  const char* hint;
+};
+
+/// By UnfinishedKernel::Ending.
+constexpr Phrase kernel_endings[] = {
+    {"{thread} made {access} {place}", ""},
+    {"{thread} made {access} at a misaligned address",
+     "A value's address must be a multiple of its size. Look for a cast to a wider type."},
+    {"{thread} freed memory that is not from malloc, or was freed already",
+     "In a kernel, free only what a kernel's malloc returned, and only once."},
+    {"{thread} jumped to an address that holds no device code",
+     "Take a device function's address in device code, and build objects with virtual functions there."},
+    {"{thread} ran out of stack", "Bound the recursion, or turn it into a loop."},
+    {"{thread} failed an assertion", "Find out why the condition is false for this thread."},
+    {"{thread} trapped", "Look for __trap(), or a library's check that failed."},
+    {"{kernel} was still running when the instruction budget ran out",
+     "Look for a loop that never ends, or for one thread doing the work of all."},
+    {"{kernel} can never finish: its threads wait for threads that will not arrive",
+     "Every thread of the block must reach the same __syncthreads(), and every lane in a mask its call."},
+};
+
+/// By UnfinishedKernel::Stray.
+constexpr Phrase stray_places[] = {
+    {"at offset {} of an allocation of {}", compare_the_index},
+    {"in memory that was freed", free_last},
+    {"through a null pointer", allocate_first},
+    {"at an address that is not device memory", pass_device_memory},
+    {"outside every allocation", look_for_a_wild_index},
+};
+
+/// By Unsupported::Thing, of its detail and the kernel.
+constexpr const char* unsupported_things[] = {
+    "{}",
+    "{}, which {} uses",
+    "this program's PTX ({})",
+    "a cooperative launch of more than {} blocks",
+    "separately compiled device code (-rdc)",
+    "a program built without plain PTX (nvcc --no-compress keeps it)",
+    "this compiler's format of device code",
+};
+
+Words illegal_place(const fact::UnfinishedKernel& what) {
+  if (what.region == fact::Region::shared) {
+    return {"outside the block's shared memory",
+            "Check the index, and give an extern __shared__ array its size in bytes at the launch."};
+  }
+  if (what.region == fact::Region::local) return {"outside the thread's local memory", compare_the_index};
+  if (what.region == fact::Region::constant) return {"outside constant memory", compare_the_index};
+  const Phrase& place = row_for(what.stray, stray_places);
+  return {
+      fmt::format(fmt::runtime(place.text), what.element.offset, counted(what.element.buffer.size, "byte")),
+      place.hint};
+}
+
+Words words_for(const fact::UnfinishedKernel& what, const Fact& fact) {
+  using End = fact::UnfinishedKernel::Ending;
+  const Phrase& ending = row_for(what.ending, kernel_endings);
+  const Words place = illegal_place(what);
+  const std::string thread = fmt::format("In {}, {}", fact.kernel, thread_name(what.thread));
+  return {fmt::format(fmt::runtime(ending.text), fmt::arg("kernel", fact.kernel), fmt::arg("thread", thread),
+                      fmt::arg("access", what.detail), fmt::arg("place", place.message)) +
+              ".",
+          what.ending == End::illegal_address ? place.hint : ending.hint,
+          what.ending == End::assertion ? what.detail.substr(0, what.detail.find('\n')) : ""};
+}
+
+Words words_for(const fact::Unsupported& what, const Fact& fact) {
+  return {fmt::format(
+              "The CPU back end does not support {}.",
+              fmt::format(fmt::runtime(row_for(what.thing, unsupported_things)), what.detail, fact.kernel)),
+          "This says nothing against the program. Run it on a machine with a GPU."};
+}
+
+Words words_for(const fact::Leak& leak, const Fact& /*fact*/) {
+  std::string message =
+      leak.allocations == 1
+          ? fmt::format("The {} allocated here are never freed.", counted(leak.bytes, "byte"))
+          : fmt::format("{} allocations made here, {} bytes in all, are never freed.", leak.allocations,
+                        leak.bytes);
+  if (leak.is_held) message += " A static variable holds the memory to the end.";
+  return {message, fmt::format("Call {} after the last use, on every path out.",
+                               leak.is_pinned ? "cudaFreeHost" : "cudaFree")};
+}
+
+Words words_for(const fact::UnwrittenCopy& /*what*/, const Fact& /*fact*/) {
+  return {"This copies back device memory of which nothing has written a single byte.",
+          "If a kernel was to fill it, check that the launch succeeded and that it was given this pointer."};
+}
+
+Words words_for(const fact::BrokenLink& what, const Fact& /*fact*/) {
+  return {fmt::format("The program damaged its connection to the emulated device: {}.", what.how),
+          "Look for a write through a wild pointer, or to a file that you did not open."};
+}
+
+Words words_for(const fact::DevicePointerOnHost& /*what*/, const Fact& /*fact*/) {
+  return {"Host code used a pointer to device memory, which only kernels can reach.",
+          "Copy the data with cudaMemcpy, and free device memory with cudaFree."};
+}
+
+std::string made_safe(const std::string& text) { return printable(shortened(text, 1000)); }
+
+}  // namespace
+
+Finding finding_for(const Fact& fact) {
+  const Words words = std::visit([&](const auto& what) { return words_for(what, fact); }, fact.what);
+  return {.kind = fact.kind,
+          .where = {made_safe(fact.where.file), fact.where.line},
+          .message = made_safe(words.message),
+          .hint = words.hint,
+          .detail = made_safe(words.detail),
+          .related = words.related};
+}
+
+}  // namespace cugrade::feedback

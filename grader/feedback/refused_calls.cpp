@@ -1,0 +1,129 @@
+// The words for CUDA calls whose arguments are wrong.
+
+#include <fmt/core.h>
+
+#include "feedback/fact_words.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::feedback {
+namespace {
+
+using fact::Reason;
+
+constexpr const char* sizes_are_bytes =
+    "Sizes are in bytes: give the allocation and this call the same count times sizeof(element).";
+
+struct ReasonWords {
+  Reason reason;
+  /// {0} to {2} are the fact's numbers. {bytes} and {signed} are other forms of the first.
+  const char* why;
+  const char* hint = "";
+};
+
+constexpr ReasonWords reason_words[] = {
+    {Reason::null_result, "the pointer for its result is null"},
+    {Reason::unknown_flag, "there is no such flag"},
+    {Reason::unknown_device, "there is no device {signed}", "The first device is 0."},
+    {Reason::unknown_limit, "the device has no such limit"},
+    {Reason::unknown_attribute, "there is no such attribute"},
+    {Reason::no_room_for_result, "there is no room for the result"},
+    {Reason::empty_dimension, "the {operand} dimension is 0",
+     "Round the division up, as (n + threads - 1) / threads, and launch nothing when n is 0."},
+    {Reason::long_dimension, "the {operand} dimension is {0}; the limit is {1}",
+     "Put the longest dimension in x, or let each thread loop over several elements."},
+    {Reason::too_many_threads, "{0} threads per block; the limit is {1}",
+     "Use more blocks of fewer threads. The number of blocks comes first: <<<blocks, threads>>>."},
+    {Reason::beyond_launch_bounds, "{0} threads per block; its __launch_bounds__ allow {1}",
+     "Launch smaller blocks, or raise the bound."},
+    {Reason::too_much_shared_memory, "{0} bytes of dynamic shared memory; the limit is {1}",
+     "The third launch parameter is the bytes for one block, not for the whole grid."},
+    {Reason::too_many_to_cooperate, "no card holds {0} blocks at once",
+     "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and let threads loop."},
+    {Reason::null_arguments, "the list of arguments is a null pointer"},
+    {Reason::no_threads, "a block needs at least one thread"},
+    {Reason::no_blocks, "the number of blocks must be positive"},
+    {Reason::shared_memory_setting, "no block can have that much shared memory"},
+    {Reason::not_a_kernel, "that function is not a kernel"},
+    {Reason::unknown_kernel, "the device code has no such kernel"},
+    {Reason::absurd_size, "it asks for {0} bytes",
+     "The size may be negative, or an int that overflowed. Compute it as a size_t."},
+    {Reason::out_of_memory, "it asks for {0} MB, and {1} of the emulated device's {2} MB are in use",
+     "Check the size, and free what is no longer needed."},
+    {Reason::freed_twice, "this memory was freed already", "Free each allocation once."},
+    {Reason::wrong_free, "the pointer is not one that this function frees",
+     "Pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and malloc with free."},
+    {Reason::frees_an_argument, "this memory belongs to the caller", "Free only what you allocated."},
+    {Reason::free_inside, "the pointer is not the start of its allocation",
+     "Free the pointer as the allocation returned it."},
+    {Reason::not_managed, "the memory is not managed"},
+    {Reason::range_past_allocation, "the range goes past the end of its allocation"},
+    {Reason::unknown_pool, "there is no such pool"},
+    {Reason::empty_range, "the range is empty"},
+    {Reason::registers_device_memory, "the pointer is to device memory"},
+    {Reason::range_not_mapped, "the range goes past the end of the program's memory"},
+    {Reason::registered_twice, "part of the range is registered already"},
+    {Reason::not_registered, "the memory is not registered"},
+    {Reason::not_page_locked, "the memory is neither pinned nor registered"},
+    {Reason::null_operand, "the {operand} is a null pointer",
+     "Allocate it first, and check that the allocation succeeded."},
+    {Reason::wild_operand, "the {operand} is outside every allocation",
+     "An offset added to a pointer counts elements, not bytes."},
+    {Reason::freed_operand, "the {operand} was freed", free_last},
+    {Reason::small_operand, "it covers {bytes}, but the {operand} has room for {1}", sizes_are_bytes},
+    {Reason::host_operand, "the {operand} is host memory, where device memory is expected",
+     "The destination comes first, then the source, and the direction must say where each of them is."},
+    {Reason::memset_on_host, "the destination is host memory", "Use memset for the host's arrays."},
+    {Reason::unknown_direction, "there is no such direction"},
+    {Reason::narrow_pitch, "a row is {0} bytes wide, but its pitch is {1}",
+     "Width and pitch are both in bytes, and a plain array's pitch is its width."},
+    {Reason::tall_box, "the box is taller than a slice"},
+    {Reason::null_parameters, "the parameters are a null pointer"},
+    {Reason::unset_parameters, "the parameters were not set to zero first"},
+    {Reason::not_a_symbol, "the symbol is not a __device__ or __constant__ variable",
+     "Pass the variable itself: no & before it and no quotes around it."},
+    {Reason::unknown_variable, "the device code has no such variable"},
+    {Reason::small_variable, "it covers {0} bytes from offset {1}, but the variable has {2}",
+     "Declare the variable large enough for all that is copied."},
+    {Reason::symbol_on_host, "the direction puts the symbol on the host"},
+    {Reason::unknown_stream, "the stream was never created, or is destroyed"},
+    {Reason::destroys_default_stream, "the default stream cannot be destroyed"},
+    {Reason::unknown_event, "the event was never created, or is destroyed",
+     "Call cudaEventCreate before the event's first use, and cudaEventDestroy after its last."},
+    {Reason::untimed_event, "an event was created with cudaEventDisableTiming"},
+    {Reason::unrecorded_event, "an event was never recorded", "Call cudaEventRecord on both first."},
+    {Reason::unreached_event, "the device has not reached the event yet",
+     "Call cudaEventSynchronize on the second event first."},
+};
+
+constexpr bool is_in_order() {
+  for (const ReasonWords& row : reason_words) {
+    if (&row - reason_words != static_cast<int>(row.reason)) return false;
+  }
+  return true;
+}
+static_assert(is_in_order());
+
+constexpr const char* operand_names[] = {"destination", "source",   "block's x", "block's y",
+                                         "block's z",   "grid's x", "grid's y",  "grid's z"};
+
+}  // namespace
+
+Words words_for(const fact::RefusedCall& what, const protocol::Fact& /*fact*/) {
+  const ReasonWords& row = row_for(what.reason, reason_words);
+  const auto [first, second, third] = what.numbers;
+  const std::string why =
+      fmt::format(fmt::runtime(row.why), first, second, third, fmt::arg("bytes", counted(first, "byte")),
+                  fmt::arg("signed", static_cast<std::int64_t>(first)),
+                  fmt::arg("operand", row_for(what.operand, operand_names)));
+  return {fmt::format("{}{} failed with \"{}\": {}.", what.is_launch ? "The launch of " : "", what.name,
+                      what.error, why),
+          row.hint};
+}
+
+Words words_for(const fact::StrayCopy& what, const protocol::Fact& /*fact*/) {
+  return {fmt::format("This call covers {} from offset {}, but the {} has {}.", counted(what.bytes, "byte"),
+                      what.start.offset, row_for(what.operand, operand_names), what.start.buffer.size),
+          sizes_are_bytes};
+}
+
+}  // namespace cugrade::feedback

@@ -1,0 +1,32 @@
+#pragma once
+
+// The words for printed times that are unfair. Each message is to follow the labels of the timers that share
+// it.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "score/finding.hpp"
+#include "score/phase.hpp"
+
+namespace cugrade::feedback {
+
+struct TimerFinding {
+  Finding finding;
+  std::vector<std::string> labels;
+};
+
+Finding missing_time(const std::string& label, std::span<const std::string_view> printed);
+Finding left_out(Phase phase, const SourceLine& where);
+/// Where no one line is to blame.
+Finding partly_timed(Phase phase);
+/// `lines` has at least one.
+Finding wrongly_timed(Phase phase, const std::vector<SourceLine>& lines);
+Finding too_coarse(double resolution_ms, const SourceLine& where);
+Finding wrong_scale(double runs, const SourceLine& where);
+
+Finding with_labels(const TimerFinding& shared);
+
+}  // namespace cugrade::feedback
