@@ -108,19 +108,19 @@ SumTile<double> aligned_sums(const Warp& warp, const Slot* factors, const SumTil
              right = read_factor<Bits>(warp, factors[1], value);
   const auto left_scales = read_factor<Bits>(warp, factors[0], scale),
              right_scales = read_factor<Bits>(warp, factors[1], scale);
+  const std::size_t depth = left.size();
   SumTile<double> sums;
   for (unsigned row = 0; row < tile_lines; ++row) {
     for (unsigned column = 0; column < tile_lines; ++column) {
       double largest = std::max(scale_of(addend[row][column], addend_bias), 0x1p-133);
 #pragma GCC unroll 16
-      for (std::size_t k = 0; k < left.size(); ++k)
+      for (std::size_t k = 0; k < depth; ++k)
         largest = std::max(largest, left_scales[k][row] * right_scales[k][column]);
       // An infinity or a NaN decides the sum by itself.
       const double units = 0x1p25 / std::min(largest, 0x1p300);
       double sum = std::trunc(addend[row][column] * units) + 0.0;
 #pragma GCC unroll 16
-      for (std::size_t k = 0; k < left.size(); ++k)
-        sum += std::trunc(left[k][row] * right[k][column] * units);
+      for (std::size_t k = 0; k < depth; ++k) sum += std::trunc(left[k][row] * right[k][column] * units);
       sums[row][column] = sum / units;
     }
   }
