@@ -42,7 +42,10 @@ class SafetyLedger {
     for (const runs::Execution& execution : result.executions) {
       const SafetyAudit audit = audit_safety(execution);
       for (const Finding& finding : audit.findings) add(finding, result.test);
-      if (audit.fatal && result.status != Status::pending) add_fatal(*audit.fatal, result.test);
+      if (!audit.fatal || result.pending()) continue;
+      const bool follows_a_refusal = result.failure.finding.kind == FindingKind::api_error;
+      add_fatal(follows_a_refusal ? result.failure.finding : *audit.fatal, result.test,
+                follows_a_refusal ? result.failure.summary : "");
     }
   }
 
