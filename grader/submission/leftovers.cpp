@@ -4,6 +4,9 @@
 #include <set>
 
 #include "submission/contents.hpp"
+#include "submission/notebook.hpp"
+#include "support/decoding.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::submission {
@@ -16,8 +19,7 @@ bool has_ending(const std::string& path, const std::set<std::string_view>& endin
 bool may_be_source(const std::string& path) {
   // "add.cu.bak", "add.cu (1)".
   const std::string name = lowercase(Path(path).filename().string());
-  return type_of(path) == FileType::cuda || type_of(path) == FileType::header ||
-         has_ending(path, {".c", ".cc", ".cpp", ".txt"}) || name.find(".cu.") != std::string::npos ||
+  return is_source(path) || has_ending(path, {".txt", ".cuda"}) || name.find(".cu.") != std::string::npos ||
          name.find(".cu ") != std::string::npos;
 }
 
@@ -42,7 +44,7 @@ class Gleaner {
       }
       for (const std::string& path : paths) {
         if (contents_.outer_file(path) == path) keep(path);
-        if (may_be_source(path)) read_source(path);
+        if (may_be_source(path) || has_ending(path, {"", ".py", ".sh"})) read_source(path);
         if (type_of(path) == FileType::other && has_ending(path, {".rar", ".gz", ".xz", ".bz2", ".rtf"}))
           found_.trouble = path + " is in a format that is not read.";
       }
@@ -65,9 +67,14 @@ class Gleaner {
   void read_source(const std::string& path) try {
     if (source_bytes_ > most::snapshot_mb << 20) refuse_size(path, most::snapshot_mb);
     std::string text = contents_.text(path).value_or("");
+    if (!is_source(path)) text = decoded_text(text);
+    if (type_of(path) != FileType::cuda && text.find('\0') != std::string::npos) return;
+    if (!may_be_source(path) && !holds_gpu_code(text)) return;
     source_bytes_ += text.size();
-    if (type_of(path) == FileType::cuda || text.find('\0') == std::string::npos)
-      found_.sources[path] = std::move(text);
+    found_.sources[path] = std::move(text);
+  } catch (const GraderError&) {
+    // A program or data that Git LFS has not fetched.
+    if (may_be_source(path)) throw;
   } catch (const RejectSubmission& rejection) {
     if (type_of(path) == FileType::cuda) found_.trouble = rejection.message;
   }

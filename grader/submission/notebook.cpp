@@ -24,7 +24,7 @@ class Magic {
     for (std::string word; text >> std::quoted(word);) words_.push_back(word);
   }
 
-  bool is(std::string_view name) const { return words_.front() == name; }
+  bool is(std::string_view name) const { return !words_.empty() && words_.front() == name; }
 
   bool has(std::string_view brief, std::string_view full) const { return find(brief, full) != words_.end(); }
 
@@ -80,11 +80,11 @@ FileSet run_cells(const nlohmann::json& cells) {
     ++number;
     if (cell.at("cell_type") != "code") continue;
     const std::string source = source_of(cell);
-    const std::size_t start = start_of_magic(source);
-    if (start == std::string::npos) continue;
+    const std::size_t start = std::min(start_of_magic(source), source.size());
     const std::size_t end = std::min(source.find('\n', start), source.size());
     const Magic magic(shortened(std::string_view(source).substr(start, end - start), 2000));
     const std::string path = file_written_by(magic, number);
+    if (path.empty() && holds_gpu_code(source)) files[fmt::format("cell-{}.py", number)] = source;
     if (path.empty()) continue;
     const bool appends = (magic.is("%%writefile") || magic.is("%%file")) && magic.has("-a", "--append");
     std::string& content = files[path];
@@ -108,6 +108,11 @@ std::size_t start_of_magic(std::string_view cell) {
     rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
   }
   return std::string_view::npos;
+}
+
+bool holds_gpu_code(std::string_view text) {
+  constexpr std::string_view signs[] = {"__global__", "cudaMalloc", "thrust::"};
+  return std::ranges::any_of(signs, [&](auto sign) { return text.find(sign) != std::string_view::npos; });
 }
 
 FileSet files_in_notebook(std::string_view json, const std::string& name) {

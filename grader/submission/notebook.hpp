@@ -11,8 +11,12 @@ namespace cugrade::submission {
 /// Otherwise npos.
 std::size_t start_of_magic(std::string_view cell);
 
+/// Whether any text, be it Python or a note, has code for a GPU in it.
+bool holds_gpu_code(std::string_view text);
+
 /// The files that running a notebook from top to bottom would write. A `%%cuda` cell, which names no
-/// file, becomes `cell-N.cu`. `name` is for messages. Throws RejectSubmission.
+/// file, becomes `cell-N.cu`. Any other cell with code for a GPU becomes `cell-N.py`, which is never graded.
+/// `name` is for messages. Throws RejectSubmission.
 FileSet files_in_notebook(std::string_view json, const std::string& name);
 
 }  // namespace cugrade::submission

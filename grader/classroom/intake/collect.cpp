@@ -9,6 +9,7 @@
 #include "classroom/intake/likeness.hpp"
 #include "classroom/intake/zip.hpp"
 #include "grading/build.hpp"
+#include "submission/choice.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -44,6 +45,32 @@ void refuse_full_disk(const std::exception& failure) {
     if (std::string_view(failure.what()).find(cause) != std::string_view::npos)
       throw GraderError(fmt::format("cannot write in {}: {}", temporary_root().string(), cause));
   }
+}
+
+/// Those that an LMS took before `upload`. No other source has any: each version there is whole.
+std::span<const Attempt> attempts_before(const Upload& upload, const Submitter& submitter) {
+  const auto is_earlier = [&](const Attempt& other) { return other.lms_order < upload.stamp.lms_order; };
+  return {submitter.attempts.begin(), std::ranges::partition_point(submitter.attempts, is_earlier)};
+}
+
+const Attempt* latest_work_in(std::span<const Attempt> attempts) {
+  const auto latest = std::find_if(attempts.rbegin(), attempts.rend(), [](const Attempt& attempt) {
+    return attempt.has_work && attempt.likeness != Likeness::other;
+  });
+  return latest == attempts.rend() ? nullptr : &*latest;
+}
+
+std::string path_of(const std::string& name, const submission::Snapshot& snapshot) {
+  const auto moved = snapshot.original_paths.find(name);
+  return moved == snapshot.original_paths.end() ? name : moved->second;
+}
+
+/// Where the source files lay, graded or not.
+std::vector<std::string> source_paths_in(const submission::Snapshot& snapshot) {
+  std::vector<std::string> paths;
+  for (const auto& [name, text] : snapshot.files) paths.push_back(path_of(name, snapshot));
+  for (const auto& [path, text] : snapshot.leftovers.sources) paths.push_back(path);
+  return paths;
 }
 
 /// An upload is known by its place in the LMS's order, so an older download changes nothing.
@@ -137,23 +164,73 @@ void Collector::collect(const std::vector<Delivery>& deliveries, const std::stri
 void Collector::collect_uploads(const Delivery& delivery, Submitter& submitter) const {
   const std::span<const Upload> uploads = delivery.uploads;
   for (std::size_t i = 0; i < uploads.size(); ++i) {
+    const std::span<const Attempt> earlier = attempts_before(uploads[i], submitter);
     submission::Snapshot snapshot;
     try {
-      snapshot = snapshot_of(uploads.subspan(i, 1));
-      // It may replace one file of several, or add one that was forgotten.
-      if (!snapshot.usable() && i > 0 && assignment_.files.size() > 1)
-        snapshot = snapshot_of(uploads.first(i + 1));
+      snapshot = completed_snapshot(uploads.first(i + 1), earlier);
     } catch (const std::exception& failure) {
       refuse_full_disk(failure);
       submitter.problem = printable(failure.what());
       return;
     }
     if (is_lms(submitter.origin)) {
-      add_lms_attempt(submitter.attempts, attempt_from(snapshot), uploads[i].stamp);
+      add_lms_attempt(submitter.attempts, attempt_from(snapshot, latest_work_in(earlier)), uploads[i].stamp);
     } else {
       add_plain_attempt(submitter.attempts, attempt_from(snapshot), submitter.found_in);
     }
   }
+}
+
+FileSet Collector::includable_files(std::span<const Attempt> attempts) const {
+  FileSet files;
+  for (const Attempt& attempt : attempts) {
+    FileSet newer = attempt.others.empty() ? FileSet() : folder_.stored_files(attempt.others);
+    std::erase_if(newer, [](const auto& file) {
+      return submission::type_of(file.first) != submission::FileType::header;
+    });
+    newer.merge(folder_.stored_files(attempt.archive));
+    newer.merge(files);
+    files = std::move(newer);
+  }
+  for (const std::string& name : assignment_.files) files.erase(name);
+  return files;
+}
+
+submission::Snapshot Collector::completed_snapshot(std::span<const Upload> uploads,
+                                                   std::span<const Attempt> earlier) const {
+  submission::Snapshot own = snapshot_of(uploads.last(1));
+  // It may replace one file of several, or add one that was forgotten.
+  if (!own.usable() && uploads.size() > 1 && assignment_.files.size() > 1) return snapshot_of(uploads);
+  const std::vector<std::string> paths = source_paths_in(own);
+  if (paths.empty()) return own;
+  const auto laid_over = [&](FileSet files) {
+    std::erase_if(files,
+                  [&](const auto& file) { return !submission::paths_named(paths, file.first).empty(); });
+    return files.empty() ? own : snapshot_of(uploads.last(1), files);
+  };
+  const FileSet includable = includable_files(earlier);
+
+  // It may be only what the earlier work includes.
+  const Attempt* work = latest_work_in(earlier);
+  if (work != nullptr && (!own.usable() || !own.original_paths.empty())) {
+    FileSet files = folder_.stored_files(work->archive);
+    if (!work->others.empty()) files.merge(folder_.stored_files(work->others));
+    files.insert(includable.begin(), includable.end());
+    submission::Snapshot whole = laid_over(std::move(files));
+    const auto is_included = [&](const std::string& path) {
+      return std::ranges::any_of(whole.files, [&](const auto& file) {
+        return path_of(file.first, whole) == path && std::ranges::count(assignment_.files, file.first) == 0;
+      });
+    };
+    const auto keeps_its_role = [&](const std::string& name) { return !is_included(path_of(name, own)); };
+    if (std::ranges::any_of(paths, is_included) &&
+        !(own.usable() && std::ranges::any_of(assignment_.files, keeps_its_role)))
+      return whole;
+  }
+  if (!own.usable()) return own;
+  // Or it may include what came earlier.
+  submission::Snapshot whole = laid_over(includable);
+  return whole.files.size() > own.files.size() ? whole : own;
 }
 
 submission::Snapshot Collector::snapshot_of(submission::Source source) const {
@@ -161,9 +238,11 @@ submission::Snapshot Collector::snapshot_of(submission::Source source) const {
   return submission::take_snapshot(source, assignment_.files, starter_, includes_);
 }
 
-submission::Snapshot Collector::snapshot_of(std::span<const Upload> uploads) const {
-  if (uploads.size() == 1 && uploads[0].files.empty()) return snapshot_of({.location = uploads[0].location});
+submission::Snapshot Collector::snapshot_of(std::span<const Upload> uploads, const FileSet& beneath) const {
+  if (beneath.empty() && uploads.size() == 1 && uploads[0].files.empty())
+    return snapshot_of({.location = uploads[0].location});
   const TemporaryFolder together;
+  write_files(together.path(), beneath);
   for (const Upload& upload : uploads) copy_upload(upload, together.path());
   return snapshot_of({.location = together.path()});
 }
@@ -182,25 +261,32 @@ void Collector::keep_leftovers(const submission::Snapshot& snapshot, Attempt& at
     attempt.rivals.push_back(name);
   }
   if (attempt.likeness == Likeness::other) {
-    for (const auto& [name, text] : snapshot.files) {
-      const auto moved = snapshot.original_paths.find(name);
-      others.emplace(
-          portable_path(Path(moved == snapshot.original_paths.end() ? name : moved->second).filename()),
-          text);
-    }
+    for (const auto& [name, text] : snapshot.files)
+      others.emplace(portable_path(Path(path_of(name, snapshot)).filename()), text);
   }
   if (!others.empty()) attempt.others = folder_.store(others);
   for (const std::string& path : leftovers.too_large) attempt.not_kept.push_back(printable(path));
   attempt.unread = printable(leftovers.trouble);
 }
 
-Attempt Collector::attempt_from(const submission::Snapshot& snapshot) const {
+Attempt Collector::attempt_from(const submission::Snapshot& snapshot, const Attempt* earlier_work) const {
   Attempt attempt{.archive = folder_.store(snapshot.files),
                   .digest = snapshot.digest,
                   .commit = snapshot.commit,
                   .findings = snapshot.findings,
                   .has_work = snapshot.usable() && !is_untouched(snapshot, starter_)};
-  if (attempt.has_work) attempt.likeness = Lookout(assignment_, starter_).likeness_of(snapshot);
+  const Lookout lookout(assignment_, starter_);
+  if (attempt.has_work) attempt.likeness = lookout.likeness_of(snapshot);
+  const std::string& wanted = assignment_.files.front();
+  const Path saved_as = Path(path_of(wanted, snapshot)).filename();
+  if (saved_as != Path(wanted).filename()) attempt.saved_as = portable_path(saved_as);
+  if (attempt.has_work && attempt.likeness != Likeness::other && earlier_work != nullptr &&
+      earlier_work->likeness == Likeness::answer &&
+      lookout.breaks_with(folder_.stored_files(earlier_work->archive), snapshot)) {
+    attempt.likeness = attempt.likeness == Likeness::answer ? Likeness::unsure : Likeness::other;
+    // It could also be a fresh start, so staff are asked if the earlier work loses points.
+    if (attempt.likeness == Likeness::other) attempt.rivals.push_back(portable_path(saved_as));
+  }
   keep_leftovers(snapshot, attempt);
   attempt.collected = attempt.last_seen = clock_();
   if (snapshot.committed_at) attempt.committed = Moment(std::chrono::seconds(*snapshot.committed_at));

@@ -29,10 +29,15 @@ class Collector {
 
  private:
   void collect_uploads(const Delivery& delivery, Submitter& submitter) const;
-  submission::Snapshot snapshot_of(std::span<const Upload> uploads) const;
+  /// Of the last of `uploads`, which may need files from the others, or from the `earlier` attempts.
+  submission::Snapshot completed_snapshot(std::span<const Upload> uploads,
+                                          std::span<const Attempt> earlier) const;
+  FileSet includable_files(std::span<const Attempt> attempts) const;
+  /// Later files replace earlier ones, and all replace those `beneath`.
+  submission::Snapshot snapshot_of(std::span<const Upload> uploads, const FileSet& beneath = {}) const;
   submission::Snapshot snapshot_of(submission::Source source) const;
   void keep_leftovers(const submission::Snapshot& snapshot, Attempt& attempt) const;
-  Attempt attempt_from(const submission::Snapshot& snapshot) const;
+  Attempt attempt_from(const submission::Snapshot& snapshot, const Attempt* earlier_work = nullptr) const;
 
   const Assignment& assignment_;
   const ClassFolder& folder_;

@@ -107,6 +107,42 @@ std::vector<Delivery> deliveries_in(const Path& folder, const std::vector<std::s
   return deliveries;
 }
 
+Entries::Entries(const std::vector<Delivery>& deliveries) {
+  for (const Delivery& delivery : deliveries) {
+    const auto add = [&](const Path& path) {
+      owners_[printable(path.filename().string())] = &delivery.submitter;
+    };
+    for (const Upload& upload : delivery.uploads) {
+      if (upload.files.empty()) add(upload.location);
+      for (const auto& [name, path] : upload.files) add(path);
+    }
+  }
+}
+
+bool Entries::has_anothers(const std::string& prefix, const Submitter& submitter) const {
+  const auto entry = owners_.lower_bound(prefix);
+  if (prefix.empty() || entry == owners_.end() || !entry->first.starts_with(prefix)) return false;
+  const Submitter& owner = *entry->second;
+  if (submitter.origin == Origin::folder && !is_lms(owner.origin)) return false;
+  return std::tie(owner.origin, owner.name, owner.lms_id) !=
+         std::tie(submitter.origin, submitter.name, submitter.lms_id);
+}
+
+bool Entries::supersede(const Submitter& submitter) const {
+  if (submitter.origin == Origin::folder) return has_anothers(submitter.name + '.', submitter);
+  if (submitter.attempts.empty()) {
+    // Only the complaint about an entry has its name.
+    const std::size_t start = submitter.problem.find('\'') + 1;
+    return start > 0 &&
+           has_anothers(submitter.problem.substr(start, submitter.problem.find("'; ") - start), submitter);
+  }
+  // The name for feedback begins as the entry's did.
+  return std::ranges::all_of(submitter.attempts, [&](const Attempt& attempt) {
+    const std::string& name = attempt.feedback_name;
+    return has_anothers(name.substr(0, std::min(name.find('/'), name.rfind("feedback."))), submitter);
+  });
+}
+
 std::vector<Delivery> deliveries_from(const std::vector<Student>& students, const Path& roster_folder) {
   std::vector<Delivery> deliveries;
   for (const Student& student : students) {

@@ -31,6 +31,21 @@ struct Delivery {
 std::vector<Delivery> deliveries_in(const Path& folder, const std::vector<std::string>& wanted_files,
                                     const Path& class_folder);
 
+/// Whose each entry of a download is, by the entry's name.
+class Entries {
+ public:
+  /// They must outlive it.
+  explicit Entries(const std::vector<Delivery>& deliveries);
+
+  /// Whether all that was collected under this name is here, and is now read as another name's.
+  bool supersede(const Submitter& submitter) const;
+
+ private:
+  bool has_anothers(const std::string& prefix, const Submitter& submitter) const;
+
+  std::map<std::string, const Submitter*> owners_;
+};
+
 /// One for each student who has a repository. Paths count from `roster_folder`.
 std::vector<Delivery> deliveries_from(const std::vector<Student>& students, const Path& roster_folder);
 

@@ -204,7 +204,7 @@ class Registrar {
       attempts_before.push_back(submitter.attempts.size());
     collector_.collect(deliveries_, printable(found_in.string()), record_, request_.threads,
                        request_.progress);
-    drop_renamed_folders(std::move(attempts_before));
+    drop_renamed_submitters(std::move(attempts_before));
   }
 
   void refuse_single_submission(const Path& folder) const {
@@ -215,8 +215,9 @@ class Registrar {
   }
 
   /// A folder that is gone takes no work with it, unless it was nobody's and the work is back under another
-  /// name.
-  void drop_renamed_folders(std::vector<std::size_t> attempts_before) {
+  /// name. Nor does a name stay that an earlier release misread.
+  void drop_renamed_submitters(std::vector<std::size_t> attempts_before) {
+    const Entries entries(deliveries_);
     std::set<std::string> newly_collected;
     attempts_before.resize(record_.submitters.size());
     for (std::size_t i = 0; i < attempts_before.size(); ++i) {
@@ -228,6 +229,7 @@ class Registrar {
       const Submitter& submitter = *match.submitter;
       const std::vector<Attempt>& attempts = submitter.attempts;
       const bool is_someones = !record_.roster.empty() && !match.students.empty() && !attempts.empty();
+      if (!is_someones && entries.supersede(submitter)) continue;
       const bool holds_the_only_copy = std::ranges::any_of(attempts, &Attempt::has_work) &&
                                        !newly_collected.contains(attempts.back().archive);
       if (!submitter.vanished || is_someones || holds_the_only_copy) kept.push_back(submitter);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "classroom/intake/likeness.hpp"
 #include "classroom/intake/questions.hpp"
 #include "support/text.hpp"
 
@@ -93,6 +94,15 @@ std::vector<const Member*> team_of(const std::string& first, const Members& memb
   team.reserve(ids.size());
   for (const std::string& id : ids) team.push_back(&members.at(id));
   return team;
+}
+
+/// Whether `upload` may be this assignment's, and `counted` another's: "lab2.cu" and "lab3.cu".
+bool is_as_likely(const Attempt& upload, const Attempt& counted) {
+  if (upload.likeness != Likeness::unsure || counted.likeness != Likeness::unsure)
+    return upload.likeness < counted.likeness;
+  return upload.archive != counted.archive && upload.saved_as != counted.saved_as &&
+         !is_named_after(upload.saved_as, counted.saved_as) &&
+         !is_named_after(counted.saved_as, upload.saved_as);
 }
 
 class Team {
@@ -242,7 +252,7 @@ class Team {
     bool is_later = false, has_likelier = false;
     for (const Version& version : owner.versions) {
       const Attempt& upload = *version.attempt;
-      has_likelier |= upload.has_work && upload.likeness < counted.attempt->likeness;
+      has_likelier |= upload.has_work && is_as_likely(upload, *counted.attempt);
       if (could_count(version, counted, is_later)) {
         if (!upload.rivals.empty()) {
           ask(upload, fmt::format("{} in {} may be the answer, and is not graded",

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "submission/choice.hpp"
+#include "submission/notebook.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::classroom {
@@ -40,7 +41,40 @@ std::set<std::string> functions_defined_in(std::string_view code) {
   return names;
 }
 
-/// "add (1).cu" and "my_add_final.cu" are named after "add.cu".
+/// Whether the two share a function, or most of the earlier one's lines of code.
+bool is_revision(std::string_view earlier, std::string_view later) {
+  const std::set<std::string> before = functions_defined_in(earlier), after = functions_defined_in(later);
+  if (before.empty() || std::ranges::find_first_of(before, after) != before.end()) return true;
+  std::set<std::string> lines;
+  for (const std::string_view line : lines_of(earlier)) {
+    if (line.find(';') != std::string_view::npos) lines.insert(without_spaces(line));
+  }
+  const std::size_t count = lines.size();
+  for (const std::string_view line : lines_of(later)) lines.erase(without_spaces(line));
+  return 2 * lines.size() < count;
+}
+
+/// The headers that are not graded, but are named after one that the code includes, or came with no code.
+std::set<std::string> stray_headers_in(const submission::Snapshot& snapshot) {
+  std::set<std::string> included, strays;
+  for (const auto& [name, text] : snapshot.files) {
+    for (const std::string_view line : lines_of(text)) included.emplace(included_name(line, "\"\""));
+  }
+  std::erase_if(included,
+                [](const std::string& name) { return submission::type_of(name) != FileType::header; });
+  for (const auto& source : snapshot.leftovers.sources) {
+    const auto is_its_model = [&](const std::string& name) {
+      return is_named_after(source.first, name) && Path(source.first).extension() == Path(name).extension();
+    };
+    if (submission::type_of(source.first) == FileType::header &&
+        (!snapshot.usable() || std::ranges::any_of(included, is_its_model)))
+      strays.insert(source.first);
+  }
+  return strays;
+}
+
+}  // namespace
+
 bool is_named_after(const std::string& path, const std::string& wanted) {
   const std::string name = lowercase(Path(path).filename().string());
   const std::string stem = lowercase(Path(wanted).stem().string());
@@ -50,8 +84,6 @@ bool is_named_after(const std::string& path, const std::string& wanted) {
   const std::size_t at = name.find(stem);
   return at != std::string::npos && !is_letter_at(at - 1) && !is_letter_at(at + stem.size());
 }
-
-}  // namespace
 
 Likeness Lookout::likeness(const std::string& path, const std::string& text, const std::string& wanted,
                            const std::set<std::string>& functions) const {
@@ -89,6 +121,13 @@ Likeness Lookout::likeness_of(const submission::Snapshot& snapshot) const {
   return best;
 }
 
+bool Lookout::breaks_with(const FileSet& earlier, const submission::Snapshot& snapshot) const {
+  return std::ranges::all_of(assignment_.files, [&](const std::string& name) {
+    return functions_defined_in(starter_.at(name)).empty() && earlier.contains(name) &&
+           !is_revision(earlier.at(name), snapshot.files.at(name));
+  });
+}
+
 bool Lookout::is_nothing_new(const std::string& path, const std::string& text, const FileSet& graded) const {
   const auto is_same = [&](const auto& file) { return same_but_for_spaces(file.second, text); };
   const auto is_its_name = [&](const std::string& name) {
@@ -103,7 +142,7 @@ bool Lookout::is_nothing_new(const std::string& path, const std::string& text, c
 }
 
 std::vector<std::string> Lookout::rivals_in(const submission::Snapshot& snapshot) const {
-  std::set<std::string> rivals;
+  std::set<std::string> rivals = stray_headers_in(snapshot);
   for (const std::string& name : assignment_.files) {
     const std::string& given = starter_.at(name);
     const std::string& graded = snapshot.usable() ? snapshot.files.at(name) : given;
@@ -116,12 +155,21 @@ std::vector<std::string> Lookout::rivals_in(const submission::Snapshot& snapshot
       const bool is_of_its_type =
           type == submission::type_of(name) &&
           (type != FileType::other || Path(path).extension() == Path(name).extension());
+      // A script that writes the very file that is graded is no other answer.
+      if (is_answered && Path(path).extension() == ".py" &&
+          without_spaces(text).find(without_spaces(graded)) != std::string::npos)
+        continue;
       const bool is_code_in_disguise =
-          like == Likeness::answer && type != FileType::header && text.find('{') != std::string::npos;
+          type != FileType::header && text.find('{') != std::string::npos &&
+          (like == Likeness::answer ||
+           (!is_answered && submission::type_of(name) == FileType::cuda && submission::holds_gpu_code(text)));
       const bool competes = is_of_its_type ? !is_answered || like != Likeness::other : is_code_in_disguise;
-      if (competes && !is_nothing_new(path, text, snapshot.files)) rivals.insert(path);
+      if (competes) rivals.insert(path);
     }
   }
+  std::erase_if(rivals, [&](const std::string& path) {
+    return is_nothing_new(path, snapshot.leftovers.sources.at(path), snapshot.files);
+  });
   return {rivals.begin(), rivals.end()};
 }
 

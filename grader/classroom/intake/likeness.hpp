@@ -9,6 +9,9 @@
 
 namespace cugrade::classroom {
 
+/// "add (1).cu" and "my_add_final.cu" are named after "add.cu".
+bool is_named_after(const std::string& path, const std::string& wanted);
+
 class Lookout {
  public:
   /// Both must outlive it.
@@ -18,7 +21,11 @@ class Lookout {
   /// Of the likeliest graded file that the student edited.
   Likeness likeness_of(const submission::Snapshot& snapshot) const;
 
-  /// The paths of the leftovers that could be the answer instead.
+  /// Whether the starter has no function to know an answer by, and `snapshot` has next to nothing in common
+  /// with the student's `earlier` work.
+  bool breaks_with(const FileSet& earlier, const submission::Snapshot& snapshot) const;
+
+  /// The paths of the leftovers that could be the answer instead, or a part of it.
   std::vector<std::string> rivals_in(const submission::Snapshot& snapshot) const;
 
  private:

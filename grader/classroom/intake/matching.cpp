@@ -145,6 +145,18 @@ Found look_in_roster(const Match& match, const Directory& directory) {
   return {directory.with_name(match.handle), Basis::full_name};
 }
 
+/// The roster may have a nickname, another surname, or a middle name more or less than Canvas's `letters`.
+bool shares_a_part(const std::string& letters, const std::string& full_name) {
+  std::istringstream words(replaced(replaced(full_name, "-", " "), ",", " "));
+  for (std::string word; words >> word;) {
+    const std::string part = letters_of(word);
+    // A short one turns up inside any word by chance.
+    if (part.size() >= 2 && (letters.starts_with(part) || letters.ends_with(part))) return true;
+    if (part.size() >= 4 && letters.find(part) != std::string::npos) return true;
+  }
+  return false;
+}
+
 /// Canvas puts a group's name where the student's would be, and D2L puts it before the student's.
 std::string team_shown_by(const Submitter& submitter, const Student& student, const Directory& directory) {
   if (submitter.origin == Origin::d2l) {
@@ -163,12 +175,7 @@ std::string team_shown_by(const Submitter& submitter, const Student& student, co
   if (name.find_first_of("0123456789") != std::string::npos || name.starts_with("team") ||
       name.starts_with("group"))
     return submitter.name;
-  // The roster may lack names, or have a middle name more or less than Canvas.
-  std::size_t words = 0, words_shown = 0;
-  std::istringstream own_name(student.name);
-  for (std::string word; own_name >> word; ++words)
-    words_shown += name.find(letters_of(word)) != std::string::npos ? 1 : 0;
-  return words_shown >= std::min<std::size_t>(words, 2) ? "" : submitter.name;
+  return student.name.empty() || shares_a_part(name, student.name) ? "" : submitter.name;
 }
 
 std::string id_without_roster(const Match& match) {

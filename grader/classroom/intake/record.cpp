@@ -27,9 +27,9 @@ inline void from_json(const classroom::stored::Json& json, Finding& value) {
 
 namespace cugrade::classroom {
 
-CUGRADE_STORED_KEYS(Attempt, archive, digest, commit, findings, has_work, likeness, others, rivals, not_kept,
-                    unread, run, collected, last_seen, absent, committed, seen_in, feedback_name, lms_order,
-                    lms_time, lms_late)
+CUGRADE_STORED_KEYS(Attempt, archive, digest, commit, findings, has_work, likeness, saved_as, others, rivals,
+                    not_kept, unread, run, collected, last_seen, absent, committed, seen_in, feedback_name,
+                    lms_order, lms_time, lms_late)
 CUGRADE_STORED_KEYS(Submitter, origin, name, lms_id, found_in, problem, vanished, attempts)
 CUGRADE_STORED_KEYS(Patch, replaces, copy)
 CUGRADE_STORED_KEYS(Seat, seed, regrades, patch, decided, released)

@@ -44,6 +44,8 @@ struct Attempt {
   /// It holds the assignment's files, and they are not just the starter's.
   bool has_work = false;
   Likeness likeness = Likeness::answer;
+  /// The student's name for the file that is graded, if it is not the assignment's.
+  std::string saved_as;
 
   /// Names the files that came with it and are not graded, as `archive` does; empty if there are none.
   std::string others;

@@ -187,10 +187,116 @@ TEST_F(Holding, ATeamsDownloadGivesNobodyAZero) {
     run();
     EXPECT_EQ(grades(), (Grades{{"ann", "70"}, {"bob", "70"}, {"cyd", "0"}})) << name;
   }
-  start_again();
-  write({{"in/roeannmarie_881_70413_a.cu", answer_worth(70)}});
+  for (const std::string name : {"roeannmarie", "roenancy", "marriedann"}) {
+    start_again();
+    write({{"in/" + name + "_881_70413_a.cu", answer_worth(70)}});
+    run();
+    EXPECT_EQ(grades().at("bob"), "0") << name;
+  }
+}
+
+TEST_F(Holding, AHeaderAndItsSourceMayComeApart) {
+  const std::string source = answer_worth(70) + "\n#include \"util.h\"\n";
+  const FileSet both = {{"a.cu", source + "// old"}, {"util.h", "old"}}, header = {{"util.h", "new"}};
+  const std::vector<std::pair<FileSet, FileSet>> orders = {
+      {{{"a.cu", source}}, header},
+      {header, {{"a.cu", source}}},
+      {both, header},
+      {both, {{"mine.cu", source}, {"util.h", "new"}}},
+      {{{"a.cu", source + "// old"}, {"util.h", "new"}}, {{"a.cu", source}}}};
+  for (const auto& [first, second] : orders) {
+    for (const bool in_two_downloads : {false, true}) {
+      start_again();
+      upload(5, first);
+      if (in_two_downloads) {
+        run();
+        remove_all(path("in"));
+      }
+      upload(10, second);
+      EXPECT_EQ(grade_after_run(), "70");
+      EXPECT_EQ(read_file(path("out/sources/ann/util.h")), "new");
+    }
+  }
+  upload(15, {{"util (1).h", "newer"}});
+  EXPECT_EQ(grade_after_run(), "held");
+  EXPECT_THAT(reason_for("ann"), HasSubstr("util (1).h"));
+}
+
+TEST_F(Holding, ANameThatWasMisreadGoesWhenItsDownloadIsCollectedAgain) {
+  set_course("missing: zero");
+  write({{"course/roster.csv", "username,name\nann,Ann Roe\nbob,Bob Poe\n1002,Cyd Doe"}});
+  const std::string d2l = "11-900 - Ann Roe- Feb 3, 2027 905 PM - a.cu";
+  const std::string blackboard = "Lab_2_1002_attempt_2027-02-03-21-05-11_a";
+  write({{"in/" + d2l, answer_worth(70)}, {"in/" + blackboard + ".cu", answer_worth(80)}});
   run();
-  EXPECT_EQ(grades().at("bob"), "0");
+  ClassRecord record = folder().load();
+  Attempt attempt = record.submitters.front().attempts.front();
+  attempt.feedback_name = "Lab_2_1002_feedback.html";
+  record.submitters = {{.origin = Origin::d2l,
+                        .name = "Ann Roe- Feb 3, 2027 905 PM",
+                        .lms_id = "11",
+                        .problem = "cannot read the time in '" + d2l + "'; rename it"},
+                       {.origin = Origin::canvas, .name = "Lab", .lms_id = "2", .attempts = {attempt}},
+                       {.origin = Origin::folder, .name = blackboard, .attempts = {attempt}}};
+  folder().save(record);
+  run();
+  EXPECT_EQ(grades(), (Grades{{"ann", "70"}, {"bob", "0"}, {"1002", "80"}}));
+
+  attempt.feedback_name = "stranger_7_1003_feedback.html";
+  record.submitters = {{.origin = Origin::canvas, .name = "stranger", .lms_id = "7", .attempts = {attempt}}};
+  folder().save(record);
+  run();
+  EXPECT_THAT(unmatched(), testing::ElementsAre("stranger (7)"));
+}
+
+class HoldingWithABareStarter : public Holding {
+ protected:
+  HoldingWithABareStarter() { write({{"course/starter/lab/a.cu", bare_}}); }
+
+  static std::string program_worth(int points, const std::string& kernel = "add") {
+    return fmt::format("{0} __global__ void {1}() {{}} int main() {{ {1}<<<1, 1>>>(); }}", points, kernel);
+  }
+
+  const std::string bare_ = "int main() {}";
+};
+
+TEST_F(HoldingWithABareStarter, AnotherAssignmentsFileNeverGivesTheGrade) {
+  const std::vector<std::tuple<std::string, int, std::string, std::string, std::string>> cases = {
+      {"a.cu", 100, "lab3.cu", program_worth(0, "scale"), "100"},
+      {"a.cu", 100, "a.cu", program_worth(0, "scale"), "held"},
+      {"a.cu", 10, "anew.cu", program_worth(100, "scale"), "held"},
+      {"a.cu", 10, "final.cu", program_worth(100), "100"},
+      {"a.cu", 10, "a.cu", program_worth(70), "70"},
+      {"my_lab2.cu", 100, "my_lab3.cu", program_worth(0), "held"},
+      {"my_lab2.cu", 10, "my_lab2.cu", program_worth(70), "70"},
+      {"my_lab2.cu", 10, "my_lab2 (1).cu", program_worth(70), "70"},
+      {"my_lab1.cu", 0, "my_lab2.cu", program_worth(100, "scale"), "100"}};
+  for (const auto& [first, points, second, text, expected] : cases) {
+    start_again();
+    upload(5, {{first, program_worth(points)}});
+    upload(10, {{second, text}});
+    EXPECT_EQ(grade_after_run(), expected) << first << ", then " << second;
+  }
+}
+
+TEST_F(HoldingWithABareStarter, KernelsInAnotherKindOfFileHoldTheGrade) {
+  const std::string right = program_worth(100);
+  const std::string notebook = R"({"cells": [{"cell_type": "code", "source": "save(')" + right + "')\"}]}";
+  for (const auto& [name, content] :
+       FileSet{{"solution.cpp", right}, {"lab2.txt", right}, {"final", right}, {"lab.ipynb", notebook}}) {
+    start_again();
+    upload(5, {{"a.cu", bare_}, {name, content}});
+    EXPECT_EQ(grade_after_run(), "held") << name;
+    start_again();
+    upload(5, {{"a.cu", program_worth(10)}});
+    upload(10, {{name, content}});
+    EXPECT_EQ(grade_after_run(), "held") << name;
+    EXPECT_THAT(reason_for("ann"), HasSubstr(name));
+  }
+  start_again();
+  upload(5, {{"a.cu", program_worth(70)}, {"write.py", "save('" + program_worth(70) + "')"}});
+  upload(10, {{"notes.txt", "It took {3, 4} ms."}, {"Makefile", "all: ${OBJECTS}"}});
+  EXPECT_EQ(grade_after_run(), "70");
 }
 
 }  // namespace
