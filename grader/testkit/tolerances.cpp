@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include "testkit/numbers.hpp"
@@ -113,6 +114,37 @@ double running_error(auto term, auto end, double epsilon) {
   return std::max(4.5 * std::sqrt(variance), 1.1 * leaning + 2.5 * std::sqrt(variance));
 }
 
+/// After how many terms the first few thousand repeat; 0 if they do not.
+std::size_t period_of(auto terms) {
+  constexpr std::size_t longest = 4096;
+  for (std::size_t period = 1; period <= std::min(longest, terms.size() / 2); ++period) {
+    const auto later = terms.subspan(period, std::min(2 * longest, terms.size() - period));
+    if (std::equal(later.begin(), later.end(), terms.begin())) return period;
+  }
+  return 0;
+}
+
+/// Threads that stride over periodic terms each meet only some of the values, so losses that cancel in the
+/// given order add up.
+double strided_error(auto terms, double epsilon) {
+  const std::size_t period = period_of(terms);
+  if (period < 2) return 0;
+  double worst = 0;
+  std::vector<double> lane;
+  for (const std::size_t stride : std::set<std::size_t>{2, 3, 4, 5, 6, 7, 8, 10, 16, 32, 64, 256, period}) {
+    std::vector<double> totals;
+    double error = 0;
+    for (std::size_t first = 0; first < std::min(stride, terms.size()); ++first) {
+      lane.clear();
+      for (std::size_t i = first; i < terms.size(); i += stride) lane.push_back(terms[i]);
+      error += running_error(lane.begin(), lane.end(), epsilon);
+      totals.push_back(std::accumulate(lane.begin(), lane.end(), 0.0));
+    }
+    worst = std::max(worst, error + running_error(totals.begin(), totals.end(), epsilon));
+  }
+  return worst;
+}
+
 }  // namespace
 
 Closeness default_closeness(const protocol::Type& field, const Numbers& expected,
@@ -159,8 +191,9 @@ std::optional<Closeness> closeness_of_known_sum(const protocol::Type& field, con
     const auto offset = static_cast<double>(std::abs(exact - wanted));
     if (!(offset <= base)) continue;
     const double running = with_span(input, [&](auto terms) {
-      return std::max(running_error(terms.begin(), terms.end(), sum.epsilon),
-                      running_error(terms.rbegin(), terms.rend(), sum.epsilon));
+      return std::max({running_error(terms.begin(), terms.end(), sum.epsilon),
+                       running_error(terms.rbegin(), terms.rend(), sum.epsilon),
+                       strided_error(terms, sum.epsilon)});
     });
     // Millions of terms can stall a running total, but half of a large sum is no answer.
     const double most = std::max(std::abs(wanted) / 2, base / sum.epsilon / 1000);

@@ -147,6 +147,24 @@ TEST(SumTolerance, EveryOrderPasses) {
   }
 }
 
+TEST(SumTolerance, PeriodicTermsPassAtAnyStride) {
+  std::vector<Floats> patterns = {
+      {0.1F, 0.9F}, {0.2F, 0.4F, 0.6F, 0.8F}, {0.3F, -0.1F}, {0.7F, -0.3F, -0.4F}};
+  for (const std::size_t period : {3, 10, 11, 12, 100, 255})
+    patterns.push_back(made_by(period, [&](auto i) { return 1.0 * i / period; }));
+  for (const Floats& pattern : patterns) {
+    const Floats terms = made_by(100'000, [&](auto i) { return pattern[i % pattern.size()]; });
+    const double exact = std::accumulate(terms.begin(), terms.end(), 0.0),
+                 allowed = allowed_for(terms, 1, terms);
+    EXPECT_LT(allowed, 100 * 0.5) << "a hundred dropped terms must fail";
+    for (const std::size_t stride : {2, 3, 4, 5, 9, 11, 12, 20, 32, 33, 96, 100, 128, 1000, 1024}) {
+      Floats lanes(stride);
+      for (std::size_t i = 0; i < terms.size(); ++i) lanes[i % stride] += terms[i];
+      EXPECT_NEAR(one_by_one(lanes), exact, allowed) << "period " << pattern.size() << ", stride " << stride;
+    }
+  }
+}
+
 TEST(SumTolerance, DroppedTermsAndZerosFail) {
   Random random(3);
   const Floats positive = made_by(1'000'003, [&](auto) { return random.fraction(); });
