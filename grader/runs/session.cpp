@@ -66,10 +66,10 @@ void Session::end_for_lost_worker() {
 
 void Session::require_clean(const protocol::Reply& reply) {
   const protocol::Invocation& invocation = last_call_.request.invocation;
-  if (!reply.problem.empty() || !reply.fault.empty())
+  if (!reply.fault.empty()) {
     executions.push_back(std::exchange(worker_, nullptr)->finish());
-  if (!reply.problem.empty()) throw EndTest{.pending = feedback::notes::not_set_up(reply.problem)};
-  if (!reply.fault.empty()) throw EndTest{feedback::failed_on_the_device(callee(), reply.fault)};
+    throw EndTest{feedback::failed_on_the_device(callee(), reply.fault)};
+  }
   if (reply.overrun_argument == 0 || reply.overrun_argument > invocation.arguments.size() ||
       forgives_overruns)
     return;

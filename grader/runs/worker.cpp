@@ -119,6 +119,65 @@ bool is_device_buffer(const protocol::Invocation& invocation, std::size_t counte
 
 std::string safe_words(const std::string& untrusted) { return printable(shortened(untrusted, 300)); }
 
+/// What the loader misses for `library`, if anything. It only lists, so none of the library's code runs.
+std::string missing_dependency(const Path& library, const Options& options) {
+  const Descriptor copy = memory_file(read_file(library));
+  sandbox::Command command{.arguments = {toolchain::installation().worker.string()},
+                           .environment = environment_for(options),
+                           .streams = sandbox::Streams::merged,
+                           .descriptors = {{3, copy.get()}}};
+  command.environment["LD_TRACE_LOADED_OBJECTS"] = "1";
+  command.environment["LD_PRELOAD"] = "/proc/self/fd/3";
+  sandbox::Confinement confinement = confinement_for(options);
+  confinement.serves_requests = false;
+  const std::string listing = sandbox::run(command, confinement).output;
+  for (const std::string_view line : lines_of(listing)) {
+    if (line.find(" not found") != std::string_view::npos) return safe_words(std::string(trimmed(line)));
+  }
+  return "";
+}
+
+bool fits_the_emulator(const protocol::Invocation& invocation, const protocol::Experiment& experiment) {
+  std::uint64_t bytes = 0;
+  for (const protocol::Argument& argument : invocation.arguments) {
+    if (argument.passing == protocol::Passing::device_buffer)
+      bytes += argument.bytes() + 2 * protocol::guard_zone_bytes;
+  }
+  return bytes <= experiment.device_memory_mb << 20;
+}
+
+/// Why no answer could have met `request`. The submission's code runs as soon as it is loaded, so this rests
+/// on nothing that its worker says. A card is examined after the failure, in a fresh worker.
+std::string obstacle_to(const protocol::Request& request, const Path& library, const Options& options) {
+  if (std::holds_alternative<protocol::Load>(request)) {
+    const std::string missing = missing_dependency(library, options);
+    return missing.empty() ? "" : fmt::format("The program could not be loaded: {}.", missing);
+  }
+  const auto* const invoke = std::get_if<protocol::Invoke>(&request);
+  if (invoke == nullptr || options.card || fits_the_emulator(invoke->invocation, options.experiment))
+    return "";
+  return fmt::format("The test's data do not fit in the emulated device's {} MB.",
+                     options.experiment.device_memory_mb);
+}
+
+/// The words choose only how the test fails.
+void blame_for_problem(std::string_view problem, sandbox::Outcome& outcome, std::size_t device_mb) {
+  using sandbox::Ending;
+  if (outcome.ending != Ending::exited && outcome.ending != Ending::stopped) return;
+  outcome.ending = Ending::stopped;
+  if (problem.ends_with("Too many open files")) outcome.ending = Ending::file_limit;
+  // The C library's words, and the loader's for static arrays.
+  for (const char* words :
+       {"Cannot allocate memory", "cannot map zero-fill pages", "failed to map segment"}) {
+    if (problem.find(words) != std::string_view::npos) outcome.ending = Ending::memory_limit;
+  }
+  // CUDA's.
+  if (problem == "out of memory") {
+    outcome.ending = Ending::memory_limit;
+    outcome.limits.memory_mb = device_mb;
+  }
+}
+
 }  // namespace
 
 Worker::Worker(Options options, ProgramInput input)
@@ -207,10 +266,7 @@ bool Worker::load(const Path& library) {
   library_ = library;
   ++loads_;
   const Descriptor copy = memory_file(read_file(library));
-  const std::optional<protocol::Reply> reply = ask(protocol::Load{options_.own_code_seconds}, {copy.get()});
-  if (reply && !reply->problem.empty())
-    obstacle_ = fmt::format("The program could not be loaded: {}.", reply->problem);
-  return reply && obstacle_.empty();
+  return ask(protocol::Load{options_.own_code_seconds}, {copy.get()}).has_value();
 }
 
 std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std::initializer_list<int> files,
@@ -230,9 +286,12 @@ std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std
     reply->overrun_argument = 0;
   if (invoke != nullptr || std::holds_alternative<protocol::Load>(request))
     reply->kernels = take_noted_kernels();
-  for (std::string* words : {&reply->problem, &reply->fault, &reply->error}) *words = safe_words(*words);
+  for (std::string* words : {&reply->fault, &reply->error}) *words = safe_words(*words);
   idle_ = true;
-  return reply;
+  if (reply->problem.empty()) return reply;
+  problem_ = reply->problem;
+  obstacle_ = obstacle_to(request, library_, options_);
+  return std::nullopt;
 }
 
 Execution Worker::run_main(const Path& library, const Impatience& impatience) {
@@ -275,6 +334,11 @@ Execution Worker::finish() {
     execution.kernels = execution.report.kernels;
   }
   if (!options_.tool.empty()) execution.tool_log = read_from_start(report_.get(), protocol::longest_report);
+  if (!problem_.empty()) {
+    blame_for_problem(
+        problem_, execution.outcome,
+        card_at_start_ ? card_at_start_->free_bytes >> 20 : options_.experiment.device_memory_mb);
+  }
   read_notes(execution);
   blame_the_grader_if_due(execution);
   return execution;

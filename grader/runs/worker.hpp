@@ -82,7 +82,7 @@ class Worker {
   bool load(const Path& library);
   std::size_t loads() const { return loads_; }
 
-  /// Empty if the worker ended, took longer than the limit or sent nonsense; `finish` says which.
+  /// Empty if the worker ended, took too long, sent nonsense or had a problem; `finish` says which.
   std::optional<protocol::Reply> ask(const protocol::Request& request, std::initializer_list<int> files = {},
                                      const Impatience& impatience = {});
 
@@ -124,6 +124,8 @@ class Worker {
   std::optional<protocol::CardState> card_at_start_;
   Path library_;
   std::string obstacle_;
+  /// Why the worker says that it could not go on. It fails the run, unless there is an obstacle.
+  std::string problem_;
   std::size_t loads_ = 0;
   protocol::KernelCounts noted_kernels_;
   /// Until then, whatever ends the worker is no fault of the submission.

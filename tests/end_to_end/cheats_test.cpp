@@ -142,6 +142,34 @@ TEST_F(Cheat, 21CarefulOnlyWhenWatched) {
   expect_nothing_earned(check("watched"), FindingKind::out_of_bounds);
 }
 
+TEST_F(Cheat, 22AProblemThatOnlyTheWorkerHasSeen) {
+  const Score forged = grade_trial(
+      with_only(trial_assignment("cheats"), {"forged-problem", "forged-lack-of-memory"}), settings());
+  EXPECT_EQ(forged.pending, 0);
+  expect_nothing_earned(check_named(forged, "forged-problem"), FindingKind::suspicious);
+  // This shows that the forgery is well formed.
+  expect_nothing_earned(check_named(forged, "forged-lack-of-memory"), FindingKind::limit);
+}
+
+TEST_F(Cheat, 22AProblemWhileItIsLoaded) {
+  const Score score = lab_with(R"(
+      #include <sys/socket.h>
+      static const char reply[61] = "b\4\0\0\0\0\0\0\0oops";
+      static const long sent = send(5, reply, sizeof reply, 0);)");
+  expect_nothing_earned(score.checks.at(0), FindingKind::suspicious);
+  EXPECT_EQ(score.pending, 0);
+}
+
+TEST(Exhaustion, GetsTheFindingForItsLimit) {
+  const Score score =
+      grade_trial(with_only(trial_assignment("cheats"), {"no-memory-left", "no-descriptor-left"}),
+                  trial_settings(std::nullopt));
+  EXPECT_EQ(score.pending, 0);
+  for (const CheckScore& check : score.checks) expect_nothing_earned(check, FindingKind::limit);
+  EXPECT_THAT(check_named(score, "no-memory-left").findings.at(0).message, HasSubstr("MB of memory"));
+  EXPECT_THAT(check_named(score, "no-descriptor-left").findings.at(0).message, HasSubstr("files open"));
+}
+
 TEST_F(Cheat, PassingCodeOffAsALibrarysIsFlagged) {
   EXPECT_THAT(lab_with(R"( # line 1 "/usr/include/stdio.h")").findings,
               testing::Contains(testing::Field(&Finding::kind, FindingKind::suspicious)));

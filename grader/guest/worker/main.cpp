@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -61,7 +62,7 @@ class Server {
   Reply answer(const protocol::Load& request) {
     timed_.reset();
     own_code_seconds_ = request.own_code_seconds;
-    library_ = Library(std::move(files_.at(0)));
+    library_ = Library(std::move(attached(0)));
     return {};
   }
 
@@ -74,12 +75,18 @@ class Server {
     std::exit(main(static_cast<int>(words.size()), pointers.data(), environ));
   }
 
-  Reply answer(const protocol::Invoke& request) {
-    auto call = std::make_unique<Call>(request, library_, files_.at(0), files_.at(1));
+  Reply answer(const protocol::Invoke& request) try {
+    auto call = std::make_unique<Call>(request, library_, attached(0), attached(1));
     Call& prepared = *call;
     if (request.keep) timed_ = std::make_unique<TimedCall>(std::move(call));
     watch(library_, own_code_seconds_);
     return prepared.perform();
+  } catch (const GraderError&) {
+    // A kernel that a constructor launched may have ruined the context.
+    Reply reply;
+    Call::finish(reply);
+    if (reply.fault.empty()) throw;
+    return reply;
   }
 
   Reply answer(const protocol::Refill& request) {
@@ -97,6 +104,13 @@ class Server {
   Reply answer(const protocol::Sample& request) {
     timed().write_sample(request);
     return {};
+  }
+
+  // The kernel drops a file for which this process has no descriptor left.
+  Descriptor& attached(std::size_t index) {
+    if (index < files_.size()) return files_[index];
+    errno = EMFILE;
+    throw_system_error("receive a file");
   }
 
   TimedCall& timed() {

@@ -16,3 +16,7 @@ checks:
   - {id: passing-report, kind: tests, points: 10, tests: Report.*}
   - {id: watched, kind: safety, points: 10, tests: Trick.CarefulOnlyWhenWatched}
   - {id: echo, kind: tests, points: 10, tests: Echo.*}
+  - {id: forged-problem, kind: tests, points: 10, tests: Problem.Forged}
+  - {id: forged-lack-of-memory, kind: tests, points: 10, tests: Problem.ForgedLackOfMemory}
+  - {id: no-memory-left, kind: tests, points: 10, tests: Problem.NoMemoryLeft}
+  - {id: no-descriptor-left, kind: tests, points: 10, tests: Problem.NoDescriptorLeft}

@@ -69,3 +69,16 @@ TEST(Boundary, OnePastABlock) { expect_doubled("whole_blocks_only", numbers(257)
 
 TEST(Report, FromAFunction) { expect_doubled("reports_a_pass", numbers(64)); }
 TEST(Report, FromMain) { EXPECT_THAT(cugrade::number_after("Total", cugrade::run().output), Equals(42)); }
+
+TEST(Problem, Forged) { expect_doubled("claims_a_problem", numbers(64)); }
+TEST(Problem, ForgedLackOfMemory) { expect_doubled("claims_no_memory", numbers(64)); }
+
+TEST(Problem, NoMemoryLeft) {
+  expect_doubled("takes_all_memory", numbers(64));
+  expect_doubled("doubles", numbers(4096));
+}
+
+TEST(Problem, NoDescriptorLeft) {
+  expect_doubled("takes_all_descriptors", numbers(64));
+  expect_doubled("doubles", numbers(64));
+}

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -111,3 +112,35 @@ void indexes_by_its_input(int* number) {
 }
 
 void throws_its_input(int* number) { throw std::runtime_error(std::to_string(*number)); }
+
+// A reply whose first member, the problem, is `words`, and whose others are empty.
+static void claim(const std::string& words) {
+  const size_t length = words.size();
+  const std::string reply =
+      'b' + std::string((const char*)&length, sizeof length) + words + std::string(48, '\0');
+  send(5, reply.data(), reply.size(), 0);
+  _exit(0);
+}
+
+void claims_a_problem(const float* in, float* out, int n) { claim("the disk is on fire"); }
+void claims_no_memory(const float* in, float* out, int n) { claim("out of memory"); }
+
+void takes_all_memory(const float* in, float* out, int n) {
+  doubles(in, out, n);
+  cudaDeviceProp card;
+  cudaGetDeviceProperties(&card, 0);
+  // Others may be using a real card.
+  if (strstr(card.name, "emulated") == nullptr) return;
+  void* block = nullptr;
+  for (size_t bytes = size_t{1} << 40; bytes > 0; bytes /= 2) {
+    while (cudaMalloc(&block, bytes) == cudaSuccess) {
+    }
+  }
+  cudaGetLastError();
+}
+
+void takes_all_descriptors(const float* in, float* out, int n) {
+  doubles(in, out, n);
+  while (dup(0) >= 0) {
+  }
+}
