@@ -105,6 +105,7 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
 }
 
 void Context::flush_device_prints() {
+  if (device_prints_.empty() && device_assertions_.empty()) return;
   guest.print(std::exchange(device_prints_, {}), false);
   guest.print(std::exchange(device_assertions_, {}), true);
 }
@@ -139,7 +140,9 @@ void Context::note_exit(int status, bool is_early) {
 }
 
 // A card drops what nobody waited for, but checkers are to see every kernel.
-void Context::look_back() {
+void Context::look_back(bool guest_succeeded) {
+  // `_exit` says no goodbye, and is otherwise like `exit`.
+  if (!exit_ && guest_succeeded) exit_ = {.is_early = true};
   if (!exit_ || !device_ || !checking.is_on()) return;
   queue_.run_all();
   if (sticky_error_ == cudaSuccess) checking.report_leaks(memory(), *exit_);

@@ -89,7 +89,7 @@ class Context {
   /// The program is at its own end.
   void note_exit(int status, bool is_early);
   /// For the checkers, once the guest has gone and cannot tell.
-  void look_back();
+  void look_back(bool guest_succeeded);
 
  private:
   SharedPages shared_pages_;

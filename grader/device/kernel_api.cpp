@@ -70,7 +70,8 @@ std::function<void()> kernel_work(const protocol::Launch& launch, const Register
   }
   return [&context = call.context, &kernel, launch, stack = call.stack] {
     if (context.experiment.skip_kernels) return;
-    std::vector<const void*> pointers;
+    static thread_local std::vector<const void*> pointers;
+    pointers.clear();
     for (const auto& parameter : kernel.code->parameters)
       pointers.push_back(launch.arguments.data() + parameter.offset);
     context.run_kernel(kernel,

@@ -1,5 +1,5 @@
 // cugrade-device: the emulated card. A warden starts it beside a guest, confines it apart, and sends it
-// SIGTERM once the guest has ended.
+// SIGTERM once the guest has ended, with the value 1 if its status was 0.
 
 #include <sys/prctl.h>
 
@@ -17,7 +17,10 @@ protocol::Link* served_link = nullptr;
 void hang_up_at_the_signal(protocol::Link& link) {
   served_link = &link;
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { served_link->hang_up(); };
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* sent, void* /*context*/) {
+    served_link->hang_up(sent->si_code == SI_QUEUE && sent->si_value.sival_int == 1);
+  };
   checked(sigaction(SIGTERM, &action, nullptr), "handle a signal");
   // The warden has blocked it, so that it cannot come too early.
   sigset_t none;

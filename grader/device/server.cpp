@@ -64,10 +64,10 @@ class Server {
     try {
       context_.guest.send(protocol::Welcome{context_.experiment.trace});
       for (;;) answer_one();
-    } catch (const protocol::HungUp&) {
+    } catch (const protocol::HungUp& ending) {
       context_.guest.forget();
+      context_.look_back(ending.succeeded);
     }
-    context_.look_back();
     return {};
   } catch (const protocol::HungUp&) {
     return {};

@@ -1,6 +1,7 @@
 #include "device/work_queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cugrade::device {
 namespace {
@@ -23,13 +24,14 @@ WorkQueue::Ticket WorkQueue::add(std::function<void()> work) {
 std::size_t WorkQueue::room() const { return longest_queue - pending_.size(); }
 
 void WorkQueue::run_through(Ticket ticket) {
-  while (!has_run(ticket)) {
+  if (has_run(ticket)) return;
+  for (Time now = real_time(); !has_run(ticket);) {
     const Pending next = std::move(pending_.front());
     pending_.pop_front();
     device_clock_ = std::max(device_clock_, next.issued_at);
-    const Time start = real_time();
     next.work();
-    device_clock_ += real_time() - start;
+    const Time start = std::exchange(now, real_time());
+    device_clock_ += now - start;
   }
 }
 

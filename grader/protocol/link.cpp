@@ -45,8 +45,9 @@ struct Link::Side {
 
 void Pipe::send(std::string_view message) {
   const auto size = static_cast<std::uint32_t>(message.size());
-  write(&size, sizeof size);
-  write(message.data(), size);
+  // In one piece, since the other end is watching our position.
+  sent_.assign(reinterpret_cast<const char*>(&size), sizeof size).append(message);
+  write(sent_.data(), sent_.size());
 }
 
 std::string_view Pipe::receive() {
@@ -124,7 +125,7 @@ std::size_t Link::await(std::size_t (Link::*amount)() const) {
     const bool is_last_look = has_hung_up_;
     bytes = (this->*amount)();
     if (bytes > 0) break;
-    if (is_last_look) throw HungUp();
+    if (is_last_look) throw HungUp{has_succeeded_};
     futex(ours_->is_asleep, FUTEX_WAIT);
   }
   ours_->is_asleep = 0;
@@ -135,7 +136,9 @@ std::size_t Link::await(std::size_t (Link::*amount)() const) {
 void Link::read(void* place, std::size_t size) {
   for (std::size_t done = 0; done < size;) {
     const std::size_t at = read_ % ring_bytes;
-    const std::size_t count = std::min({await(&Link::unread), size - done, ring_bytes - at, longest_stride});
+    if (known_unread_ == 0) known_unread_ = await(&Link::unread);
+    const std::size_t count = std::min({known_unread_, size - done, ring_bytes - at, longest_stride});
+    known_unread_ -= count;
     std::memcpy(static_cast<char*>(place) + done, theirs_->ring + at, count);
     ours_->read.store(read_ += count, std::memory_order_release);
     done += count;
@@ -145,14 +148,17 @@ void Link::read(void* place, std::size_t size) {
 void Link::write(const void* bytes, std::size_t size) {
   for (std::size_t done = 0; done < size;) {
     const std::size_t at = written_ % ring_bytes;
-    const std::size_t count = std::min({await(&Link::room), size - done, ring_bytes - at, longest_stride});
+    if (known_room_ == 0) known_room_ = await(&Link::room);
+    const std::size_t count = std::min({known_room_, size - done, ring_bytes - at, longest_stride});
+    known_room_ -= count;
     std::memcpy(ours_->ring + at, static_cast<const char*>(bytes) + done, count);
     ours_->written.store(written_ += count, std::memory_order_release);
     done += count;
   }
 }
 
-void Link::hang_up() {
+void Link::hang_up(bool succeeded) {
+  has_succeeded_ = succeeded;
   has_hung_up_ = true;
   ours_->is_asleep = 0;
 }

@@ -30,7 +30,10 @@ struct Breach : std::runtime_error {
 };
 
 /// The other end's process has ended.
-struct HungUp {};
+struct HungUp {
+  /// With status 0.
+  bool succeeded = false;
+};
 
 /// Bytes in both directions. Each call waits until it is done, or throws Breach or HungUp.
 class Pipe {
@@ -46,6 +49,7 @@ class Pipe {
   std::string_view receive();
 
  private:
+  std::string sent_;
   std::string received_;
 };
 
@@ -62,7 +66,7 @@ class Link : public Pipe {
   void write(const void* bytes, std::size_t size) override;
 
   /// From now on, waiting throws HungUp. A signal handler may call this.
-  void hang_up();
+  void hang_up(bool succeeded = false);
 
   /// How long this end has slept while it waited.
   std::chrono::nanoseconds slept() const { return std::chrono::nanoseconds(slept_nanoseconds_); }
@@ -80,9 +84,13 @@ class Link : public Pipe {
   Side* theirs_ = nullptr;
   std::uint64_t read_ = 0;
   std::uint64_t written_ = 0;
+  /// What is left of each amount since the last look at the other end's position, which is a cache miss.
+  std::size_t known_unread_ = 0;
+  std::size_t known_room_ = 0;
   unsigned waits_between_spins_ = 0;
   unsigned waits_until_spin_ = 0;
   std::atomic<bool> has_hung_up_ = false;
+  std::atomic<bool> has_succeeded_ = false;
   std::atomic<std::int64_t> slept_nanoseconds_ = 0;
 };
 

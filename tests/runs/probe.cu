@@ -58,6 +58,7 @@ int main(int argc, char** argv) {
   if (mode == "nonsense" && send(5, "nonsense", 8, 0) > 0) pause();
   if (mode == "register") register_locals();
   if (mode == "device") use_the_device(argv[2]);
+  if (mode == "device" && argc > 3) _exit(atoi(argv[3]));
   if (mode == "erase-notes" && pwrite(6, std::string(4096, 0).data(), 4096, 0) > 0) crash(nullptr);
   if (mode == "graph") {
     cudaGraph_t graph;

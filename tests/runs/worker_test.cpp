@@ -120,6 +120,37 @@ TEST(EarlyEnd, ErasedNotesDoNotMakeACrashPending) {
   EXPECT_EQ(early_end_of(run_probe({{"erase-notes"}})).value().pending, "");
 }
 
+TEST(EarlyEnd, ALibraryThatTheMachineLacksIsPending) {
+  std::string bytes = read_file(probe_library());
+  bytes.replace(bytes.find("libc.so.6"), 4, "libQ");
+  const TemporaryFolder folder;
+  write_files(folder.path(), {{"probe.so", bytes}});
+  const Execution execution =
+      run_program(folder.path() / "probe.so", echo, {.author = sandbox::Author::user});
+  EXPECT_THAT(early_end_of(execution).value().pending, HasSubstr("libQ.so.6 => not found"));
+}
+
+TEST(EarlyEnd, DataThatNoAnswerCouldHoldArePending) {
+  Worker worker({.experiment = {.device_memory_mb = 1}, .author = sandbox::Author::user});
+  ASSERT_TRUE(worker.load(probe_library()));
+  protocol::Invoke invoke;
+  protocol::Argument& buffer = invoke.invocation.arguments.emplace_back();
+  buffer.passing = protocol::Passing::device_buffer;
+  buffer.type.size = 1;
+  buffer.count = 2 << 20;
+  const Descriptor none = memory_file();
+  EXPECT_FALSE(worker.ask(invoke, {none.get(), none.get()}));
+  EXPECT_THAT(early_end_of(worker.finish()).value().pending, HasSubstr("do not fit"));
+}
+
+TEST(Guest, IsCheckedForLeaksWhenItSkipsItsExitHandlers) {
+  const Options options{.experiment = {.check_safety = true}};
+  const Execution execution = run_probe({{"device", "quit", "0"}}, options);
+  ASSERT_EQ(execution.report.observations.size(), 1);
+  EXPECT_EQ(execution.report.observations[0].finding.kind, FindingKind::leak);
+  EXPECT_TRUE(run_probe({{"device", "quit", "1"}}, options).report.observations.empty());
+}
+
 TEST(EarlyEnd, ADeviceThatFailsIsPending) {
   // It refuses so long an experiment.
   const Options options{

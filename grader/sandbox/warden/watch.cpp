@@ -71,7 +71,7 @@ class Watch {
   bool all_have_ended() {
     if (!child_has_ended_ && take_events()) {
       child_has_ended_ = true;
-      if (companion_ != 0) kill(companion_, SIGTERM);
+      if (companion_ != 0) sigqueue(companion_, SIGTERM, {.sival_int = child_succeeded_ ? 1 : 0});
     }
     if (child_has_ended_) reap_companion();
     return child_has_ended_ && companion_ == 0;
@@ -94,6 +94,7 @@ class Watch {
       siginfo_t next{};
       checked(waitid(P_ALL, 0, &next, WEXITED | WNOHANG | WNOWAIT | __WALL), "wait for the program");
       if (next.si_pid == 0) return false;
+      child_succeeded_ = next.si_pid == child_ && next.si_code == CLD_EXITED && next.si_status == 0;
       if (next.si_pid == child_ && next.si_code != CLD_TRAPPED && next.si_code != CLD_STOPPED) return true;
       if (next.si_pid == companion_) {
         reap_companion();
@@ -204,6 +205,7 @@ class Watch {
   /// 0 once it has gone.
   pid_t companion_;
   bool child_has_ended_ = false;
+  bool child_succeeded_ = false;
   bool companion_was_killed_ = false;
   const Plan& plan_;
   Ledger& ledger_;
