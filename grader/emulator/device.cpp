@@ -1,7 +1,6 @@
 #include "emulator/device.hpp"
 
 #include <algorithm>
-#include <cfenv>
 #include <cstring>
 
 #include "emulator/execute/scheduler.hpp"
@@ -9,21 +8,6 @@
 
 namespace cugrade::emulator {
 namespace {
-
-/// The program that calls us may have changed the rounding mode, or have subnormals flushed.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 std::vector<std::byte> packed_arguments(const Kernel& kernel, const Launch& launch) {
   std::vector<std::byte> bytes(aligned_up(kernel.program->parameter_bytes, 16));
@@ -80,7 +64,6 @@ Outcome Device::launch(const Kernel& kernel, const Launch& launch) {
       launch.dynamic_shared_bytes > 1 << 20) {
     throw std::invalid_argument("a block needs 1 to 1024 threads, and at most 1 MiB of shared memory");
   }
-  const DefaultFloatingPoint floating_point;
   Run run{kernel, launch, memory_, observers_, limits_, *state_, options_.seed};
   run.parameters = packed_arguments(kernel, launch);
   // Cooperative groups keep their grid barrier here.

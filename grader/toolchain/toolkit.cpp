@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <future>
 
 #include "sandbox/process.hpp"
 #include "support/digest.hpp"
@@ -108,6 +109,8 @@ Toolkit find_toolkit() {
   const std::vector<Path> compilers = candidates("CUGRADE_CXX", CUGRADE_RECORDED_CXX, "g++");
   if (compilers.empty()) throw GraderError("no C++ compiler was found. Install g++, or set CUGRADE_CXX");
   toolkit.host_compiler = compilers.front();
+  // Each starts a program, and every command waits for both.
+  auto real_compiler = std::async(compiler_behind, toolkit.host_compiler);
   find_nvcc(toolkit);
 
   utsname system{};
@@ -127,8 +130,8 @@ Toolkit find_toolkit() {
                      {target_folder / "lib", root / "lib64", root / "lib" / (target + "-gnu"), root / "lib"});
 
   Digest fingerprint;
-  for (const Path& program : {toolkit.nvcc, toolkit.host_compiler, canonical(toolkit.host_compiler),
-                              compiler_behind(toolkit.host_compiler)}) {
+  for (const Path& program :
+       {toolkit.nvcc, toolkit.host_compiler, canonical(toolkit.host_compiler), real_compiler.get()}) {
     add_program_folders(program, toolkit.folders);
     fingerprint.add(program.string())
         .add(fmt::format("{} {}", file_size(program), last_write_time(program).time_since_epoch().count()));

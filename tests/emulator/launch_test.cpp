@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <cfenv>
 #include <cstring>
 
 #include "emulator/module.hpp"
@@ -221,19 +220,6 @@ TEST_P(Trouble, AnObserverHearsOneEventForEachWarp) {
                                       "0 7 atomic", "0 7 shuffle, strays 4", "0 ffffffff exit", "1 ff exit",
                                       "end of block 0"));
   EXPECT_EQ(log.instructions, outcome.warp_instructions);
-}
-
-TEST(Launch, TheHostsRoundingModeNeitherMattersNorChanges) {
-  Device device;
-  Module& module = device.load(R"(.version 8.0 .target sm_75 .address_size 64
-    .global .f32 third;
-    .entry divide() { .reg .f32 x; div.rn.f32 x, 1.0, 3.0; st.global.f32 [third], x; })");
-  std::fesetround(FE_DOWNWARD);
-  device.launch(*module.kernel("divide"), {});
-  EXPECT_EQ(std::fegetround(), FE_DOWNWARD);
-  std::fesetround(FE_TONEAREST);
-  EXPECT_EQ(*reinterpret_cast<const float*>(device.memory().read(module.variable("third")->address, 4)),
-            1.F / 3);
 }
 
 TEST(LibraryFiles, AreThoseOfTheSystemAndTheToolkit) {

@@ -11,7 +11,8 @@
 #include "emulator/execute/scheduler.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <cstring>
+#include <list>
 
 #include "emulator/execute/calls.hpp"
 #include "emulator/execute/synchronise.hpp"
@@ -167,13 +168,41 @@ bool take_turn(Warp& warp) {
   return can_run;
 }
 
+/// Storage that one launch leaves for the next: making it anew costs more than a small kernel does.
+struct Leftovers {
+  std::vector<std::array<Row, 3>> thread_indices;
+  std::vector<Row> registers;
+  std::vector<std::byte> local;
+  /// How local memory starts, for `seed`.
+  std::vector<std::byte> garbage;
+  std::uint64_t seed = 0;
+};
+
+thread_local Leftovers leftovers;
+
+/// Most kernels have only the padding. It holds what `furnish` would put there.
+void give_least_local_memory(Warp& warp) {
+  constexpr std::size_t size = std::size_t{2} * local_padding * warp_size;
+  std::vector<std::byte>& garbage = leftovers.garbage;
+  if (garbage.empty() || leftovers.seed != warp.run->seed) {
+    garbage.resize(size);
+    leftovers.seed = warp.run->seed;
+    fill_with_garbage(garbage.data(), size, leftovers.seed);
+  }
+  warp.local = std::move(leftovers.local);
+  // It is seldom written, and on some processors this copy is far slower than the comparison.
+  if (warp.local.size() != size || std::memcmp(warp.local.data(), garbage.data(), size) != 0)
+    warp.local = garbage;
+}
+
 class Grid {
  public:
   explicit Grid(Run& run)
       : run_(run),
         threads_(run.launch.block.volume()),
         warps_per_block_((threads_ + warp_size - 1) / warp_size) {
-    run.thread_indices.resize(warps_per_block_);
+    run.thread_indices = std::move(leftovers.thread_indices);
+    run.thread_indices.assign(warps_per_block_, {});
     const Dim3& shape = run.launch.block;
     Dim3 at{0, 0, 0};
     for (std::uint32_t thread = 0; thread < threads_; ++thread, advance(at, shape)) {
@@ -187,12 +216,22 @@ class Grid {
     fill_with_garbage(fresh_shared_.data(), fresh_shared_.size(), run.seed);
   }
 
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+
+  ~Grid() {
+    leftovers.thread_indices = std::move(run_.thread_indices);
+    if (warps_.empty()) return;
+    leftovers.registers = std::move(warps_.front()->kernel_frame.registers);
+    leftovers.local = std::move(warps_.front()->local);
+  }
+
   void run() {
     const std::uint64_t blocks = run_.launch.grid.volume();
     const std::size_t most_resident =
         run_.launch.cooperative ? blocks
                                 : Device::multiprocessors * std::min<std::size_t>(32, 64 / warps_per_block_);
-    std::deque<std::unique_ptr<ThreadBlock>> waiting;
+    std::list<std::unique_ptr<ThreadBlock>> waiting;
     std::unique_ptr<ThreadBlock> block;
     Dim3 at{0, 0, 0};
     for (std::uint64_t started = 0; started < blocks || !waiting.empty();) {
@@ -237,6 +276,10 @@ class Grid {
     warp.kernel_frame.function = &program.functions.front();
     warp.kernel_frame.local_base = std::max(local_padding, program.functions.front().local_alignment);
     warp.kernel_frame.line = &unknown_line;
+    warp.kernel_frame.registers = std::move(leftovers.registers);
+    warp.kernel_frame.registers.clear();
+    if (warp.kernel_frame.function->local_bytes == 0 && warp.kernel_frame.local_base == local_padding)
+      give_least_local_memory(warp);
     return warp;
   }
 
