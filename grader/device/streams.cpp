@@ -73,16 +73,20 @@ emulator::StreamPlace Streams::next_place_in(const Stream& stream) const {
 
 void Streams::hold(Stream& stream, Milestone until) {
   until.move_past(tail_of(stream));
-  stream.end.move_past(until);
-  if ((stream.flags & cudaStreamNonBlocking) == 0) blocking_work_.move_past(until);
-  all_work_.move_past(until);
+  end_at(stream, until);
+}
+
+void Streams::end_at(Stream& stream, const Milestone& end) {
+  stream.end = end;
+  if ((stream.flags & cudaStreamNonBlocking) == 0) blocking_work_.move_past(end);
+  all_work_.move_past(end);
 }
 
 Milestone Streams::extend(Stream& stream, WorkQueue::Ticket ticket, Time length) {
   Milestone end = tail_of(stream);
   end.ticket = end.progress[stream.index] = ticket;
   end.time = std::max(end.time, trace_.host_time()) + length;
-  hold(stream, end);
+  end_at(stream, end);
   return end;
 }
 

@@ -89,6 +89,8 @@ class Streams {
 
  private:
   Handle new_handle();
+  /// `end` is at or past the stream's tail.
+  void end_at(Stream& stream, const Milestone& end);
 
   const Trace& trace_;
   Stream default_stream_;

@@ -12,6 +12,7 @@
 
 #include "emulator/memory.hpp"
 #include "feedback/endings.hpp"
+#include "feedback/notes.hpp"
 #include "protocol/link.hpp"
 #include "protocol/wire.hpp"
 #include "support/errors.hpp"
@@ -156,8 +157,8 @@ std::string obstacle_to(const protocol::Request& request, const Path& library, c
   const auto* const invoke = std::get_if<protocol::Invoke>(&request);
   if (invoke == nullptr || options.card || fits_the_emulator(invoke->invocation, options.experiment))
     return "";
-  return fmt::format("The test's data do not fit in the emulated device's {} MB.",
-                     options.experiment.device_memory_mb);
+  return feedback::notes::not_set_up(
+      fmt::format("its data do not fit in the emulated device's {} MB", options.experiment.device_memory_mb));
 }
 
 /// The words choose only how the test fails.

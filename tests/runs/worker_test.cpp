@@ -146,9 +146,9 @@ TEST(EarlyEnd, DataThatNoAnswerCouldHoldArePending) {
 TEST(Guest, IsCheckedForLeaksWhenItSkipsItsExitHandlers) {
   const Options options{.experiment = {.check_safety = true}};
   const Execution execution = run_probe({{"device", "quit", "0"}}, options);
-  ASSERT_EQ(execution.report.observations.size(), 1);
-  EXPECT_EQ(execution.report.observations[0].finding.kind, FindingKind::leak);
-  EXPECT_TRUE(run_probe({{"device", "quit", "1"}}, options).report.observations.empty());
+  ASSERT_EQ(execution.report.facts.size(), 1);
+  EXPECT_EQ(execution.report.facts[0].kind, FindingKind::leak);
+  EXPECT_TRUE(run_probe({{"device", "quit", "1"}}, options).report.facts.empty());
 }
 
 TEST(EarlyEnd, ADeviceThatFailsIsPending) {

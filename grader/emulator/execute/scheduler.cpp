@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstring>
 #include <list>
+#include <span>
 
 #include "emulator/execute/calls.hpp"
 #include "emulator/execute/synchronise.hpp"
@@ -173,26 +174,31 @@ struct Leftovers {
   std::vector<std::array<Row, 3>> thread_indices;
   std::vector<Row> registers;
   std::vector<std::byte> local;
-  /// How local memory starts, for `seed`.
+  /// How shared and local memory start, for `seed`.
   std::vector<std::byte> garbage;
   std::uint64_t seed = 0;
 };
 
 thread_local Leftovers leftovers;
 
+/// Valid until the next call.
+std::span<const std::byte> garbage_for(const Run& run, std::size_t size) {
+  std::vector<std::byte>& garbage = leftovers.garbage;
+  if (garbage.size() < size || leftovers.seed != run.seed) {
+    garbage.resize(size);
+    leftovers.seed = run.seed;
+    fill_with_garbage(garbage.data(), size, run.seed);
+  }
+  return {garbage.data(), size};
+}
+
 /// Most kernels have only the padding. It holds what `furnish` would put there.
 void give_least_local_memory(Warp& warp) {
-  constexpr std::size_t size = std::size_t{2} * local_padding * warp_size;
-  std::vector<std::byte>& garbage = leftovers.garbage;
-  if (garbage.empty() || leftovers.seed != warp.run->seed) {
-    garbage.resize(size);
-    leftovers.seed = warp.run->seed;
-    fill_with_garbage(garbage.data(), size, leftovers.seed);
-  }
+  const auto fresh = garbage_for(*warp.run, std::size_t{2} * local_padding * warp_size);
   warp.local = std::move(leftovers.local);
   // It is seldom written, and on some processors this copy is far slower than the comparison.
-  if (warp.local.size() != size || std::memcmp(warp.local.data(), garbage.data(), size) != 0)
-    warp.local = garbage;
+  if (warp.local.size() != fresh.size() || std::memcmp(warp.local.data(), fresh.data(), fresh.size()) != 0)
+    warp.local.assign(fresh.begin(), fresh.end());
 }
 
 class Grid {
@@ -212,8 +218,7 @@ class Grid {
       rows[2].lanes[thread % warp_size] = at.z;
     }
     const std::size_t dynamic = run.launch.dynamic_shared_bytes;
-    fresh_shared_.resize(run.kernel.dynamic_shared_address + (dynamic == 0 ? 0 : dynamic + shared_padding));
-    fill_with_garbage(fresh_shared_.data(), fresh_shared_.size(), run.seed);
+    shared_bytes_ = run.kernel.dynamic_shared_address + (dynamic == 0 ? 0 : dynamic + shared_padding);
   }
 
   Grid(const Grid&) = delete;
@@ -262,7 +267,8 @@ class Grid {
     block.live_warps = all_lanes >> (32 - warps_per_block_);
     for (const unsigned number : each_lane(std::exchange(block.barriers_in_use, 0)))
       block.barriers[number] = {};
-    block.shared = fresh_shared_;
+    const auto fresh = garbage_for(run_, shared_bytes_);
+    block.shared.assign(fresh.begin(), fresh.end());
     block.copy_queues.clear();
     for (Observer* observer : run_.observers) observer->block_started(index);
   }
@@ -341,7 +347,7 @@ class Grid {
   Run& run_;
   std::uint32_t threads_;
   std::uint32_t warps_per_block_;
-  std::vector<std::byte> fresh_shared_;
+  std::size_t shared_bytes_ = 0;
   std::vector<std::unique_ptr<Warp>> warps_;
   std::vector<Warp*> spare_warps_;
 };
