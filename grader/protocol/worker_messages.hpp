@@ -23,6 +23,11 @@ struct CheckCard {
   static auto members(auto& /*self*/) { return std::tie(); }
 };
 
+/// Opens the card, but creates no context.
+struct OpenCard {
+  static auto members(auto& /*self*/) { return std::tie(); }
+};
+
 struct CardState {
   /// Empty if the card works.
   std::string problem;
@@ -93,7 +98,7 @@ struct Sample {
   static auto members(auto& self) { return std::tie(self.seed, self.count); }
 };
 
-using Request = std::variant<CheckCard, Load, RunMain, Invoke, Refill, TimeCall, Sample>;
+using Request = std::variant<CheckCard, Load, RunMain, Invoke, Refill, TimeCall, Sample, OpenCard>;
 
 struct Reply {
   /// The worker could not do its own part, such as loading or allocating.

@@ -23,6 +23,7 @@ runs_dep = declare_dependency(
       'suite.cpp',
       'test_files.cpp',
       'gpu/card_lock.cpp',
+      'gpu/keeper.cpp',
       'gpu/sanitizer.cpp',
       'gpu/timing.cpp',
       'gpu/timing_summary.cpp',

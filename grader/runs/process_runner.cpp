@@ -2,6 +2,7 @@
 
 #include "runs/emulated/budget.hpp"
 #include "runs/gpu/card_lock.hpp"
+#include "runs/gpu/keeper.hpp"
 #include "runs/gpu/sanitizer.hpp"
 #include "runs/kept_records.hpp"
 #include "runs/test_files.hpp"
@@ -45,6 +46,7 @@ void ProcessRunner::prepare(const Spec& spec, Service& service) {
   if (spec.manner == Manner::emulated && started.script->is_large()) return;
   const Opening opening = spec.manner == Manner::on_card ? started.script->opening() : Opening();
   if (opening.invocation != nullptr) card_worker(spec.whose).warm_up(stage_.options_for(spec));
+  if (opening.program != nullptr) keep_open(*stage_.setup().card);
   lock.lock();
   if (opening.program != nullptr && early_contexts_++ < most_early_contexts)
     started.program = std::make_unique<Worker>(stage_.options_for(spec), opening.program->input);

@@ -261,6 +261,8 @@ protocol::CardState Worker::card_now() {
   return await_card_state();
 }
 
+void Worker::open_card() { send(protocol::OpenCard{}); }
+
 bool Worker::load(const Path& library) {
   if (options_.card && options_.check_card) obstacle_ = card_at_start().problem;
   if (!obstacle_.empty()) return false;

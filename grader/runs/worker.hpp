@@ -102,6 +102,9 @@ class Worker {
   /// Ends the worker without waiting for the driver to tear its context down.
   void dismiss() { process_.dismiss(); }
 
+  /// Returns at once. Needs `check_card` to be off.
+  void open_card();
+
  private:
   sandbox::Process start();
   void send(const protocol::Request& request, std::initializer_list<int> files = {});

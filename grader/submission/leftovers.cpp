@@ -34,8 +34,8 @@ class Gleaner {
       std::vector<std::string> paths = contents_.paths();
       std::erase_if(paths, [&](const std::string& path) { return graded.contains(path); });
       // Data and programs must not use up the room.
-      std::ranges::stable_partition(paths,
-                                    [](const std::string& path) { return type_of(path) != FileType::other; });
+      std::stable_partition(paths.begin(), paths.end(),
+                            [](const std::string& path) { return type_of(path) != FileType::other; });
       if (paths.size() > most::leftover_files) {
         found_.too_large.push_back(counted(paths.size() - most::leftover_files, "further file"));
         if (type_of(paths[most::leftover_files]) != FileType::other)

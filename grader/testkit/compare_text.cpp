@@ -91,8 +91,9 @@ void drop_unexpected_timing(std::vector<Line>& found, const std::vector<Line>& e
 /// For sorted lines. Times must not decide the order, so the lines that hold them go last, and are sorted
 /// again by all else.
 void sort_times_aside(std::vector<Line>& found, std::vector<Line>& expected, const TextRules& rules) {
-  const auto timed = std::ranges::stable_partition(
-      expected, [](const Line& line) { return line.text.find(time_mark) == std::string_view::npos; });
+  const auto is_plain = [](const Line& line) { return line.text.find(time_mark) == std::string_view::npos; };
+  const std::span<Line> timed(std::stable_partition(expected.begin(), expected.end(), is_plain),
+                              expected.end());
   if (timed.empty()) return;
   std::map<std::string, std::string_view> models;
   for (const Line& line : timed) models.emplace(wording_of(line.text), line.text);
@@ -100,7 +101,7 @@ void sort_times_aside(std::vector<Line>& found, std::vector<Line>& expected, con
   std::vector<std::pair<std::string, Line>> others;
   for (const Line& line : found) {
     const auto next = expected.begin() + std::ssize(plain);
-    if (next != timed.begin() && lines_agree(line.text, next->text, rules)) {
+    if (plain.size() + timed.size() < expected.size() && lines_agree(line.text, next->text, rules)) {
       plain.push_back(line);
     } else {
       others.emplace_back(marked_like(line.text, models[wording_of(line.text)]), line);

@@ -3,9 +3,9 @@
 // Which architectures a program is built for. The emulator's PTX never depends on the host, so that a verdict
 // does not. The card gets machine code from the PTX that plain nvcc would have given it.
 
-#include <compare>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "toolchain/cards.hpp"
@@ -20,7 +20,10 @@ struct Architecture {
 
   std::string name() const { return std::to_string(number) + suffix; }
   bool runs_on(int compute_capability) const;
-  auto operator<=>(const Architecture&) const = default;
+  bool operator==(const Architecture&) const = default;
+  bool operator<(const Architecture& other) const {
+    return std::tie(number, suffix) < std::tie(other.number, other.suffix);
+  }
 };
 
 /// The architectures to try for the emulator's PTX, in order, given those that the flags ask for. An unknown

@@ -100,8 +100,8 @@ TEST_F(Newer, NoCopyOrBarrierReachesPastSharedMemory) {
 TEST_F(Newer, WarpgroupsTensorCopiesAndClustersAreRefusedByName) {
   for (const std::string code :
        {"wgmma.fence.sync.aligned", "barrier.cluster.arrive", "mapa.u64 data, data, 1",
-        "cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [data, {r0}], "
-        "[phase]",
+        ("cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [data, {r0}], "
+         "[phase]"),
         "cp.async.bulk.global.shared::cta.bulk_group [data], [tile], 16"}) {
     const Outcome outcome = run(code + ";");
     EXPECT_EQ(outcome.ending, Ending::unsupported);

@@ -71,8 +71,8 @@ TEST(RuntimeReport, IsWholeOnlyIfItEndsWithTheMark) {
     EXPECT_FALSE(cut.is_whole) << size;
     EXPECT_EQ(cut.launches, size < part.size() ? 0 : 1);
   }
-  for (const std::string& spoilt : {whole + part, whole + "x", "x" + whole, part + to_wire(part) + whole})
-    EXPECT_FALSE(decode_report(spoilt).is_whole);
+  const std::string spoilt_records[] = {whole + part, whole + "x", "x" + whole, part + to_wire(part) + whole};
+  for (const std::string& spoilt : spoilt_records) EXPECT_FALSE(decode_report(spoilt).is_whole);
 }
 
 TEST(RuntimeReport, RefusesAKindWithNoName) {

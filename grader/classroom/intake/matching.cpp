@@ -148,11 +148,13 @@ Found look_in_roster(const Match& match, const Directory& directory) {
 /// The roster may have a nickname, another surname, or a middle name more or less than Canvas's `letters`.
 bool shares_a_part(const std::string& letters, const std::string& full_name) {
   std::istringstream words(replaced(replaced(full_name, "-", " "), ",", " "));
+  std::size_t shown = 0;
   for (std::string word; words >> word;) {
     const std::string part = letters_of(word);
     // A short one turns up inside any word by chance.
     if (part.size() >= 2 && (letters.starts_with(part) || letters.ends_with(part))) return true;
-    if (part.size() >= 4 && letters.find(part) != std::string::npos) return true;
+    if (!part.empty() && letters.find(part) != std::string::npos && (part.size() >= 4 || ++shown == 2))
+      return true;
   }
   return false;
 }

@@ -59,6 +59,12 @@ class Server {
 
   static protocol::CardState answer(const protocol::CheckCard& /*request*/) { return check_card(); }
 
+  static Reply answer(const protocol::OpenCard& /*request*/) {
+    int count = 0;
+    require_success(cudaGetDeviceCount(&count));
+    return {};
+  }
+
   Reply answer(const protocol::Load& request) {
     timed_.reset();
     own_code_seconds_ = request.own_code_seconds;

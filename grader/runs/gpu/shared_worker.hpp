@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -29,6 +30,15 @@ struct SharedWorker {
     if (lock && !worker) worker = std::make_unique<Worker>(options);
   }
 };
+
+/// One of each kind for each card, shared by all the grades of this process.
+template <class Kind>
+Kind& lasting_worker_on(const toolchain::Card& card) {
+  static std::mutex adding;
+  static std::map<std::string, Kind> workers;
+  const std::lock_guard lock(adding);
+  return workers[card.uuid];
+}
 
 /// After a run that did not pass: what a second opinion needs to know of the card. Hold `shared.in_use`.
 inline void note_the_card(Record& record, SharedWorker& shared, const toolchain::Card& card,

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "runs/gpu/card_lock.hpp"
+#include "runs/gpu/keeper.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 
@@ -54,14 +55,6 @@ auto for_the_reference(auto work) {
   }
 }
 
-/// One for each card, shared by all the grades of this process.
-ReferenceWorker& reference_worker_on(const toolchain::Card& card) {
-  static std::mutex adding;
-  static std::map<std::string, ReferenceWorker> workers;
-  const std::lock_guard lock(adding);
-  return workers[card.uuid];
-}
-
 double bytes_of(const protocol::Invocation& invocation, bool inputs_only) {
   double bytes = 0;
   for (const protocol::Argument& argument : invocation.arguments) {
@@ -79,10 +72,11 @@ Timing::Timing(const Stage& stage, SharedWorker& shared, Spec spec, Service& ser
       service_(service),
       script_(stage.start(spec_, service)),
       share_([scale = spec_.speed](double ratio) { return scale->share_for(ratio); }),
-      reference_(reference_worker_on(*stage.setup().card)) {
+      reference_(lasting_worker_on<ReferenceWorker>(*stage.setup().card)) {
   const Opening opening = script_->opening();
   is_program_ = opening.program != nullptr;
   if (is_program_) {
+    keep_open(*stage.setup().card);
     for (int run = 0; run < 2 && stage_.reference() != nullptr; ++run) {
       const auto [record, seconds] = time_program(*stage_.reference());
       if (record.passed() && seconds > 0) reference_program_seconds_.push_back(seconds);
