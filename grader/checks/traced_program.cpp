@@ -8,9 +8,10 @@
 
 namespace cugrade::checks {
 
-TracedProgram::TracedProgram(const Context& context, const SmallRun& small_run, protocol::Experiment base)
+TracedProgram::TracedProgram(const Context& context, const SmallRun& small_run,
+                             const protocol::Experiment& base)
     : runs_(context.runs),
-      spec_(context.spec_for(small_run, std::move(base))),
+      spec_(context.spec_for(small_run, base)),
       clean_(runs_.run(spec_with({})).executions.at(0)) {}
 
 runs::Spec TracedProgram::spec_with(const protocol::Experiment& experiment) const {

@@ -17,7 +17,7 @@ class TracedProgram {
  public:
   /// Does the clean run. Every run starts from `base`.
   TracedProgram(const Context& context, const SmallRun& small_run,
-                protocol::Experiment base = {.instruction_budget = budget_for_a_small_run});
+                const protocol::Experiment& base = {.instruction_budget = budget_for_a_small_run});
 
   const TracedRun& clean() const { return clean_; }
 

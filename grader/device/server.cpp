@@ -90,7 +90,7 @@ class Server {
   void answer_one() {
     protocol::ToDevice message = context_.guest.receive();
     origin_ = std::move(message.origin);
-    Done done = std::visit([this](const auto& body) { return answer(body); }, message.body);
+    Done done = std::visit([this](const auto& body) { return this->answer(body); }, message.body);
     done.host_sees_work = context_.host_sees_device_work();
     if (message.wants_reply) context_.guest.send(done);
   }

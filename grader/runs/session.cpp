@@ -64,6 +64,20 @@ void Session::end_for_lost_worker() {
   end_for_exit(execution.outcome, callee());
 }
 
+const toolchain::LibraryFacts& Subject::facts() const {
+  const std::lock_guard lock(reading_);
+  if (!facts_) facts_ = toolchain::facts_about(library_);
+  return *facts_;
+}
+
+void Session::provide(std::unique_ptr<Worker>& worker, const ProgramInput& input) {
+  if (options_.card && subject_.facts().may_use_streams) {
+    options_.single_queue = false;
+    if (worker && worker->has_single_queue()) worker.reset();
+  }
+  if (!worker) worker = std::make_unique<Worker>(options_, input);
+}
+
 void Session::require_clean(const protocol::Reply& reply) {
   const protocol::Invocation& invocation = last_call_.request.invocation;
   if (!reply.fault.empty()) {
@@ -98,7 +112,7 @@ Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int o
   if (keeps_calls) kept_ = {invocation, copy_of(inputs), copy_of(outputs), kept_.calls + 1};
   comparisons.clear();
   data_bytes_ = std::max(data_bytes_, invocation.input_file_bytes + invocation.output_file_bytes);
-  if (!worker_) worker_ = std::make_unique<Worker>(options_);
+  provide(worker_);
   if (!std::exchange(loaded_, true)) {
     worker_->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
     if (!worker_->load(subject_.library())) end_for_lost_worker();
@@ -122,7 +136,7 @@ Answer Session::run(const RunProgram& request) {
   last_error_.clear();
   for (const auto& [name, content] : request.input.files) data_bytes_ += content.size();
   std::unique_ptr<Worker> program = std::move(early_program);
-  if (!program) program = std::make_unique<Worker>(options_, request.input);
+  provide(program, request.input);
   program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
   const Execution& execution = executions.emplace_back(program->run_main(subject_.library(), impatience));
   for (const auto& [name, launches] : execution.kernels) kernels_[name] += launches;

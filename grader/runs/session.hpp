@@ -10,6 +10,7 @@
 #include "runs/signatures.hpp"
 #include "runs/worker.hpp"
 #include "testkit/host_messages.hpp"
+#include "toolchain/library_facts.hpp"
 
 namespace cugrade::runs {
 
@@ -25,12 +26,14 @@ class Subject {
   const Path& library() const { return library_; }
   const Signatures& signatures() const;
   const toolchain::LineTable& lines() const;
+  const toolchain::LibraryFacts& facts() const;
 
  private:
   Path library_;
   mutable std::mutex reading_;
   mutable std::optional<Signatures> signatures_;
   mutable std::optional<toolchain::LineTable> lines_;
+  mutable std::optional<toolchain::LibraryFacts> facts_;
 };
 
 /// The last call of a session that keeps them, as the test made it.
@@ -83,6 +86,8 @@ class Session {
  private:
   feedback::Callee callee() const { return {last_call_.request.invocation.name, last_call_.where}; }
   [[noreturn]] void end_for_lost_worker();
+  /// Starts `worker`, unless it is there and suits the subject.
+  void provide(std::unique_ptr<Worker>& worker, const ProgramInput& input = {});
   void require_clean(const protocol::Reply& reply);
 
   const Subject& subject_;

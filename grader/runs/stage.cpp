@@ -81,6 +81,7 @@ Options Stage::options_for(const Spec& spec, bool large) const {
     add_the_emulator(spec, options);
   } else {
     options.card = setup_.card;
+    options.single_queue = true;
   }
   return options;
 }

@@ -53,6 +53,7 @@ std::map<std::string, std::string> environment_for(const Options& options) {
     return environment;
   }
   environment["CUDA_VISIBLE_DEVICES"] = options.card->uuid;
+  if (options.single_queue) environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
   if (options.time_kernels) {
     environment["LD_PRELOAD"] = "libcugrade-launch-timer.so";
     require_installed(first / environment["LD_PRELOAD"]);

@@ -33,6 +33,9 @@ struct Options {
   std::map<std::string, std::string> environment;
   /// On a card: create the context and run a known-good kernel before the submission is loaded.
   bool check_card = true;
+  /// On a card: a context with one hardware queue starts and ends sooner, and serves code with no streams as
+  /// well.
+  bool single_queue = false;
   /// On a card: add up the time of a whole program's kernels.
   bool time_kernels = false;
   /// On a card: a command, such as compute-sanitizer, that starts the worker and logs to the report's
@@ -80,6 +83,7 @@ class Worker {
 
   /// False if the worker cannot go on; `finish` says why.
   bool load(const Path& library);
+  bool has_single_queue() const { return options_.single_queue; }
   std::size_t loads() const { return loads_; }
 
   /// Empty if the worker ended, took too long, sent nonsense or had a problem; `finish` says which.

@@ -114,7 +114,7 @@ class IncludeFollower {
   std::string free_place_for(const std::string& path, const Path& folder) const {
     const auto known = std::ranges::find_if(paths_, [&](const auto& entry) { return entry.second == path; });
     if (known != paths_.end()) return known->first;
-    const std::string plain = folder / Path(path).filename();
+    std::string plain = folder / Path(path).filename();
     if (!files_.contains(plain) && !is_ignored(plain)) return plain;
     return fmt::format("included-{}/{}", files_.size(), Path(path).filename().string());
   }

@@ -17,14 +17,13 @@ namespace {
 /// A file that the user named, and the headers beside it. Its other neighbours may be other students' work.
 class NamedFile : public Tree {
  public:
-  NamedFile(const Path& file, bool with_neighbours, const IncludeRules& rules)
-      : file_(file),
-        with_neighbours_(with_neighbours),
-        rules_(rules),
-        paths_{file.filename()},
-        beside_(folder_tree(file.parent_path())) {}
+  NamedFile(const Path& file, const IncludeRules& rules)
+      : file_(file), rules_(rules), paths_{file.filename()}, beside_(folder_tree(file.parent_path())) {}
 
   const std::vector<std::string>& paths() override { return paths_; }
+
+  /// Call it once the graded files are chosen, so that a neighbour never stands in for the named file.
+  void reach_neighbours() { with_neighbours_ = true; }
 
   std::optional<std::string> read(const std::string& path, std::size_t limit_mb) override {
     if (path != paths_.front() && !rules_.is_unbounded()) {
@@ -40,7 +39,7 @@ class NamedFile : public Tree {
 
  private:
   Path file_;
-  bool with_neighbours_;
+  bool with_neighbours_ = false;
   const IncludeRules& rules_;
   std::vector<std::string> paths_;
   std::unique_ptr<Tree> beside_;
@@ -69,8 +68,12 @@ class SnapshotTaker {
  private:
   void take_file(const Path& file) {
     if (!source_.revision.empty()) throw InputError("a revision needs a repository, not a file");
-    Contents contents(std::make_unique<NamedFile>(file, source_.may_include_neighbours, includes_));
-    take_files(contents);
+    auto named = std::make_unique<NamedFile>(file, includes_);
+    const auto after_choosing = [this, tree = named.get()] {
+      if (source_.may_include_neighbours) tree->reach_neighbours();
+    };
+    Contents contents(std::move(named));
+    take_files(contents, after_choosing);
     for (const auto& [name, path] : paths_) {
       if (type_of(path) == FileType::cuda && contents.outer_file(path) != file.filename())
         advise(name, fmt::format("{} lies beside {}, which includes it.", path, file.filename().string()));
@@ -126,7 +129,8 @@ class SnapshotTaker {
     if (head && head->contents == on_disk) snapshot_.commit = head->commit.id;
   }
 
-  void take_files(Contents& contents) {
+  void take_files(
+      Contents& contents, const std::function<void()>& after_choosing = [] {}) {
     try {
       take_wanted_files(contents);
     } catch (const RejectSubmission&) {
@@ -150,6 +154,7 @@ class SnapshotTaker {
       if (path != name) advise(name, fmt::format("{} was graded as {}.", path, name));
     }
     if (const auto& trouble = contents.trouble()) advise("", trouble->message);
+    after_choosing();
     add_included_files(contents, includes_, snapshot_.files, paths_);
     for (const auto& [name, path] : paths_) {
       if (path != name) snapshot_.original_paths[name] = path;

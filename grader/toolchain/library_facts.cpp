@@ -57,7 +57,11 @@ LibraryFacts facts_about(const Path& library) {
     facts.function_names.insert(own_name_in(signature));
     if (function.exported) facts.functions.push_back(signature.substr(0, signature.find_first_of("([")));
   }
+  facts.may_use_streams = !facts.binary_libraries.empty();
   for (const std::string& name : file.undefined_symbols()) {
+    if (name.starts_with("cudaStreamCreate") || name.starts_with("cudaGraphLaunch") ||
+        name.ends_with("_ptsz"))
+      facts.may_use_streams = true;
     if (std::ranges::count(refused_by_the_sandbox, name) > 0) facts.refused_calls.insert(name);
   }
   constexpr std::string_view target = "\n.target sm_";

@@ -22,6 +22,8 @@ struct LibraryFacts {
   std::set<std::string> refused_calls;
   /// Of the emulator's PTX; 0 if there is none.
   int architecture = 0;
+  /// Whether it, or a library that it calls, can have more than the default stream.
+  bool may_use_streams = false;
 };
 
 LibraryFacts facts_about(const Path& library);

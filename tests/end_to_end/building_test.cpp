@@ -125,6 +125,7 @@ TEST_F(Building, NoFlagsAndNoStyleOfFunctionCostAPoint) {
   for (std::size_t draw = 0; draw < draws; ++draw) {
     const Style& style = styles[draw % std::size(styles)];
     std::vector<std::string> flags;
+    flags.reserve(choices.size());
     for (const auto& choice : choices) flags.push_back(choice[random() % choice.size()]);
     std::erase(flags, "");
     SCOPED_TRACE(fmt::format("{} with {}", style.name, fmt::join(flags, " ")));

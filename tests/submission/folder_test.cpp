@@ -129,6 +129,13 @@ TEST_F(Folder, ANamedFileBringsItsHeadersButNotItsNeighbours) {
   EXPECT_EQ(snapshot_of(folder / "mine.cu").files, (FileSet{{"add.cu", text}, {"check.h", "x"}}));
 }
 
+TEST_F(Folder, ANamedFileMayIncludeANeighbourButIsNeverReplacedByOne) {
+  const std::string text = "#include \"other.cu\"\n";
+  const Path folder = folder_with({{"mine.cu", text}, {"add.cu", answer}, {"other.cu", "x"}});
+  EXPECT_EQ(take_snapshot({.location = folder / "mine.cu", .may_include_neighbours = true}, {"add.cu"}).files,
+            (FileSet{{"add.cu", text}, {"other.cu", "x"}}));
+}
+
 TEST_F(Folder, RefusesPastItsLimits) {
   const Path folder = folder_with({{"add.cu", ""}});
   resize_file(folder / "add.cu", std::uintmax_t{100} << 30);

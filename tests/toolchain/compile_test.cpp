@@ -35,6 +35,9 @@ TEST_F(Compile, BuildsOnceAndReproducibly) {
 
   const LibraryFacts facts = facts_about(first.library);
   EXPECT_THAT(facts.libraries, ElementsAre());
+  EXPECT_FALSE(facts.may_use_streams);
+  EXPECT_TRUE(
+      facts_about(build("void make(cudaStream_t* s) { cudaStreamCreate(s); }").library).may_use_streams);
   EXPECT_THAT(facts.functions, testing::Contains("lab::now"));
   request.required_functions = {"file", "main"};
   EXPECT_THAT(told(build(request)),

@@ -115,8 +115,8 @@ struct Errands {
 
 }  // namespace
 
-void run_errand(const protocol::ToGuest& errand, protocol::Pipe& pipe, const LoadedObject& submission) {
-  std::visit(Errands{pipe, submission}, errand);
+void run_errand(const protocol::ToGuest& errand, protocol::Pipe& pipe, const LoadedObject& program) {
+  std::visit(Errands{pipe, program}, errand);
 }
 
 void give_up(protocol::Pipe& pipe) {

@@ -11,7 +11,7 @@ namespace cugrade::guest {
 constexpr int halted_status = 125;
 
 /// Throws protocol::Breach if it cannot be done.
-void run_errand(const protocol::ToGuest& errand, protocol::Pipe& pipe, const LoadedObject& submission);
+void run_errand(const protocol::ToGuest& errand, protocol::Pipe& pipe, const LoadedObject& program);
 
 /// The program has damaged the link, or closed its file. This ends it, and leaves the device a sign of that.
 [[noreturn]] void give_up(protocol::Pipe& pipe);

@@ -7,10 +7,10 @@
 #include <dlfcn.h>
 
 /// The definition of the function `name` that ours hides.
-#define CUGRADE_HIDDEN(name)                                                             \
-  [] {                                                                                   \
-    static const auto next = reinterpret_cast<decltype(&name)>(dlsym(RTLD_NEXT, #name)); \
-    return next;                                                                         \
+#define CUGRADE_HIDDEN(name)                                                               \
+  [] {                                                                                     \
+    static const auto next = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name)); \
+    return next;                                                                           \
   }()
 
 // Each function has a twin for programs built with --default-stream per-thread.

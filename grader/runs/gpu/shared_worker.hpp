@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "runs/session.hpp"
-#include "toolchain/library_facts.hpp"
 
 namespace cugrade::runs {
 
@@ -44,7 +43,7 @@ Kind& lasting_worker_on(const toolchain::Card& card) {
 inline void note_the_card(Record& record, SharedWorker& shared, const toolchain::Card& card,
                           const Subject& subject) {
   if (record.passed()) return;
-  record.ran_older_code = card.compute_capability < toolchain::facts_about(subject.library()).architecture;
+  record.ran_older_code = card.compute_capability < subject.facts().architecture;
   const bool is_a_wrong_value = record.failed() && !record.failure.is_fault && !record.ran_main &&
                                 record.failure.finding.kind != FindingKind::compile_error;
   if (is_a_wrong_value && shared.worker) record.card = shared.worker->card_now();
