@@ -132,7 +132,7 @@ class SnapshotTaker {
   void take_files(
       Contents& contents, const std::function<void()>& after_choosing = [] {}) {
     try {
-      take_wanted_files(contents);
+      take_wanted_files(contents, after_choosing);
     } catch (const RejectSubmission&) {
       if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, {});
       throw;
@@ -140,7 +140,7 @@ class SnapshotTaker {
     if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, paths_);
   }
 
-  void take_wanted_files(Contents& contents) {
+  void take_wanted_files(Contents& contents, const std::function<void()>& after_choosing) {
     paths_ = choose_files(contents, wanted_, starter_);
     for (const auto& [name, path] : paths_) {
       const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");
