@@ -9,7 +9,7 @@
 
 #include "device/context.hpp"
 #include "device/end_call.hpp"
-#include "protocol/commands.hpp"
+#include "protocol/all_commands.hpp"
 
 namespace cugrade::device {
 
@@ -30,6 +30,9 @@ struct ApiCall {
   Step& step;
   const protocol::HostStack& stack;
   std::string result;
+  std::uint32_t thread = 0;
+  /// The command is a node of a graph that is being launched, so it never holds the host.
+  bool is_in_graph = false;
 
   /// The program gets it even if the call then fails.
   void give(const auto& value) { result = bytes_of(value); }

@@ -28,6 +28,8 @@ constexpr Consequence consequences[] = {
     {Ending::stack_overflow, Told::stack_overflow, FindingKind::crash, cudaErrorIllegalAddress},
     {Ending::assertion_failed, Told::assertion, FindingKind::crash, cudaErrorAssert},
     {Ending::trap, Told::trap, FindingKind::crash, cudaErrorLaunchFailure},
+    {Ending::unknown_texture, Told::unknown_texture, FindingKind::use_after_free, cudaErrorIllegalAddress},
+    {Ending::outside_surface, Told::outside_surface, FindingKind::out_of_bounds, cudaErrorIllegalAddress},
     {Ending::budget_spent, Told::budget_spent, FindingKind::timeout, cudaSuccess, Stop::budget},
     {Ending::deadlock, Told::deadlock, FindingKind::timeout, cudaSuccess, Stop::deadlock},
 };

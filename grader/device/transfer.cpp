@@ -147,7 +147,13 @@ void fill_rows(Context& context, const End& end, const protocol::Fill& fill) {
   if (!end.is_there(context, fill.size)) return;
   emulator::Memory& memory = context.memory();
   const std::size_t width = fill.size[0];
-  const auto set = [&](std::byte* bytes, std::size_t count) { std::memset(bytes, fill.byte, count); };
+  std::size_t written = 0;
+  const auto set = [&](std::byte* bytes, std::size_t count) {
+    if (fill.element_size <= 1) return void(std::memset(bytes, static_cast<std::uint8_t>(fill.value), count));
+    const std::size_t within_element = fill.element_size == 2 ? 1 : 3;
+    for (std::size_t i = 0; i < count; ++i)
+      bytes[i] = static_cast<std::byte>(fill.value >> 8 * (written++ & within_element));
+  };
   end.box.for_each_row(fill.size, end.box, [&](emulator::Address to, emulator::Address /*same*/) {
     if (end.strays) return for_each_piece(memory, to, width, true, set);
     context.checking.watch_row(memory, to, std::nullopt, width,
@@ -190,7 +196,7 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
   const Milestone end = context.enqueue(
       stream, length,
       context.checking.watched(context.streams, stream, {fact::Work::Kind::copy}, call.stack, work));
-  await_as_a_card_would(context, end, copy.stream.has_value(), to, from);
+  if (!call.is_in_graph) await_as_a_card_would(context, end, copy.stream.has_value(), to, from);
 }
 
 void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {

@@ -50,6 +50,9 @@ enum class Ending : std::uint8_t {
   stack_overflow,
   assertion_failed,
   trap,
+  /// A texture or surface object that was never created, or is destroyed.
+  unknown_texture,
+  outside_surface,
   unsupported,
   budget_spent,
   /// Every thread waits at a barrier or a warp operation that can never complete.

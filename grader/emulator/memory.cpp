@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "emulator/observer.hpp"
 
@@ -87,6 +88,16 @@ const Allocation* Memory::allocate(MemoryKind kind, std::size_t size, std::uint6
   if (block.bytes == nullptr) return nullptr;
   if (counts_as_used(kind)) used_ += size;
   return add(std::move(block));
+}
+
+const Allocation* Memory::allocate_again(Address address, std::size_t size, std::uint64_t tag) {
+  const Address next = std::exchange(next_device_address_, address);
+  // The record of the freed one would make the range look taken.
+  if (const auto old = blocks_.find(address); old != blocks_.end() && old->second.allocation.freed)
+    blocks_.erase(old);
+  const Allocation* allocation = allocate(MemoryKind::device, size, tag);
+  next_device_address_ = next;
+  return allocation;
 }
 
 Address Memory::next_range(Address& next, Address first, Address end, std::size_t size) {

@@ -89,6 +89,8 @@ class Memory {
   /// Null when there is no room. Device and heap memory holds seeded garbage, the rest zeros.
   /// The pointer stays valid until the allocation is freed and many more have been freed after it.
   const Allocation* allocate(MemoryKind kind, std::size_t size, std::uint64_t tag = 0, std::string name = {});
+  /// Device memory in the place of an allocation of that size which was freed.
+  const Allocation* allocate_again(Address address, std::size_t size, std::uint64_t tag);
   /// Lets kernels reach the caller's memory. Null if the range is empty or overlaps a live allocation.
   const Allocation* register_host(void* host, std::size_t size, std::uint64_t tag = 0);
   /// Frees or unregisters. False unless a live allocation starts at `address`.

@@ -29,6 +29,11 @@ constexpr Phrase kernel_endings[] = {
     {"{thread} ran out of stack", "Bound the recursion, or turn it into a loop."},
     {"{thread} failed an assertion", "Find out why the condition is false for this thread."},
     {"{thread} trapped", "Look for __trap(), or a library's check that failed."},
+    {"{thread} used {access} that was never created, or is destroyed",
+     "Check that creating it succeeded, and destroy it only after its last kernel."},
+    {"{thread} made {access}",
+     "A surface's x counts bytes: multiply the column by sizeof(element), and compare each coordinate with "
+     "the size first."},
     {"{kernel} was still running when the instruction budget ran out",
      "Look for a loop that never ends, or for one thread doing the work of all."},
     {"{kernel} can never finish: its threads wait for threads that will not arrive",

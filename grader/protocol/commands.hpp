@@ -9,7 +9,6 @@
 #include <optional>
 #include <string>
 #include <tuple>
-#include <variant>
 
 #include "protocol/invocation.hpp"
 #include "score/call_class.hpp"
@@ -185,9 +184,11 @@ struct Region {
   std::uint64_t row_pitch = 0;
   std::uint64_t rows_per_slice = 0;
   Size3 corner{};
+  /// The address is a cudaArray_t, which has its own pitches.
+  bool is_array = false;
 
   static auto members(auto& self) {
-    return std::tie(self.address, self.row_pitch, self.rows_per_slice, self.corner);
+    return std::tie(self.address, self.row_pitch, self.rows_per_slice, self.corner, self.is_array);
   }
 };
 
@@ -214,11 +215,15 @@ struct Fill {
   static constexpr CallClass call_class = CallClass::copy;
 
   Region to;
-  std::uint8_t byte = 0;
+  /// Each row repeats its lowest `element_size` bytes.
+  std::uint32_t value = 0;
   Size3 size{};
   std::optional<Handle> stream;
+  std::uint32_t element_size = 1;
 
-  static auto members(auto& self) { return std::tie(self.to, self.byte, self.size, self.stream); }
+  static auto members(auto& self) {
+    return std::tie(self.to, self.value, self.size, self.stream, self.element_size);
+  }
 };
 
 // Kernels.
@@ -312,8 +317,9 @@ struct WaitForEvent {
 
   Handle stream = 0;
   Handle event = 0;
+  std::uint32_t flags = 0;
 
-  static auto members(auto& self) { return std::tie(self.stream, self.event); }
+  static auto members(auto& self) { return std::tie(self.stream, self.event, self.flags); }
 };
 
 /// The device sends it back when the stream gets there.
@@ -353,8 +359,11 @@ struct RecordEvent {
   Handle event = 0;
   Handle stream = 0;
   std::uint64_t busy_nanoseconds = 0;
+  std::uint32_t flags = 0;
 
-  static auto members(auto& self) { return std::tie(self.event, self.stream, self.busy_nanoseconds); }
+  static auto members(auto& self) {
+    return std::tie(self.event, self.stream, self.busy_nanoseconds, self.flags);
+  }
 };
 
 struct TimeEvents {
@@ -366,10 +375,5 @@ struct TimeEvents {
 
   static auto members(auto& self) { return std::tie(self.start, self.stop, self.busy_nanoseconds); }
 };
-
-using Command = std::variant<AskDevice, SetDevice, GetSetting, SetSetting, Profile, Reset, Synchronize, Poll,
-                             Allocate, Register, Free, TrimPool, AskMemory, Prefetch, Copy, Fill, Launch,
-                             AskKernel, SetKernel, LoadBinary, CreateStream, DestroyStream, AskStream,
-                             WaitForEvent, HostFunction, CreateEvent, DestroyEvent, RecordEvent, TimeEvents>;
 
 }  // namespace cugrade::protocol

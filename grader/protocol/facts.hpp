@@ -222,6 +222,8 @@ struct UnfinishedKernel {
     stack_overflow,
     assertion,
     trap,
+    unknown_texture,
+    outside_surface,
     budget_spent,
     deadlock,
     last = deadlock

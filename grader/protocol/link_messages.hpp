@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/commands.hpp"
+#include "protocol/all_commands.hpp"
 #include "protocol/experiment.hpp"
 
 namespace cugrade::protocol {
@@ -24,8 +24,10 @@ struct Call {
   Command command;
   /// The program's pointer for the result is null.
   bool lacks_result_place = false;
+  /// Tells the host's threads apart. A launch leaves it 0.
+  std::uint32_t thread = 0;
 
-  static auto members(auto& self) { return std::tie(self.command, self.lacks_result_place); }
+  static auto members(auto& self) { return std::tie(self.command, self.lacks_result_place, self.thread); }
 };
 
 /// The device code of one source file. Its text is read at its first use.

@@ -1,11 +1,19 @@
 #include "guest/cudart/call.hpp"
 
+#include <atomic>
+
 #include "device/toolkit.hpp"
 
 namespace cugrade::guest {
 namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
+
+std::uint32_t thread_number() {
+  static std::atomic<std::uint32_t> threads = 0;
+  thread_local const std::uint32_t number = ++threads;
+  return number;
+}
 
 cudaError_t read_last_error(std::string_view name, bool clear) {
   const cudaError_t error = clear ? std::exchange(last_error, cudaSuccess) : last_error;
@@ -28,8 +36,9 @@ cudaError_t call(std::string_view name, protocol::Command command) {
 cudaError_t call(std::string_view name, protocol::Command command, void* result, std::size_t size) {
   // Only a host function in a stream can get here from inside.
   if (InsideRuntime::now()) return returned(cudaErrorNotPermitted);
-  const protocol::Done done = exchange(protocol::Call{std::move(command), result == nullptr && size > 0},
-                                       {std::string(name), host_stack()});
+  const protocol::Done done =
+      exchange(protocol::Call{std::move(command), result == nullptr && size > 0, thread_number()},
+               {std::string(name), host_stack()});
   done.result.copy(static_cast<char*>(result), size);
   return returned(done.error);
 }
