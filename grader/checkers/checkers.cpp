@@ -31,6 +31,10 @@ class AllCheckers final : public Checkers {
   bool was_never_written(const Allocation& allocation) const override {
     return checks_ && unwritten_.was_never_written(allocation);
   }
+  std::optional<Address> first_unwritten(Address address, std::size_t size,
+                                         std::size_t element_size) const override {
+    return checks_ ? unwritten_.first_unwritten(address, size, element_size) : std::nullopt;
+  }
 
   StreamRaceChecker& stream_races() override { return stream_races_; }
 

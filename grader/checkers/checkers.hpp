@@ -3,6 +3,7 @@
 // The safety checkers and the efficiency counter, as one observer of a device.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ class Checkers : public Observer {
   virtual std::vector<protocol::LineCounts> take_counts() = 0;
 
   virtual bool was_never_written(const Allocation& allocation) const = 0;
+  /// The first of a range's elements, within one live allocation, of which nothing has written a byte.
+  virtual std::optional<Address> first_unwritten(Address address, std::size_t size,
+                                                 std::size_t element_size) const = 0;
 
   /// Only the runtime knows of streams. Kernels' accesses reach this checker while it is watching.
   virtual StreamRaceChecker& stream_races() = 0;

@@ -43,6 +43,16 @@ bool UnwrittenChecker::was_never_written(const Allocation& allocation) const {
   return shadows_.at(allocation.address).written.is_empty();
 }
 
+std::optional<Address> UnwrittenChecker::first_unwritten(Address address, std::size_t size,
+                                                         std::size_t element_size) const {
+  const Shadow& shadow = std::prev(shadows_.upper_bound(address))->second;
+  if (shadow.written.is_full()) return std::nullopt;
+  for (Address element = address; element < address + size; element += element_size) {
+    if (!shadow.written.has_any(element - shadow.address, element_size)) return element;
+  }
+  return std::nullopt;
+}
+
 // The gaps between variables count as written, so that a block whose arrays are all filled is known to be
 // full.
 void UnwrittenChecker::launch_started(const Kernel& kernel, const Launch& launch) {

@@ -7,6 +7,7 @@
 // may be padding.
 
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "checkers/casebook.hpp"
@@ -26,6 +27,7 @@ class UnwrittenChecker {
   void host_wrote(const Allocation& allocation, Address address, std::size_t size);
   void copied(Address to, Address from, std::size_t size);
   bool was_never_written(const Allocation& allocation) const;
+  std::optional<Address> first_unwritten(Address address, std::size_t size, std::size_t element_size) const;
 
   void launch_started(const Kernel& kernel, const Launch& launch);
   void launch_ended() { blocks_.close_all(); }

@@ -79,7 +79,9 @@ void Checking::before_copy_to_host(const emulator::Memory& memory, emulator::Add
 void Checking::send_counts() {
   constexpr std::size_t lines_per_record = 100;
   if (!checkers_) return;
-  const std::vector<protocol::LineCounts> counts = checkers_->take_counts();
+  std::vector<protocol::LineCounts> counts = checkers_->take_counts();
+  if (experiment_.count_efficiency && library_counts_.warp_instructions > 0)
+    counts.push_back(library_counts_);
   for (std::size_t first = 0; first < counts.size(); first += lines_per_record) {
     record_.add({.counts = {counts.begin() + first,
                             counts.begin() + std::min(first + lines_per_record, counts.size())}});

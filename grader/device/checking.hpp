@@ -56,6 +56,15 @@ class Checking {
                            const protocol::HostStack& stack) const;
   void note_free() { is_cleaning_up_ = true; }
 
+  /// For a library's work, which the checkers do not see run. Empty unless safety is checked.
+  std::optional<emulator::Address> first_unwritten(emulator::Address address, std::size_t size,
+                                                   std::size_t element_size) const {
+    return checkers_ ? checkers_->first_unwritten(address, size, element_size) : std::nullopt;
+  }
+  const protocol::HostStack& stack_of(std::uint64_t tag) const { return stacks_.at(tag); }
+  /// Of all such work together.
+  protocol::LineCounts& library_counts() { return library_counts_; }
+
   void send_counts();
   void report_leaks(const emulator::Memory& memory, const Exit& exit) const;
 
@@ -65,6 +74,7 @@ class Checking {
   const protocol::Experiment& experiment_;
   Record& record_;
   std::unique_ptr<emulator::Checkers> checkers_;
+  protocol::LineCounts library_counts_;
   /// By tag.
   std::vector<protocol::HostStack> stacks_{1};
   std::map<protocol::HostStack, std::uint64_t> tags_;

@@ -26,6 +26,7 @@ cudaError_t injected_error(CallClass call_class) {
     case CallClass::event:
       return cudaErrorInvalidResourceHandle;
     case CallClass::wait:
+    case CallClass::library:
       break;
   }
   return cudaErrorUnknown;

@@ -66,16 +66,6 @@ std::string buffer_name(const fact::Buffer& buffer, const Fact& fact) {
   return buffer.argument == 0 ? name : fmt::format("{} (argument {})", name, buffer.argument);
 }
 
-/// "element 1000 of the 1000-element buffer".
-std::string element_name(const fact::Element& element, const Fact& fact) {
-  const auto& [buffer, offset, size] = element;
-  std::string name = buffer_name(buffer, fact);
-  if (!is_known(buffer)) return name;
-  if (size == 0 || buffer.size % size != 0 || offset % size != 0)
-    return fmt::format("byte {} of the {}-byte {}", offset, buffer.size, name);
-  return fmt::format("element {} of the {}-element {}", offset / size, buffer.size / size, name);
-}
-
 /// "In scale, thread 3 wrote", and then `object`.
 std::string deed_in_kernel(const Fact& fact, const fact::Thread& thread, fact::Access access,
                            std::string_view object) {
@@ -125,11 +115,20 @@ const char* unwritten_hint(fact::Region region) {
 }
 
 std::string work_name(const fact::Work& work) {
-  constexpr const char* kinds[] = {"kernel ", "copy", "memset"};
+  constexpr const char* kinds[] = {"kernel ", "copy", "memset", "call of "};
   return row_for(work.kind, kinds) + work.kernel;
 }
 
 }  // namespace
+
+std::string element_name(const fact::Element& element, const Fact& fact) {
+  const auto& [buffer, offset, size] = element;
+  std::string name = buffer_name(buffer, fact);
+  if (!is_known(buffer)) return name;
+  if (size == 0 || buffer.size % size != 0 || offset % size != 0)
+    return fmt::format("byte {} of the {}-byte {}", offset, buffer.size, name);
+  return fmt::format("element {} of the {}-element {}", offset / size, buffer.size / size, name);
+}
 
 std::string thread_name(const fact::Thread& thread) {
   const auto spelt = [](const fact::Coordinates& at) {

@@ -14,6 +14,8 @@ Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at
                           "launch, not even cudaDeviceSynchronize."
                         : "Check what it returns, for example with CUDA_CALL(...).",
   };
+  if (failed.call_class == CallClass::library)
+    finding.hint = "Check the status that it returns. cudaGetLastError() does not report a library's errors.";
   if (reaction == Reaction::late) {
     finding.message += at_once ? " until it has done more work on the card" : " until after the next launch";
   } else if (reaction == Reaction::carried_on) {

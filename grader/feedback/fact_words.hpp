@@ -34,6 +34,8 @@ constexpr const char* look_for_a_wild_index =
 
 /// "thread (1, 3) of block 7".
 std::string thread_name(const fact::Thread& thread);
+/// "element 1000 of the 1000-element buffer".
+std::string element_name(const fact::Element& element, const protocol::Fact& fact);
 
 // checker_facts.cpp
 Words words_for(const fact::BadAccess& what, const protocol::Fact& fact);
@@ -42,6 +44,10 @@ Words words_for(const fact::Race& what, const protocol::Fact& fact);
 Words words_for(const fact::MissedBarrier& what, const protocol::Fact& fact);
 Words words_for(const fact::MaskOmitsCaller& what, const protocol::Fact& fact);
 Words words_for(const fact::StreamRace& what, const protocol::Fact& fact);
+
+// library_calls.cpp
+Words words_for(const fact::LibraryAccess& what, const protocol::Fact& fact);
+Words words_for(const fact::RefusedLibraryCall& what, const protocol::Fact& fact);
 
 // refused_calls.cpp
 Words words_for(const fact::RefusedCall& what, const protocol::Fact& fact);

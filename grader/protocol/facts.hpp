@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "protocol/call_reasons.hpp"
+#include "protocol/library_reasons.hpp"
 #include "score/finding.hpp"
 
 namespace cugrade::fact {
@@ -148,7 +149,7 @@ struct MaskOmitsCaller {
 
 /// Something in a stream.
 struct Work {
-  enum class Kind : std::uint8_t { kernel, copy, memset, last = memset };
+  enum class Kind : std::uint8_t { kernel, copy, memset, library, last = library };
 
   Kind kind = Kind::kernel;
   std::string kernel;
@@ -210,6 +211,20 @@ struct RefusedCall {
 
   static auto members(auto& self) {
     return std::tie(self.reason, self.operand, self.numbers, self.name, self.is_launch, self.error);
+  }
+};
+
+/// The fact's `kernel` is the library's function.
+struct LibraryAccess {
+  LibraryTrouble trouble = LibraryTrouble::outside;
+  std::string argument;
+  Access access = Access::read;
+  Element element;
+  /// Of a sparse matrix's index or offset: its value, and the least and most that it may be.
+  std::array<std::int64_t, 3> numbers{};
+
+  static auto members(auto& self) {
+    return std::tie(self.trouble, self.argument, self.access, self.element, self.numbers);
   }
 };
 
@@ -291,10 +306,11 @@ namespace cugrade::protocol {
 using HostStack = std::vector<std::uint64_t>;
 
 struct Fact {
-  using What = std::variant<fact::BadAccess, fact::UnwrittenRead, fact::Race, fact::MissedBarrier,
-                            fact::MaskOmitsCaller, fact::StreamRace, fact::Leak, fact::UnwrittenCopy,
-                            fact::StrayCopy, fact::RefusedCall, fact::UnfinishedKernel, fact::Unsupported,
-                            fact::BrokenLink, fact::DevicePointerOnHost>;
+  using What =
+      std::variant<fact::BadAccess, fact::UnwrittenRead, fact::Race, fact::MissedBarrier,
+                   fact::MaskOmitsCaller, fact::StreamRace, fact::Leak, fact::UnwrittenCopy, fact::StrayCopy,
+                   fact::RefusedCall, fact::UnfinishedKernel, fact::Unsupported, fact::LibraryAccess,
+                   fact::RefusedLibraryCall, fact::BrokenLink, fact::DevicePointerOnHost>;
 
   FindingKind kind = FindingKind::crash;
   SourceLine where;

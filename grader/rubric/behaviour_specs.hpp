@@ -22,9 +22,9 @@ struct SmallRun {
 struct ErrorHandlingSpec {
   SmallRun run;
   /// Each class that the program uses has an equal share of the points.
-  std::vector<CallClass> classes = {CallClass::allocation, CallClass::copy, CallClass::launch,
-                                    CallClass::wait,       CallClass::free, CallClass::query,
-                                    CallClass::event};
+  std::vector<CallClass> classes = {CallClass::allocation, CallClass::copy,   CallClass::launch,
+                                    CallClass::wait,       CallClass::free,   CallClass::query,
+                                    CallClass::event,      CallClass::library};
   /// The failure must be noticed before the program's next CUDA call.
   bool at_once = false;
   /// A message is not enough: the program must end early or with a failing status.

@@ -95,7 +95,8 @@ TEST(FailingSite, ReportsFailureEachTimeAndChangesNothingElse) {
     }
     EXPECT_THAT(last_errors, ElementsAre(error, error, 0));
   }
-  EXPECT_EQ(classes.size(), names_of(CallClass{}).size());
+  // All but the libraries, which have tests of their own.
+  EXPECT_EQ(classes.size(), names_of(CallClass{}).size() - 1);
 }
 
 TEST(SkipKernels, LaunchesSucceedAndDoNothing) {
