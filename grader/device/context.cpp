@@ -27,6 +27,7 @@ emulator::Device& Context::device() {
       .cycles_per_clock_read = static_cast<std::uint64_t>(std::min(experiment.made_up_seconds * 1e9, 1e6)),
       .host_memory = &shared_pages_});
   checking.attach_to(*device_);
+  mutator.attach_to(*device_);
   return *device_;
 }
 
@@ -67,6 +68,7 @@ void Context::run_ahead(const Milestone& milestone) {
 void Context::catch_up(const Milestone& milestone) {
   streams.order_new_work_after(milestone);
   run_ahead(milestone);
+  mutator.after_wait();
 }
 
 void Context::wait_for(const Milestone& milestone) {
@@ -84,10 +86,12 @@ bool Context::poll(const Milestone& milestone) {
 
 void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch,
                          const protocol::HostStack& launch_stack) {
+  if (!mutator.before_kernel(*kernel.code, launch, launch_stack) || experiment.skip_kernels) return;
   launch.budget = instructions_left_;
   checking.before_kernel(kernel.name);
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
   checking.after_kernel(launch_stack);
+  mutator.after_kernel(outcome);
   instructions_left_ -= std::min(instructions_left_, outcome.warp_instructions);
   record.count_instructions(outcome.warp_instructions);
   device_prints_ += outcome.printed;

@@ -38,7 +38,8 @@ class Context {
   Record record;
   Trace trace{experiment, record};
   Checking checking{experiment, record};
-  Registry registry{guest};
+  Mutator mutator{experiment, guest};
+  Registry registry{guest, mutator};
   Streams streams{trace};
   Arguments arguments;
   DeviceSettings settings;

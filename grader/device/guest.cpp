@@ -24,6 +24,7 @@ void Guest::read_row(void* place, std::size_t size) {
 }
 
 void Guest::write_row(const void* bytes, std::size_t size) {
+  if (overhear) overhear({static_cast<const char*>(bytes), size});
   if (pipe_ != nullptr) pipe_->write(bytes, size);
 }
 

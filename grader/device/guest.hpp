@@ -3,6 +3,7 @@
 // What the device has its guest do in the course of a call. The guest may do it wrongly or not at all, which
 // harms only its own results.
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +33,9 @@ class Guest {
 
   /// From now on nothing is sent, and reading throws HungUp.
   void forget() { pipe_ = nullptr; }
+
+  /// If set, it is told of each row that is written.
+  std::function<void(std::string_view row)> overhear;
 
  private:
   protocol::Pipe* pipe_;

@@ -69,7 +69,6 @@ std::function<void()> kernel_work(const protocol::Launch& launch, const Register
     if (offset + size > launch.arguments.size()) throw protocol::Breach("a launch lacks arguments");
   }
   return [&context = call.context, &kernel, launch, stack = call.stack] {
-    if (context.experiment.skip_kernels) return;
     static thread_local std::vector<const void*> pointers;
     pointers.clear();
     for (const auto& parameter : kernel.code->parameters)

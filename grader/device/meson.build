@@ -41,6 +41,8 @@ device_dep = declare_dependency(
       'context.cpp',
       'faults.cpp',
       'guest.cpp',
+      'mutator.cpp',
+      'ptx_mutations.cpp',
       'record.cpp',
       'registry.cpp',
       'shared_pages.cpp',

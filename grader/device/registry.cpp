@@ -71,7 +71,7 @@ RegisteredKernel* Registry::find_kernel(protocol::Handle stub) {
 
 emulator::Module& Registry::load(Binary& binary, emulator::Device& device) {
   if (binary.module != nullptr) return *binary.module;
-  binary.module = &device.load(ptx_of(binary.source));
+  binary.module = &device.load(mutator_.edited(ptx_of(binary.source)));
   for (const auto& [pointer, name] : binary.managed_variables) {
     guest_.write_pointer(pointer, variable_in(*binary.module, name).address);
   }

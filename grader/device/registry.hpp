@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/guest.hpp"
+#include "device/mutator.hpp"
 #include "emulator/device.hpp"
 
 namespace cugrade::device {
@@ -38,7 +39,7 @@ struct RegisteredKernel {
 /// What nvcc's start-up code registers, by the host addresses through which the program names it.
 class Registry {
  public:
-  explicit Registry(Guest& guest) : guest_(guest) {}
+  Registry(Guest& guest, Mutator& mutator) : guest_(guest), mutator_(mutator) {}
 
   // These throw protocol::Breach for a binary that is unknown, or known already.
   void add(const protocol::AddBinary& source);
@@ -60,6 +61,7 @@ class Registry {
   std::string ptx_of(const protocol::AddBinary& source);
 
   Guest& guest_;
+  Mutator& mutator_;
   std::map<protocol::Handle, Binary> binaries_;
   /// An entry never changes its code, since queued work refers to it.
   std::unordered_map<protocol::Handle, RegisteredKernel> kernels_;

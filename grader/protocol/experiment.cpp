@@ -26,6 +26,8 @@ void join(RuntimeReport& report, RuntimeReport& part) {
   if (!append(report.events, part.events) || !part.events_complete) report.events_complete = false;
   append(report.facts, part.facts);
   append(report.counts, part.counts);
+  append(report.survey, part.survey);
+  if (!part.output_digest.empty()) report.output_digest = part.output_digest;
   add_without_wrapping(report.warp_instructions, part.warp_instructions);
   add_without_wrapping(report.launches, part.launches);
   add_without_wrapping(report.stopped_launch_instructions, part.stopped_launch_instructions);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "protocol/facts.hpp"
+#include "protocol/mutation.hpp"
 #include "score/call_class.hpp"
 #include "score/phase.hpp"
 
@@ -62,11 +63,13 @@ struct Experiment {
   /// Above 0 in a traced run, every timer reads made-up lengths of about this size, which shows the numbers
   /// that come from one.
   double made_up_seconds = 0;
+  /// Set only by `cugrade validate`.
+  std::optional<MutationPlan> mutating;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
-                    self.as_another_card, self.made_up_seconds);
+                    self.as_another_card, self.made_up_seconds, self.mutating);
   }
 };
 
@@ -152,10 +155,14 @@ struct RuntimeReport {
   /// Marks the last part. Without it the record is empty, cut or missing, and its silence proves nothing.
   bool is_whole = false;
   KernelCounts kernels;
+  /// Under a MutationPlan: the launches, and a digest of all that the device gave the host.
+  std::vector<SurveyedLaunch> survey;
+  std::string output_digest;
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
-                    self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels);
+                    self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels,
+                    self.survey, self.output_digest);
   }
 };
 
