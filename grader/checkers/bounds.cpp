@@ -64,7 +64,8 @@ void BoundsChecker::report(const MemoryAccess& access, unsigned lane) {
   const bool is_null = access.space == Space::global && memory_.classify(address) == Stray::null_pointer;
   casebook_.add(
       {kind, *access.actor.line,
-       fact::BadAccess{casebook_.identify(thread), access_of(access.kind), access.size, element, is_null}},
+       fact::BadAccess{casebook_.identify(thread), access_of(access.kind), access.size, element,
+                       is_null ? fact::BadAccess::Suspect::null_pointer : fact::BadAccess::Suspect::index}},
       tag);
 }
 

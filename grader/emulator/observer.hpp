@@ -148,6 +148,9 @@ class Observer {
   virtual void block_started(std::uint64_t /*block*/) {}
   virtual void block_ended(std::uint64_t /*block*/) {}
 
+  /// The actor's lanes start the kernel, or a function that they have called. Its `state` is in the new
+  /// frame, and its line is that of the call.
+  virtual void function_entered(const Actor&) {}
   /// The actor's lanes start a straight run of code. A lane that a predicate switches off still counts.
   virtual void executing(const Actor&, std::span<const LineCount>) {}
   /// Before each Instruction, a block's `last` too, of a warp that `is_traced`. The lanes include those that

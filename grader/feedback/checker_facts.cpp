@@ -4,21 +4,25 @@
 #include <fmt/ranges.h>
 
 #include "feedback/fact_words.hpp"
+#include "support/text.hpp"
 
 namespace cugrade::feedback {
 namespace {
 
 using protocol::Fact;
 using BufferKind = fact::Buffer::Kind;
+using Suspect = fact::BadAccess::Suspect;
 
 constexpr const char* past_tenses[] = {"read", "wrote", "atomically updated"};
 constexpr const char* buffer_kinds[] = {
     "memory",       "a local variable",    "buffer",       "buffer from malloc",
     "shared array", "extern shared array", "device array", "constant array"};
-constexpr const char* garbage_uses[] = {"decides a branch", "is used as an index", "goes into global memory",
-                                        "is printed", "goes into an atomic update"};
+constexpr const char* garbage_uses[] = {"decides a branch",           "is used as an index",
+                                        "goes into global memory",    "is printed",
+                                        "goes into an atomic update", "goes into a shuffle"};
 constexpr const char* deeds_past_a_barrier[] = {"waited at the one", "skipped it and went on to write",
-                                                "either left early or skipped it, and wrote"};
+                                                "either left early or skipped it, and wrote",
+                                                "never came to it, and left the kernel"};
 
 constexpr const char* race_hints[] = {
     // copy_in_flight
@@ -30,6 +34,13 @@ constexpr const char* race_hints[] = {
     // unfenced_signal
     "An atomic or a flag does not carry earlier writes with it. Call __threadfence() between writing the "
     "data and giving the signal.",
+    // unfenced_lock
+    "A lock's atomics do not order the data that it guards, and neither does volatile. Call __threadfence() "
+    "just after taking the lock, and again just before releasing it. __threadfence_block() will do only if "
+    "one block uses the lock.",
+    // stale_flag
+    "The flag that announces this data was set already, so nothing waited for it. A flag keeps its value "
+    "from an earlier launch: clear it before each one, as with cudaMemset.",
     // two_writes
     "Which value stays is left to chance. Give each thread its own element, or combine the values with an "
     "atomic such as atomicAdd.",
@@ -73,7 +84,19 @@ std::string deed_in_kernel(const Fact& fact, const fact::Thread& thread, fact::A
                      object);
 }
 
-const char* overrun_hint(const fact::Element& element) {
+const char* overrun_hint(const fact::BadAccess& access) {
+  constexpr std::int64_t longest_likely_row = 32 << 10;
+  const fact::Element& element = access.element;
+  if (access.suspect == Suspect::pitch) {
+    return "The pitch from cudaMallocPitch counts bytes, not elements: row r starts at (T*)((char*)base + r "
+           "* "
+           "pitch). If you do that already, compare the row with the height.";
+  }
+  if (element.offset < -longest_likely_row) {
+    return "The index is far below zero. A product of two ints overflows at about 2 billion: cast one of "
+           "them "
+           "to size_t first. If nothing is that large, treat the first rows separately.";
+  }
   if (element.offset < 0) return "The index is negative. Treat the first elements separately.";
   if (element.buffer.kind == BufferKind::extern_shared)
     return "The launch's third parameter gives this array's size, in bytes. Check it, and the index.";
@@ -83,21 +106,43 @@ const char* overrun_hint(const fact::Element& element) {
          "sizeof(element).";
 }
 
+/// PTX has no names for local arrays, and their sizes include the gap before the next.
+std::string outside_a_local_array(const fact::Element& element) {
+  if (element.buffer.size == 0 || element.size == 0) return "outside its local arrays";
+  if (element.is_in_bytes) return fmt::format("outside a local array, at its byte {}", element.offset);
+  return fmt::format("outside a local array, at its element {}", element.offset / element.size);
+}
+
 /// What was reached.
 Words target_of(const fact::BadAccess& access, const Fact& fact) {
   const fact::Buffer& buffer = access.element.buffer;
   const std::string element = element_name(access.element, fact);
+  if (access.suspect == Suspect::host_vtable) {
+    return {
+        "the table of virtual functions of an object that was made on the host",
+        "Such an object points to the host's functions, even once it is copied. Construct it in a kernel, "
+        "with new, or use a switch in place of virtual functions."};
+  }
+  if (access.suspect == Suspect::failed_malloc) {
+    return {
+        "through a null pointer",
+        "In a kernel, malloc and new give null once the heap is full, and it has 8 MB for all threads. Test "
+        "the result, free what is no longer needed, or raise cudaLimitMallocHeapSize with "
+        "cudaDeviceSetLimit."};
+  }
   if (fact.kind == FindingKind::host_pointer) return {"through a pointer to host memory", pass_device_memory};
   if (fact.kind == FindingKind::use_after_free) return {element + ", which had been freed", free_last};
   if (fact.kind == FindingKind::misaligned) {
-    return {fmt::format("{0} bytes at {1}, and that address is no multiple of {0}", access.bytes,
-                        is_known(buffer) ? element : "a place in its local memory"),
-            "Before casting a pointer to a wider type, make sure that its offset is a multiple of that "
-            "type's size."};
+    const std::uint32_t bytes = access.bytes;
+    return {
+        fmt::format("{}, and that address is no multiple of {}",
+                    is_known(buffer) ? element : fmt::format("{} bytes of its local memory", bytes), bytes),
+        "Before casting a pointer to a wider type, make sure that its offset is a multiple of that "
+        "type's size."};
   }
-  if (is_known(buffer)) return {element, overrun_hint(access.element)};
-  if (buffer.kind == BufferKind::local) return {"outside its local arrays", compare_the_index};
-  if (access.is_null) return {"through a null pointer", allocate_first};
+  if (is_known(buffer)) return {element, overrun_hint(access)};
+  if (buffer.kind == BufferKind::local) return {outside_a_local_array(access.element), compare_the_index};
+  if (access.suspect == Suspect::null_pointer) return {"through a null pointer", allocate_first};
   return {"far outside every array", look_for_a_wild_index};
 }
 
@@ -110,8 +155,26 @@ const char* unwritten_hint(fact::Region region) {
     return "Memory from cudaMalloc starts as garbage. Fill it first with cudaMemcpy or cudaMemset, and give "
            "them its size in bytes.";
   }
+  if (region == fact::Region::local) {
+    return "A kernel's variables and arrays start as garbage, not as 0. Give each a value where you declare "
+           "it, "
+           "as in float sum = 0; or int counts[8] = {};";
+  }
   return "A lane that has exited, does not exist or is not in the mask gives garbage. Keep every lane in the "
          "shuffle, with a neutral value such as 0, or ignore what the absent ones give.";
+}
+
+/// "In scale, thread 3 read", and what.
+std::string unwritten_read(const fact::UnwrittenRead& what, const Fact& fact) {
+  const auto read = [&](std::string_view source) {
+    return deed_in_kernel(fact, what.thread, fact::Access::read, source);
+  };
+  if (what.region == fact::Region::none)
+    return read(fmt::format("lane {}, which took no part in the shuffle", what.absent_lane));
+  if (what.region != fact::Region::local)
+    return read(element_name(what.element, fact) + ", which nothing had written");
+  return read(what.element.size == 0 ? "a variable that had not been given a value"
+                                     : "an element of a local array that had not been given a value");
 }
 
 std::string work_name(const fact::Work& work) {
@@ -122,11 +185,11 @@ std::string work_name(const fact::Work& work) {
 }  // namespace
 
 std::string element_name(const fact::Element& element, const Fact& fact) {
-  const auto& [buffer, offset, size] = element;
+  const auto& [buffer, offset, size, is_in_bytes] = element;
   std::string name = buffer_name(buffer, fact);
   if (!is_known(buffer)) return name;
-  if (size == 0 || buffer.size % size != 0 || offset % size != 0)
-    return fmt::format("byte {} of the {}-byte {}", offset, buffer.size, name);
+  if (is_in_bytes || size == 0 || buffer.size % size != 0 || offset % size != 0)
+    return fmt::format("{} at byte {} of the {}-byte {}", counted(size, "byte"), offset, buffer.size, name);
   return fmt::format("element {} of the {}-element {}", offset / size, buffer.size / size, name);
 }
 
@@ -143,14 +206,29 @@ Words words_for(const fact::BadAccess& what, const Fact& fact) {
   return {deed_in_kernel(fact, what.thread, what.access, target.message) + ".", target.hint};
 }
 
+Words words_for(const fact::StackOverflow& what, const Fact& fact) {
+  return {fmt::format("In {}, {} overflowed its stack of {} bytes: this call of {} is {} calls deep.",
+                      fact.kernel, thread_name(what.thread), what.stack_bytes, what.function, what.depth),
+          "A card cannot size the stack for a recursion. Check that the recursion ends; then turn it into a "
+          "loop, or call cudaDeviceSetLimit(cudaLimitStackSize, bytes) before the launch."};
+}
+
+Words words_for(const fact::SharedAlias& what, const Fact& fact) {
+  Words words{
+      fmt::format("In {0}, the extern shared arrays '{1}' and '{2}' are the same memory: this write to "
+                  "'{2}' destroys a value of '{1}', which {3} reads.",
+                  fact.kernel, what.array, what.other_array, place_name(what.read_at, fact)),
+      "Every extern __shared__ array starts at the same address. Declare one, and point the second into "
+      "it: float* second = first + length;"};
+  if (what.read_at != fact.where) words.related = {what.read_at};
+  return words;
+}
+
 Words words_for(const fact::UnwrittenRead& what, const Fact& fact) {
-  const std::string source = what.region == fact::Region::none
-                                 ? fmt::format("lane {}, which took no part in the shuffle", what.absent_lane)
-                                 : element_name(what.element, fact) + ", which nothing had written";
   const std::string place = what.used_at.line == 0 ? "" : fmt::format(" at line {}", what.used_at.line);
-  return {fmt::format("{}. The value {}{}.", deed_in_kernel(fact, what.thread, fact::Access::read, source),
-                      row_for(what.use, garbage_uses), place),
-          unwritten_hint(what.region)};
+  return {
+      fmt::format("{}. The value {}{}.", unwritten_read(what, fact), row_for(what.use, garbage_uses), place),
+      unwritten_hint(what.region)};
 }
 
 Words words_for(const fact::Race& what, const Fact& fact) {
@@ -170,12 +248,14 @@ Words words_for(const fact::Race& what, const Fact& fact) {
 }
 
 Words words_for(const fact::MissedBarrier& what, const Fact& fact) {
+  const bool has_left = what.instead == fact::MissedBarrier::Instead::left;
   return {.message = fmt::format("In {}, {} waited at this barrier, but {} {} at line {}.", fact.kernel,
                                  thread_name(what.waiting), thread_name(what.other),
                                  row_for(what.instead, deeds_past_a_barrier), what.other_line.line),
-          .hint =
-              "Every thread of a block must reach the same __syncthreads(). Move it out of the branch or "
-              "loop that only some threads take, and guard the work around it instead.",
+          .hint = has_left
+                      ? keep_all_threads_for_the_barrier
+                      : "Every thread of a block must reach the same __syncthreads(). Move it out of the "
+                        "branch or loop that only some threads take, and guard the work around it instead.",
           .related = {what.other_line}};
 }
 

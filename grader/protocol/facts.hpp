@@ -58,30 +58,56 @@ struct Element {
   Buffer buffer;
   std::int64_t offset = 0;
   std::uint32_t size = 0;
+  /// The access does not tell how wide the buffer's elements are.
+  bool is_in_bytes = false;
 
-  static auto members(auto& self) { return std::tie(self.buffer, self.offset, self.size); }
+  static auto members(auto& self) { return std::tie(self.buffer, self.offset, self.size, self.is_in_bytes); }
 };
 
 // What the checkers find.
 
 /// The fact's kind says what is wrong with its address.
 struct BadAccess {
+  /// The likely source of the address.
+  enum class Suspect : std::uint8_t { index, null_pointer, failed_malloc, host_vtable, pitch, last = pitch };
+
   Thread thread;
   Access access = Access::read;
   std::uint32_t bytes = 0;
   Element element;
-  bool is_null = false;
+  Suspect suspect = Suspect::index;
 
   static auto members(auto& self) {
-    return std::tie(self.thread, self.access, self.bytes, self.element, self.is_null);
+    return std::tie(self.thread, self.access, self.bytes, self.element, self.suspect);
   }
 };
 
+struct StackOverflow {
+  Thread thread;
+  std::string function;
+  std::uint32_t depth = 0;
+  std::uint64_t stack_bytes = 0;
+
+  static auto members(auto& self) {
+    return std::tie(self.thread, self.function, self.depth, self.stack_bytes);
+  }
+};
+
+/// A store through one `extern __shared__` array destroyed a value of another, which was then read.
+struct SharedAlias {
+  std::string array;
+  std::string other_array;
+  SourceLine read_at;
+
+  static auto members(auto& self) { return std::tie(self.array, self.other_array, self.read_at); }
+};
+
 struct UnwrittenRead {
-  enum class Use : std::uint8_t { branch, index, global_store, print, atomic, last = atomic };
+  enum class Use : std::uint8_t { branch, index, global_store, print, atomic, shuffle, last = shuffle };
 
   Thread thread;
-  /// With `none`, the value is from a lane that was not in a shuffle.
+  /// With `none`, the value is from a lane that was not in a shuffle. With `local` and no element's size, it
+  /// is from a register.
   Region region = Region::none;
   Element element;
   std::uint64_t absent_lane = 0;
@@ -98,6 +124,8 @@ struct Race {
     copy_in_flight,
     block_atomics,
     unfenced_signal,
+    unfenced_lock,
+    stale_flag,
     two_writes,
     between_blocks,
     update,
@@ -126,7 +154,8 @@ struct MissedBarrier {
     waited_elsewhere,
     wrote_beyond,
     wrote_beyond_or_left,
-    last = wrote_beyond_or_left
+    left,
+    last = left
   };
 
   Thread waiting;
@@ -306,11 +335,11 @@ namespace cugrade::protocol {
 using HostStack = std::vector<std::uint64_t>;
 
 struct Fact {
-  using What =
-      std::variant<fact::BadAccess, fact::UnwrittenRead, fact::Race, fact::MissedBarrier,
-                   fact::MaskOmitsCaller, fact::StreamRace, fact::Leak, fact::UnwrittenCopy, fact::StrayCopy,
-                   fact::RefusedCall, fact::UnfinishedKernel, fact::Unsupported, fact::LibraryAccess,
-                   fact::RefusedLibraryCall, fact::BrokenLink, fact::DevicePointerOnHost>;
+  using What = std::variant<fact::BadAccess, fact::StackOverflow, fact::SharedAlias, fact::UnwrittenRead,
+                            fact::Race, fact::MissedBarrier, fact::MaskOmitsCaller, fact::StreamRace,
+                            fact::Leak, fact::UnwrittenCopy, fact::StrayCopy, fact::RefusedCall,
+                            fact::UnfinishedKernel, fact::Unsupported, fact::LibraryAccess,
+                            fact::RefusedLibraryCall, fact::BrokenLink, fact::DevicePointerOnHost>;
 
   FindingKind kind = FindingKind::crash;
   SourceLine where;

@@ -37,8 +37,10 @@ void Linker::link(const FunctionText& entry) {
   }
   kernel_.local_bytes = program_.functions.front().end_of_variables;
   kernel_.dynamic_shared_address = aligned_up(end_of_shared_ + shared_padding, dynamic_shared_alignment_);
-  for (const auto& [width, slot] : dynamic_shared_constants_)
-    fill(slot, kernel_.dynamic_shared_address, width);
+  for (const auto& [array, slot] : dynamic_shared_constants_) {
+    fill(slot, kernel_.dynamic_shared_address, array.second);
+    program_.extern_shared_names[slot] = array.first;
+  }
 }
 
 const Function& Linker::function(const FunctionText& text) {
@@ -93,7 +95,7 @@ Slot Linker::shared_address(const Variable& variable, Width width) {
   if (variable.is_extern) {
     dynamic_shared_alignment_ = std::max(dynamic_shared_alignment_, variable.alignment);
     if (kernel_.dynamic_shared_name.empty()) kernel_.dynamic_shared_name = variable.name;
-    Slot& slot = dynamic_shared_constants_[width];
+    Slot& slot = dynamic_shared_constants_[{variable.name, width}];
     return slot != 0 ? slot : slot = new_constant(width);
   }
   Address& address = shared_addresses_[variable.name.data()];

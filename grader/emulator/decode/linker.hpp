@@ -49,7 +49,7 @@ class Linker {
   std::map<Slot, std::uint64_t> values_;
   /// By where the name stands in the text, as functions can have variables of the same name.
   std::map<const char*, Address> shared_addresses_;
-  std::map<Width, Slot> dynamic_shared_constants_;
+  std::map<std::pair<std::string_view, Width>, Slot> dynamic_shared_constants_;
   std::size_t dynamic_shared_alignment_ = 16;
   Address reserved_shared_ = 0;
   Address end_of_shared_ = 0;

@@ -171,6 +171,7 @@ std::optional<Value> Statement::address_of(std::string_view name, Width width) {
   if (symbol != nullptr) {
     const Value address = apply({ForEachLevel<FrameAddress>::handlers}, {});
     last_emitted().immediate = symbol->offset;
+    last_emitted().takes_frame_address = true;
     return resized(address, width);
   }
   if (const std::optional<Address> address = module.address_of(name)) return constant(*address, width);

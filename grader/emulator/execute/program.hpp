@@ -94,6 +94,8 @@ struct Instruction {
   bool in_library = false;
   AccessForm access;
   Mixing mixing = Mixing::none;
+  /// Its result is the local address that lies `immediate` bytes into the frame.
+  bool takes_frame_address = false;
   /// Null if only the call stack can name a line of the student's.
   const SourceLine* line = nullptr;
   /// Of the PTX instruction that it is a part of, with the modifiers: "ld.global.f32".
@@ -204,6 +206,8 @@ struct Program {
   std::map<Address, const Function*> by_address;
   std::vector<Row> constants;
   std::size_t parameter_bytes = 0;
+  /// The constants that hold the address of dynamic shared memory, with the array that each stands for.
+  std::map<Slot, std::string> extern_shared_names;
   /// The names of what cannot be executed.
   std::deque<std::string> unsupported;
 };
