@@ -35,6 +35,9 @@ class AllCheckers final : public Checkers {
                                          std::size_t element_size) const override {
     return checks_ ? unwritten_.first_unwritten(address, size, element_size) : std::nullopt;
   }
+  WrittenBytes& written_bytes(const Allocation& allocation) override {
+    return unwritten_.written_bytes(allocation);
+  }
 
   StreamRaceChecker& stream_races() override { return stream_races_; }
 

@@ -9,6 +9,7 @@
 
 #include "checkers/casebook.hpp"
 #include "checkers/stream_races.hpp"
+#include "checkers/written_bytes.hpp"
 #include "protocol/experiment.hpp"
 
 namespace cugrade::emulator {
@@ -29,6 +30,8 @@ class Checkers : public Observer {
   /// The first of a range's elements, within one live allocation, of which nothing has written a byte.
   virtual std::optional<Address> first_unwritten(Address address, std::size_t size,
                                                  std::size_t element_size) const = 0;
+  /// Of a live allocation. Only the runtime can tell what the host has written to memory that it shares.
+  virtual WrittenBytes& written_bytes(const Allocation& allocation) = 0;
 
   /// Only the runtime knows of streams. Kernels' accesses reach this checker while it is watching.
   virtual StreamRaceChecker& stream_races() = 0;

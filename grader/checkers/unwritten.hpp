@@ -28,6 +28,9 @@ class UnwrittenChecker {
   void copied(Address to, Address from, std::size_t size);
   bool was_never_written(const Allocation& allocation) const;
   std::optional<Address> first_unwritten(Address address, std::size_t size, std::size_t element_size) const;
+  WrittenBytes& written_bytes(const Allocation& allocation) {
+    return shadows_.at(allocation.address).written;
+  }
 
   void launch_started(const Kernel& kernel, const Launch& launch);
   void launch_ended() { blocks_.close_all(); }

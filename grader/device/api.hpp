@@ -33,6 +33,7 @@ struct ApiCall {
   std::uint32_t thread = 0;
   /// The command is a node of a graph that is being launched, so it never holds the host.
   bool is_in_graph = false;
+  std::array<std::optional<fact::HostObject>, 2> host_objects;
 
   /// The program gets it even if the call then fails.
   void give(const auto& value) { result = bytes_of(value); }

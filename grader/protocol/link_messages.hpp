@@ -4,6 +4,7 @@
 // `wants_reply` and its Done. All that the guest sends is untrusted. Nothing that the device sends may tell
 // of the experiment, beyond what the program's own calls return.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "protocol/all_commands.hpp"
 #include "protocol/experiment.hpp"
+#include "protocol/host_facts.hpp"
 
 namespace cugrade::protocol {
 
@@ -26,8 +28,12 @@ struct Call {
   bool lacks_result_place = false;
   /// Tells the host's threads apart. A launch leaves it 0.
   std::uint32_t thread = 0;
+  /// By Operand, what a copy's ends point into.
+  std::array<std::optional<fact::HostObject>, 2> host_objects;
 
-  static auto members(auto& self) { return std::tie(self.command, self.lacks_result_place, self.thread); }
+  static auto members(auto& self) {
+    return std::tie(self.command, self.lacks_result_place, self.thread, self.host_objects);
+  }
 };
 
 /// The device code of one source file. Its text is read at its first use.
@@ -81,6 +87,28 @@ struct FlushPrints {
 /// The host has made no call for a while, and may be watching the device through memory.
 struct RunUnwatched {
   static auto members(auto& /*self*/) { return std::tie(); }
+};
+
+/// What the guest has seen host code do. It is sent in every run, and only the device knows if it matters.
+struct HostDeed {
+  enum class Kind : std::uint8_t {
+    /// These two are of pinned or managed memory, while Done said that work was unawaited.
+    read,
+    write,
+    /// free or delete, of an address that is the device's to give.
+    free,
+    /// The host's stand-in for a variable has changed.
+    assignment,
+    last = assignment
+  };
+
+  Kind kind = Kind::read;
+  Address address = 0;
+  std::uint64_t size = 1;
+  /// Not the origin's, as it is no step of a trace.
+  HostStack stack;
+
+  static auto members(auto& self) { return std::tie(self.kind, self.address, self.size, self.stack); }
 };
 
 /// The program's own exit handlers have run.
@@ -167,7 +195,7 @@ struct Origin {
 struct ToDevice {
   using Body = std::variant<Call, AddBinary, AddSymbol, DescribeKernel, DeclareArgument, FlushPrints,
                             RunUnwatched, Leave, NeedUnsupported, Resume, Sleep, HostWork, ReadClock,
-                            ReadEntropy, ReadProcessId, NotePrint, NoteLastError>;
+                            ReadEntropy, ReadProcessId, NotePrint, NoteLastError, HostDeed>;
 
   Body body;
   Origin origin;
@@ -195,9 +223,12 @@ struct Done {
   std::uint32_t launch_credit = 0;
   /// The host can see the device's progress with no call, so it must send RunUnwatched when it is idle.
   bool host_sees_work = false;
+  /// There is work that the program has not waited for, so the guest is to report the host's accesses.
+  bool has_unawaited_work = false;
 
   static auto members(auto& self) {
-    return std::tie(self.error, self.result, self.launch_credit, self.host_sees_work);
+    return std::tie(self.error, self.result, self.launch_credit, self.host_sees_work,
+                    self.has_unawaited_work);
   }
 };
 

@@ -35,7 +35,7 @@ cudaError_t copy_3d(std::string_view name, const cudaMemcpy3DParms* request, Asy
 cudaError_t fill_box(std::string_view name, const cudaPitchedPtr& whole, int value, const cudaExtent& extent,
                      AsyncStream stream = {}) {
   return call(name,
-              protocol::Fill{region_of(whole), static_cast<std::uint8_t>(value), size_of(extent), stream});
+              protocol::Fill{region_of(whole), static_cast<std::uint32_t>(value), size_of(extent), stream});
 }
 
 }  // namespace
