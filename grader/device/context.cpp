@@ -11,6 +11,12 @@ namespace cugrade::device {
 
 constexpr int polls_that_make_a_wait = 8;
 
+static emulator::Schedule schedule_for(protocol::Luck luck) {
+  if (luck == protocol::Luck::usual) return emulator::Schedule::in_turn;
+  return luck == protocol::Luck::forgiving ? emulator::Schedule::warps_in_step
+                                           : emulator::Schedule::blocks_in_step;
+}
+
 Context::Context(protocol::Experiment planned, protocol::Pipe& pipe, int link_file, int record_file)
     : experiment(std::move(planned)),
       guest(pipe),
@@ -25,7 +31,9 @@ emulator::Device& Context::device() {
       .seed = experiment.seed,
       .memory_bytes = experiment.device_memory_mb << 20,
       .cycles_per_clock_read = static_cast<std::uint64_t>(std::min(experiment.made_up_seconds * 1e9, 1e6)),
-      .host_memory = &shared_pages_});
+      .host_memory = &shared_pages_,
+      .schedule = schedule_for(experiment.luck),
+      .starts_zeroed = experiment.luck == protocol::Luck::forgiving});
   checking.attach_to(*device_);
   mutator.attach_to(*device_);
   return *device_;

@@ -123,6 +123,8 @@ void perform(const protocol::Launch& launch, ApiCall& call) {
   std::function<void()> work = context.checking.watched(context.streams, stream, {.kernel = kernel.name},
                                                         call.stack, kernel_work(launch, kernel, call));
   context.flush_device_prints();
+  call.step.identify(launch);
+  if (call.step.is_skipped()) work = [] {};
 
   // Loading holds the host, and the first run is slow too: a warm-up that nobody waits for hides only half.
   Time length{};

@@ -124,7 +124,8 @@ class Server {
     step.spend(nominal::call);
     ApiCall call{context_, step, origin_.stack};
     cudaError_t error = attempt(request, call);
-    if (error == cudaSuccess && step.must_fail()) error = injected_error(*call_class);
+    if (error == cudaSuccess && step.must_fail())
+      error = context_.experiment.fails_unusually ? cudaErrorECCUncorrectable : injected_error(*call_class);
     step.set_result(error);
     return {error, std::move(call.result),
             keeps_launches_valid(request.command) ? context_.room_for_quiet_launches() : 0};
@@ -189,7 +190,7 @@ class Server {
 
   Done answer(const protocol::HostWork& request) {
     context_.finish_unwatched();
-    context_.trace.do_host_work(request.size, origin_);
+    context_.trace.do_host_work(request, origin_, context_.guest);
     return {};
   }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <exception>
 
+#include "protocol/wire.hpp"
 #include "support/digest.hpp"
 
 namespace cugrade::device {
@@ -40,10 +41,14 @@ void Trace::add(protocol::Event event) {
   record_.add({.events = {std::move(event)}});
 }
 
-void Trace::do_host_work(std::size_t size, const protocol::Origin& origin) {
+void Trace::do_host_work(const protocol::HostWork& work, const protocol::Origin& origin, Guest& guest) {
+  using Kind = protocol::HostWork::Kind;
   Step step(*this, protocol::EventKind::host_work, origin);
   if (!step) return;
+  if (work.kind == Kind::setup) return step.spend(Phase::host_setup, nominal::host_setup);
+  const std::size_t size = work.size;
   step.set_bytes(size);
+  if (work.kind == Kind::writes) return spend(step.cost_of_first_touch(work.buffer, size, guest));
   const Time by_size(std::min<std::size_t>(size, end_of_time.count()));
   step.spend(Phase::host_work, nominal::host_work + by_size);
   // Memory beyond what earlier calls covered is touched for the first time.
@@ -74,11 +79,38 @@ Time Step::cost(Phase phase, Time nominal_time, std::size_t units) {
   if (!*this) return {};
   if (std::ranges::count(event_.phases, phase) == 0) event_.phases.push_back(phase);
   const std::optional<protocol::Delay>& delay = trace_.experiment_.delay;
-  if (!delay || delay->phase != phase || delay->site.value_or(event_.site) != event_.site)
-    return nominal_time;
+  if (!delay || delay->phase != phase) return nominal_time;
+  if (delay->site && delay->site != event_.site && delay->site != event_.launch) return nominal_time;
   constexpr double longest_delay_seconds = 1e7;
-  return nominal_time + Time(std::llround(1e9 * std::min(delay->seconds * static_cast<double>(units),
-                                                         longest_delay_seconds)));
+  const Time added(
+      std::llround(1e9 * std::min(delay->seconds * static_cast<double>(units), longest_delay_seconds)));
+  if (!delay->holds_the_host) return nominal_time + added;
+  trace_.spend(added);
+  return nominal_time;
+}
+
+// A warm-up that writes one byte of each page is enough, and it leaves a mark in any page's worth.
+Time Step::cost_of_first_touch(protocol::Address start, std::size_t size, Guest& guest) {
+  constexpr std::size_t page = 4096, too_few_to_tell = 64;
+  if (!*this || !trace_.experiment_.marks_host_memory || size < too_few_to_tell) return {};
+  const std::size_t sampled = std::min(size, page);
+  const std::string tail = guest.read_text(start + size - sampled, sampled);
+  const bool is_untouched = tail.find_first_not_of(protocol::untouched_host_byte) == std::string::npos;
+  return is_untouched ? cost(Phase::first_touch, nominal::first_touch) : Time{};
+}
+
+void Step::identify(const protocol::Launch& launch) {
+  if (!*this) return;
+  const protocol::LaunchShape& shape = launch.shape;
+  event_.launch = Digest()
+                      .add(event_.name)
+                      .add(protocol::to_wire(shape.grid) + protocol::to_wire(shape.block))
+                      .add(launch.arguments)
+                      .number();
+}
+
+bool Step::is_skipped() const {
+  return *this && std::ranges::count(trace_.experiment_.skipped_launches, event_.launch) > 0;
 }
 
 bool Step::must_fail() const {

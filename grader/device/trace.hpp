@@ -14,6 +14,7 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "device/guest.hpp"
 #include "device/record.hpp"
 #include "protocol/link_messages.hpp"
 
@@ -30,7 +31,9 @@ constexpr Time clock_read = 2us;
 constexpr Time call = 5us;
 constexpr Time print = 10us;
 constexpr Time memset = 20us;
+constexpr Time first_touch = 50us;
 constexpr Time allocation = 100us;
+constexpr Time host_setup = 100us;
 constexpr Time first_launch = 200us;
 constexpr Time kernel = 1250us;
 constexpr Time host_work = 4ms;
@@ -60,7 +63,7 @@ class Trace {
   std::optional<Time> made_up_length();
 
   /// An assignment's supplied CPU function has its place on the virtual clock.
-  void do_host_work(std::size_t size, const protocol::Origin& origin);
+  void do_host_work(const protocol::HostWork& work, const protocol::Origin& origin, Guest& guest);
 
  private:
   friend class Step;
@@ -93,12 +96,17 @@ class Step {
   Time cost(Phase phase, Time nominal_time, std::size_t units = 1);
   /// The length of a part that no delay reaches.
   Time cost(Time nominal_time) const { return *this ? nominal_time : Time{}; }
+  /// What writing this range of the guest's memory adds, if nothing has written it yet.
+  Time cost_of_first_touch(protocol::Address start, std::size_t size, Guest& guest);
 
   // These put a cost on the host's clock.
   void spend(Phase phase, Time nominal_time) { trace_.spend(cost(phase, nominal_time)); }
   void spend(Time nominal_time) const { trace_.spend(cost(nominal_time)); }
 
   bool must_fail() const;
+  /// Tells the launch apart from others of its site. Call it before asking for a cost.
+  void identify(const protocol::Launch& launch);
+  bool is_skipped() const;
   void set_bytes(std::size_t bytes) { event_.bytes = bytes; }
   void set_result(int result) { event_.result = result; }
 

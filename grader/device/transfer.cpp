@@ -182,11 +182,13 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
   const bool from_device = is_on_device(from, neither || copy.direction == cudaMemcpyHostToDevice);
   const std::size_t bytes = volume_of(copy.size);
   step.set_bytes(bytes);
-  const Time length = to_device == from_device
-                          ? step.cost(nominal::copy_of(bytes))
-                          : context.streams.book_the_bus(stream, to_device,
-                                                         step.cost(to_device ? Phase::h2d : Phase::d2h,
-                                                                   nominal::copy_of(bytes), bytes));
+  Time length = to_device == from_device
+                    ? step.cost(nominal::copy_of(bytes))
+                    : context.streams.book_the_bus(
+                          stream, to_device,
+                          step.cost(to_device ? Phase::h2d : Phase::d2h, nominal::copy_of(bytes), bytes));
+  if (from_device && to == Place::pageable && copy.size[0] == bytes)
+    length += step.cost_of_first_touch(to_box.start, bytes, context.guest);
 
   const auto work = [&context, target, source, size = copy.size, stack = call.stack,
                      is_download = from_device && !to_device] {
@@ -210,7 +212,7 @@ void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
   }
   call.step.set_bytes(volume_of(fill.size));
   const Milestone end = context.enqueue_eagerly(
-      stream, call.step.cost(nominal::memset),
+      stream, call.step.cost(Phase::fill, nominal::memset),
       context.checking.watched(context.streams, stream, {fact::Work::Kind::memset}, call.stack,
                                [&context, target, fill] { fill_rows(context, target, fill); }));
   if (!fill.stream && place != Place::device) context.wait_for(end);

@@ -38,6 +38,7 @@ Device::Device(const DeviceOptions& options)
     : options_(options),
       memory_(options.memory_bytes, options.seed, observers_, options.host_memory),
       state_(std::make_unique<DeviceState>()) {
+  if (options.starts_zeroed) memory_.start_zeroed();
   state_->cycles_per_clock_read = options.cycles_per_clock_read;
   options_.vector_level = std::min(options.vector_level, best_vector_level());
 }
@@ -65,6 +66,8 @@ Outcome Device::launch(const Kernel& kernel, const Launch& launch) {
     throw std::invalid_argument("a block needs 1 to 1024 threads, and at most 1 MiB of shared memory");
   }
   Run run{kernel, launch, memory_, observers_, limits_, *state_, options_.seed};
+  run.schedule = options_.schedule;
+  run.starts_zeroed = options_.starts_zeroed;
   run.parameters = packed_arguments(kernel, launch);
   // Cooperative groups keep their grid barrier here.
   if (const Allocation* workspace = launch.cooperative ? memory_.allocate(MemoryKind::global, 64) : nullptr) {

@@ -76,6 +76,16 @@ enum class VectorLevel : std::uint8_t { baseline, avx2, avx512 };
 
 VectorLevel best_vector_level();
 
+/// Who runs next. Only a program with a race can tell these apart.
+enum class Schedule : std::uint8_t {
+  /// Each warp runs until it must wait, and each block to its end.
+  in_turn,
+  /// A block's warps keep together, as if a barrier followed every instruction.
+  warps_in_step,
+  /// So do several blocks, which loses the updates that they do not make atomically.
+  blocks_in_step,
+};
+
 struct DeviceOptions {
   /// Of the garbage in fresh memory.
   std::uint64_t seed = 0;
@@ -85,6 +95,9 @@ struct DeviceOptions {
   std::uint64_t cycles_per_clock_read = 0;
   /// Null if this process is the host.
   HostMemory* host_memory = nullptr;
+  Schedule schedule = Schedule::in_turn;
+  /// Fresh memory and registers hold zeros in place of garbage.
+  bool starts_zeroed = false;
 };
 
 /// What cudaDeviceSetLimit sets.

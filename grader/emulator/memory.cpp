@@ -214,7 +214,7 @@ Memory::Block* Memory::live_block(Address address, std::size_t size) {
 }
 
 std::byte* Memory::bytes_of(Block& block) const {
-  if (block.needs_garbage)
+  if (block.needs_garbage && !starts_zeroed_)
     fill_with_garbage(block.bytes, block.allocation.size, seed_ ^ block.allocation.address);
   block.needs_garbage = false;
   return block.bytes;
@@ -267,7 +267,8 @@ Memory::Window Memory::window(Address address) {
   constexpr std::size_t piece_size = 256;
   const Address start = address / piece_size * piece_size;
   const auto [piece, is_new] = block.padding_pieces.try_emplace(start);
-  if (is_new) fill_with_garbage(piece->second.data(), piece_size, seed_ ^ (start - allocation.address));
+  if (is_new && !starts_zeroed_)
+    fill_with_garbage(piece->second.data(), piece_size, seed_ ^ (start - allocation.address));
   // The piece's range must leave out the allocation's own bytes.
   const bool is_before = address < allocation.address;
   const Address first = is_before ? start : std::max(start, allocation.address + allocation.size);

@@ -108,6 +108,9 @@ class Memory {
     return address >= first_device_address && address < end_of_device_addresses;
   }
 
+  /// From now on, fresh memory holds zeros in place of garbage.
+  void start_zeroed() { starts_zeroed_ = true; }
+
   std::size_t capacity() const { return capacity_; }
   /// Device memory in use.
   std::size_t used() const { return used_; }
@@ -146,6 +149,7 @@ class Memory {
 
   std::size_t capacity_;
   std::uint64_t seed_;
+  bool starts_zeroed_ = false;
   const std::vector<Observer*>& observers_;
   HostMemory* host_;
   std::map<Address, Block> blocks_;

@@ -43,6 +43,7 @@ emulator_dep = declare_dependency(
       'execute/atomics.cpp',
       'execute/builtins.cpp',
       'execute/calls.cpp',
+      'execute/in_step.cpp',
       'execute/scheduler.cpp',
       'execute/synchronise.cpp',
       'decode/polling.cpp',

@@ -43,6 +43,14 @@ PhaseWords phase_words(Phase phase) {
       return {"this printing", "Print before the clock starts or after it stops.", enclose};
     case Phase::host_work:
       return {"this work on the CPU", "Keep the CPU's work outside the timed lines.", enclose};
+    case Phase::fill:
+      return {"this cudaMemset", "Fill the buffer, and wait for the card, before the clock starts.", enclose};
+    case Phase::host_setup:
+      return {"this other work on the CPU",
+              "Make the inputs before the clock starts, and check results after it stops.", enclose};
+    case Phase::first_touch:
+      return {"the page faults of a new host buffer, which this line is the first to write",
+              "Write to this same buffer once before the clock starts: let the warm-up use it too.", enclose};
     case Phase::first_host_work:
       break;
   }

@@ -37,11 +37,29 @@ struct Delay {
   Phase phase = Phase::context;
   /// Per occurrence; for `h2d` and `d2h`, per byte.
   double seconds = 0;
-  /// Only what this site does is delayed.
+  /// Only what this site does is delayed; or only the launches with this Event::launch.
   std::optional<SiteId> site;
+  /// The call that queues the work takes longer, and not the work.
+  bool holds_the_host = false;
 
-  static auto members(auto& self) { return std::tie(self.phase, self.seconds, self.site); }
+  static auto members(auto& self) {
+    return std::tie(self.phase, self.seconds, self.site, self.holds_the_host);
+  }
 };
+
+/// How the device treats a program whose behaviour is undefined. Any other cannot tell.
+enum class Luck : std::uint8_t {
+  /// Warps and blocks take turns, and fresh memory holds garbage.
+  usual,
+  /// A block's warps run in step, and fresh memory and registers hold zeros.
+  forgiving,
+  /// Several blocks run in step, and so lose one another's updates.
+  crowded,
+  last = crowded,
+};
+
+/// With `marks_host_memory`, every byte of a new host allocation.
+constexpr std::uint8_t untouched_host_byte = 0x5a;
 
 struct Experiment {
   /// Decides the garbage in fresh memory and, when tracing, the program's entropy.
@@ -65,11 +83,20 @@ struct Experiment {
   double made_up_seconds = 0;
   /// Set only by `cugrade validate`.
   std::optional<MutationPlan> mutating;
+  /// Not with `check_safety`.
+  Luck luck = Luck::usual;
+  /// Failing sites report a rare error, and not the usual one of their class.
+  bool fails_unusually = false;
+  /// In a traced run, launches with one of these as their Event::launch do nothing.
+  std::vector<SiteId> skipped_launches;
+  /// Lets a traced run tell the phase `first_touch`.
+  bool marks_host_memory = false;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
-                    self.as_another_card, self.made_up_seconds, self.mutating);
+                    self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
+                    self.fails_unusually, self.skipped_launches, self.marks_host_memory);
   }
 };
 
@@ -97,10 +124,12 @@ struct Event {
   int result = 0;
   /// The size of an allocation, a copy or a fill, or the size given for host work.
   std::uint64_t bytes = 0;
+  /// Of a launch: a hash of its kernel, shape and arguments.
+  SiteId launch = 0;
 
   static auto members(auto& self) {
     return std::tie(self.kind, self.name, self.call_class, self.site, self.stack, self.phases,
-                    self.output_bytes, self.result, self.bytes);
+                    self.output_bytes, self.result, self.bytes, self.launch);
   }
 };
 

@@ -137,10 +137,16 @@ struct Sleep {
   static auto members(auto& self) { return std::tie(self.nanoseconds, self.until_clock); }
 };
 
+/// What a supplied CPU function says of itself.
 struct HostWork {
-  std::uint64_t size = 0;
+  /// The work that is to be timed, other work such as making inputs, or that it writes a buffer.
+  enum class Kind : std::uint8_t { measured, setup, writes, last = writes };
 
-  static auto members(auto& self) { return std::tie(self.size); }
+  std::uint64_t size = 0;
+  Kind kind = Kind::measured;
+  Address buffer = 0;
+
+  static auto members(auto& self) { return std::tie(self.size, self.kind, self.buffer); }
 };
 
 // These are sent only in a traced run.

@@ -14,10 +14,13 @@ struct Stage {
 constexpr Stage stages[] = {
     {Phase::context, "Card start-up"},
     {Phase::allocation, "Allocation"},
+    {Phase::host_setup, "CPU set-up"},
+    {Phase::fill, "Memset"},
     {Phase::h2d, "Upload"},
     {Phase::first_launch, "First launch"},
     {Phase::kernel, "Kernel"},
     {Phase::d2h, "Download"},
+    {Phase::first_touch, "Page faults"},
     {Phase::first_host_work, "First CPU call"},
     {Phase::host_work, "CPU work"},
     {Phase::printing, "Printing"},

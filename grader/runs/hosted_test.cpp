@@ -63,6 +63,7 @@ class HostedTest : public Script {
   }
 
   void receive() {
+    if (std::exchange(waits_to_go_on_, false)) channel_.send(protocol::to_wire(Answer()));
     std::optional<protocol::Packet> packet;
     if (host_.wait_readable(channel_.descriptor(), host_seconds_per_step)) packet = channel_.receive();
     if (!packet) {
@@ -71,7 +72,7 @@ class HostedTest : public Script {
     }
     Step step = protocol::from_wire<Step>(packet->bytes).value();
     if (std::holds_alternative<IsLarge>(step)) {
-      large_ = true;
+      large_ = waits_to_go_on_ = true;
     } else {
       step_ = std::move(step);
       files_ = std::move(packet->files);
@@ -88,6 +89,7 @@ class HostedTest : public Script {
   protocol::Channel channel_;
   sandbox::Process host_;
   bool large_ = false;
+  bool waits_to_go_on_ = false;
   std::optional<Step> step_;
   std::vector<Descriptor> files_;
 };

@@ -37,6 +37,7 @@ enum class FindingKind {
   no_kernel,
   submission,
   suspicious,
+  compiler_warning,
 };
 
 inline Names names_of(FindingKind /*tag*/) {
@@ -67,7 +68,8 @@ inline Names names_of(FindingKind /*tag*/) {
                                                "forbidden-library",
                                                "no-kernel",
                                                "submission",
-                                               "suspicious"};
+                                               "suspicious",
+                                               "compiler-warning"};
   return names;
 }
 

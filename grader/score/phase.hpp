@@ -14,13 +14,16 @@ enum class Phase {
   d2h,
   printing,
   host_work,
-  first_host_work
+  first_host_work,
+  fill,
+  host_setup,
+  first_touch
 };
 
 inline Names names_of(Phase /*tag*/) {
-  static constexpr std::string_view names[] = {"context",      "allocation", "h2d",
-                                               "first-launch", "kernel",     "d2h",
-                                               "printing",     "host-work",  "first-host-work"};
+  static constexpr std::string_view names[] = {"context",         "allocation", "h2d",        "first-launch",
+                                               "kernel",          "d2h",        "printing",   "host-work",
+                                               "first-host-work", "fill",       "host-setup", "first-touch"};
   return names;
 }
 

@@ -87,9 +87,11 @@ void furnish(Warp& warp, Frame& frame, const Instruction& site) {
       warp.run->register_bytes > most_register_bytes) {
     end_launch(warp, site, first_lane(warp.live), Ending::stack_overflow, "call of " + function.name);
   }
+  if (warp.run->starts_zeroed) frame.registers.clear();
   frame.registers.resize(rows);
   if (const std::size_t old_size = warp.local.size(); old_size < local_end * warp_size) {
     warp.local.resize(local_end * warp_size);
+    if (warp.run->starts_zeroed) return;
     fill_with_garbage(warp.local.data() + old_size, warp.local.size() - old_size, warp.run->seed + old_size);
   }
 }

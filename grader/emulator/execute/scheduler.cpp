@@ -16,6 +16,7 @@
 #include <span>
 
 #include "emulator/execute/calls.hpp"
+#include "emulator/execute/in_step.hpp"
 #include "emulator/execute/synchronise.hpp"
 
 namespace cugrade::emulator {
@@ -125,16 +126,24 @@ void leave_block(Warp& warp, Group group, Lanes enabled) {
   if (warp.is_traced) step(block.last);
 }
 
-inline void execute_body(Warp& warp, const BasicBlock& block, Lanes lanes) {
+const Instruction& first_of(const BasicBlock& block) {
+  return block.body.empty() ? block.last : block.body.front();
+}
+
+[[gnu::always_inline]] inline void charge_for(Warp& warp, const BasicBlock& block, Lanes lanes) {
   Run& run = *warp.run;
-  const Instruction& first = block.body.empty() ? block.last : block.body.front();
   if (run.outcome.warp_instructions + run.extra_cost >= run.launch.budget && block.length != 0) {
-    end_launch(warp, first, first_lane(lanes), Ending::budget_spent, "the instruction budget is spent");
+    end_launch(warp, first_of(block), first_lane(lanes), Ending::budget_spent,
+               "the instruction budget is spent");
   }
   run.outcome.warp_instructions += block.length;
   warp.polling += block.polling_cost;
   warp.polled_beyond_block |= block.polls_beyond_block;
-  if (warp.is_observed) return execute_observed(warp, block, first, lanes);
+}
+
+inline void execute_body(Warp& warp, const BasicBlock& block, Lanes lanes) {
+  charge_for(warp, block, lanes);
+  if (warp.is_observed) return execute_observed(warp, block, first_of(block), lanes);
   for (const Instruction& instruction : block.body) {
     if (const Lanes enabled = warp.enabled(instruction, lanes)) instruction.run(warp, instruction, enabled);
   }
@@ -154,7 +163,7 @@ void run_group(Warp& warp, Group group) {
 }
 
 /// False if all its lanes are waiting.
-bool take_turn(Warp& warp) {
+[[gnu::always_inline]] inline bool wake(Warp& warp) {
   bool can_run = false;
   for (std::size_t i = warp.groups.size(); i-- > 0;) {
     if (warp.groups[i].state > Group::State::resting) continue;
@@ -165,6 +174,11 @@ bool take_turn(Warp& warp) {
     warp.groups.pop_back();
     place(warp, group);
   }
+  return can_run;
+}
+
+bool take_turn(Warp& warp) {
+  const bool can_run = wake(warp);
   for (Group group; (group = take_next_group(warp)).lanes != 0;) run_group(warp, group);
   return can_run;
 }
@@ -232,6 +246,7 @@ class Grid {
   }
 
   void run() {
+    if (run_.schedule == Schedule::blocks_in_step && !run_.launch.cooperative) return run_in_waves();
     const std::uint64_t blocks = run_.launch.grid.volume();
     const std::size_t most_resident =
         run_.launch.cooperative ? blocks
@@ -261,6 +276,16 @@ class Grid {
     ++at.z;
   }
 
+  void run_in_waves() {
+    constexpr std::uint64_t blocks_in_a_wave = 8;
+    const Dim3& grid = run_.launch.grid;
+    for (std::uint64_t first = 0; first < grid.volume(); first += blocks_in_a_wave) {
+      std::vector<ThreadBlock> wave(std::min(blocks_in_a_wave, grid.volume() - first));
+      for (std::size_t i = 0; i < wave.size(); ++i) start(wave[i], first + i, grid.coordinates_of(first + i));
+      finish_in_step(wave);
+    }
+  }
+
   void start(ThreadBlock& block, std::uint64_t index, Dim3 at) {
     block.index = index;
     block.coordinates = {at.x, at.y, at.z};
@@ -269,6 +294,7 @@ class Grid {
       block.barriers[number] = {};
     const auto fresh = garbage_for(run_, shared_bytes_);
     block.shared.assign(fresh.begin(), fresh.end());
+    if (run_.starts_zeroed) std::ranges::fill(block.shared, std::byte{0});
     block.copy_queues.clear();
     for (Observer* observer : run_.observers) observer->block_started(index);
   }
@@ -302,13 +328,15 @@ class Grid {
     warp.clock_reads = 0;
     warp.is_traced = false;
     Frame& frame = *(warp.frame = &warp.kernel_frame);
-    if (is_new) furnish(warp, frame, frame.function->blocks.front().last);
+    if (run_.starts_zeroed) warp.local.clear();
+    if (is_new || run_.starts_zeroed) furnish(warp, frame, frame.function->blocks.front().last);
     warp.groups.push_back({warp.live, Group::State::ready, &frame, frame.function->blocks.data()});
     return &warp;
   }
 
   /// False if the block steps aside for others.
   bool finishes(ThreadBlock& block) {
+    if (run_.schedule != Schedule::in_turn) return finish_in_step({&block, 1});
     for (block.polling = 0; block.live_warps != 0;) {
       if (block.polling >= polling_patience) return false;
       bool has_run = false;
@@ -323,6 +351,30 @@ class Grid {
       if (!has_run) end_in_deadlock(block);
     }
     for (Observer* observer : run_.observers) observer->block_ended(block.index);
+    return true;
+  }
+
+  /// Likewise. Several blocks never step aside.
+  [[gnu::noinline]] bool finish_in_step(std::span<ThreadBlock> blocks) {
+    std::vector<Warp*> warps;
+    for (ThreadBlock& block : blocks) {
+      block.polling = 0;
+      for (const unsigned index : each_lane(block.live_warps)) {
+        if (block.warps[index] == nullptr) block.warps[index] = start_warp(block, index);
+        warps.push_back(block.warps[index]);
+      }
+    }
+    for (Lockstep lockstep; !warps.empty();) {
+      if (blocks.size() == 1 && blocks.front().polling >= polling_patience) return false;
+      if (!lockstep.take_a_step(warps)) end_in_deadlock(*warps.front()->block);
+      std::erase_if(warps, [&](Warp* warp) {
+        if (warp->live == 0) spare_warps_.push_back(std::exchange(warp->block->warps[warp->index], nullptr));
+        return warp->live == 0;
+      });
+    }
+    for (const ThreadBlock& block : blocks) {
+      for (Observer* observer : run_.observers) observer->block_ended(block.index);
+    }
     return true;
   }
 
@@ -363,6 +415,24 @@ void end_launch(Warp& warp, const Instruction& instruction, unsigned lane, Endin
   run.outcome.where = *warp.line_of(instruction);
   run.outcome.detail = std::move(detail);
   throw LaunchEnded{};
+}
+
+bool wake_groups(Warp& warp) { return wake(warp); }
+
+Group take_earliest_group(Warp& warp) { return take_next_group(warp); }
+
+void start_basic_block(Warp& warp, const Group& group) {
+  const BasicBlock& block = *group.block;
+  warp.enter(group.frame);
+  charge_for(warp, block, group.lanes);
+  if (block.length == 0) return;
+  for (Observer* observer : warp.run->observers)
+    observer->executing(warp.actor(first_of(block), group.lanes), block.lines);
+}
+
+void end_basic_block(Warp& warp, const Group& group) {
+  warp.enter(group.frame);
+  leave_block(warp, group, warp.enabled(group.block->last, group.lanes));
 }
 
 void run_grid(Run& run) {

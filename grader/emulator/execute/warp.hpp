@@ -96,6 +96,8 @@ struct Run {
   std::size_t register_bytes = 0;
   /// What slow builtins cost against the budget, beyond their instructions.
   std::uint64_t extra_cost = 0;
+  Schedule schedule = Schedule::in_turn;
+  bool starts_zeroed = false;
 };
 
 /// Thrown once the run's outcome says why.

@@ -59,6 +59,17 @@ void cugrade_host_work(std::size_t size) {
   if (!InsideRuntime::now()) exchange(protocol::HostWork{size}, {"host work", host_stack()});
 }
 
+void cugrade_host_setup() {
+  if (InsideRuntime::now()) return;
+  exchange(protocol::HostWork{.kind = protocol::HostWork::Kind::setup}, {"host setup", host_stack()});
+}
+
+void cugrade_host_writes(void* buffer, std::size_t bytes) {
+  if (InsideRuntime::now()) return;
+  exchange(protocol::HostWork{bytes, protocol::HostWork::Kind::writes, address_of(buffer)},
+           {"host writes", host_stack()});
+}
+
 /// For the worker. A negative `poison` is none.
 void cugrade_declare_argument(void* buffer, int poison) {
   post(protocol::DeclareArgument{address_of(buffer),

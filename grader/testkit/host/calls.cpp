@@ -132,7 +132,11 @@ Run run(const Program& program) {
   return {answer.status, std::move(answer.output), std::move(answer.errors), std::move(answer.files)};
 }
 
-void large_test() { testkit::tell(testkit::IsLarge{}); }
+// The grader may have no use for the test, so its inputs are made only when it says so.
+void large_test() {
+  testkit::tell(testkit::IsLarge{});
+  testkit::await_answer();
+}
 
 void hint(const std::string& advice) { testkit::host_state().hint = advice; }
 
