@@ -58,10 +58,21 @@ void Checking::before_kernel(const std::string& name) {
   if (checkers_) checkers_->name_kernel(name);
 }
 
-void Checking::after_kernel(const protocol::HostStack& launch_stack) {
+void Checking::after_kernel(const RanKernel& kernel) {
   if (!checkers_) return;
   for (const emulator::TaggedFact& tagged : checkers_->take_facts())
-    pass_on(tagged, tagged.fact.where.line != 0 ? protocol::HostStack() : launch_stack);
+    pass_on(tagged, tagged.fact.where.line != 0 ? protocol::HostStack() : kernel.stack);
+}
+
+void Checking::note_host_deed(const protocol::HostDeed& /*deed*/, const emulator::Memory& /*memory*/,
+                              const Streams& /*streams*/) {}
+
+void Checking::before_reset(const emulator::Memory& memory) {
+  for (const emulator::Allocation* allocation : memory.live()) freed_by_reset_.insert(allocation->address);
+}
+
+void Checking::look_back(const std::optional<Exit>& exit, const std::function<void()>& run_queued_work) {
+  if (exit) run_queued_work();
 }
 
 // Only a note: timing a transfer does just this.

@@ -7,11 +7,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "checkers/checkers.hpp"
 #include "device/record.hpp"
+#include "protocol/link_messages.hpp"
 
 namespace cugrade::device {
 
@@ -25,6 +27,15 @@ struct Exit {
   bool is_early = false;
   /// What its static and global variables hold.
   std::vector<emulator::Address> static_pointers;
+};
+
+/// A launch that has just run.
+struct RanKernel {
+  const std::string& name;
+  const emulator::Kernel& code;
+  const emulator::Launch& launch;
+  const protocol::HostStack& stack;
+  bool has_printed = false;
 };
 
 class Checking {
@@ -48,8 +59,14 @@ class Checking {
                  std::size_t size, const std::function<void()>& write);
 
   void before_kernel(const std::string& name);
-  /// A fact in a library's kernel is placed at `launch_stack`.
-  void after_kernel(const protocol::HostStack& launch_stack);
+  /// A fact in a library's kernel is placed at its launch.
+  void after_kernel(const RanKernel& kernel);
+
+  void note_host_deed(const protocol::HostDeed& deed, const emulator::Memory& memory, const Streams& streams);
+  void before_reset(const emulator::Memory& memory);
+  bool was_freed_by_reset(emulator::Address address) const { return freed_by_reset_.contains(address); }
+  /// The guest has gone, at its own end if there is an `exit`.
+  void look_back(const std::optional<Exit>& exit, const std::function<void()>& run_queued_work);
 
   /// The host is about to read device memory at `address`.
   void before_copy_to_host(const emulator::Memory& memory, emulator::Address address,
@@ -78,6 +95,7 @@ class Checking {
   /// By tag.
   std::vector<protocol::HostStack> stacks_{1};
   std::map<protocol::HostStack, std::uint64_t> tags_;
+  std::set<emulator::Address> freed_by_reset_;
   /// Memory has been freed since the last kernel.
   bool is_cleaning_up_ = false;
 };

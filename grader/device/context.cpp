@@ -43,10 +43,10 @@ void Context::start(Step& step) {
   if (step && !std::exchange(started_, true)) step.spend(Phase::context, nominal::context);
 }
 
-// The host may be watching for a flag, so this counts as a wait.
+// The host may be watching for a flag, so later work counts as ordered.
 void Context::run_unwatched() {
+  streams.assume_order_after(streams.tail());
   queue_.run_all();
-  streams.order_new_work_after(streams.tail());
 }
 
 void Context::finish_unwatched() {
@@ -98,7 +98,7 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   launch.budget = instructions_left_;
   checking.before_kernel(kernel.name);
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
-  checking.after_kernel(launch_stack);
+  checking.after_kernel({kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()});
   mutator.after_kernel(outcome);
   instructions_left_ -= std::min(instructions_left_, outcome.warp_instructions);
   record.count_instructions(outcome.warp_instructions);
@@ -114,6 +114,8 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   if (outcome.ending == emulator::Ending::assertion_failed) device_assertions_ = outcome.detail;
   sticky_error_ = code;
   queue_.abandon();
+  // No wait can succeed any more.
+  streams.order_new_work_after(streams.tail());
 }
 
 void Context::flush_device_prints() {
@@ -129,7 +131,9 @@ std::uint32_t Context::room_for_quiet_launches() const {
 
 void Context::reset() {
   trace.wait_until(streams.tail().time);
+  streams.order_new_work_after(streams.tail());
   finish_unwatched();
+  if (device_) checking.before_reset(memory());
   if (device_) device_->reset();
   streams.clear();
   registry.forget_launches();
@@ -155,9 +159,9 @@ void Context::note_exit(int status, bool is_early) {
 void Context::look_back(bool guest_succeeded) {
   // `_exit` says no goodbye, and is otherwise like `exit`.
   if (!exit_ && guest_succeeded) exit_ = {.is_early = true};
-  if (!exit_ || !device_ || !checking.is_on()) return;
-  queue_.run_all();
-  if (sticky_error_ == cudaSuccess) checking.report_leaks(memory(), *exit_);
+  if (!device_ || !checking.is_on()) return;
+  checking.look_back(exit_, [this] { queue_.run_all(); });
+  if (exit_ && sticky_error_ == cudaSuccess) checking.report_leaks(memory(), *exit_);
 }
 
 }  // namespace cugrade::device

@@ -93,6 +93,7 @@ class Server {
     origin_ = std::move(message.origin);
     Done done = std::visit([this](const auto& body) { return this->answer(body); }, message.body);
     done.host_sees_work = context_.host_sees_device_work();
+    done.has_unawaited_work = done.host_sees_work && context_.streams.has_unawaited_work();
     if (message.wants_reply) context_.guest.send(done);
   }
 
@@ -123,6 +124,7 @@ class Server {
     Step step(context_.trace, protocol::EventKind::call, origin_, call_class);
     step.spend(nominal::call);
     ApiCall call{context_, step, origin_.stack};
+    call.host_objects = request.host_objects;
     cudaError_t error = attempt(request, call);
     if (error == cudaSuccess && step.must_fail())
       error = context_.experiment.fails_unusually ? cudaErrorECCUncorrectable : injected_error(*call_class);
@@ -164,6 +166,11 @@ class Server {
 
   Done answer(const protocol::RunUnwatched& /*request*/) {
     context_.run_unwatched();
+    return {};
+  }
+
+  Done answer(const protocol::HostDeed& deed) {
+    context_.checking.note_host_deed(deed, context_.memory(), context_.streams);
     return {};
   }
 

@@ -72,8 +72,17 @@ class Streams {
 
   /// Where the next work in `stream` will stand.
   emulator::StreamPlace next_place_in(const Stream& stream) const;
-  /// All work that is issued from now on comes after `milestone`, in whichever stream.
-  void order_new_work_after(const Milestone& milestone) { settled_.move_past(milestone); }
+  /// The program has waited for `milestone`. All that the host does from now on comes after it, and so does
+  /// new work in whichever stream.
+  void order_new_work_after(const Milestone& milestone) {
+    awaited_.move_past(milestone);
+    assume_order_after(milestone);
+  }
+  /// The host may have learnt of `milestone` in a way that the device cannot see.
+  void assume_order_after(const Milestone& milestone) { settled_.move_past(milestone); }
+  const emulator::StreamProgress& awaited() const { return awaited_.progress; }
+  const emulator::StreamProgress& assumed_over() const { return settled_.progress; }
+  bool has_unawaited_work() const { return awaited_.progress != all_work_.progress; }
   /// As cudaStreamWaitEvent. Like any call in the default stream, it is a barrier for the blocking ones.
   void hold(Stream& stream, Milestone until = {});
   bool has_made_a_stream() const { return streams_made_ > 0; }
@@ -98,6 +107,7 @@ class Streams {
   std::map<Handle, Event> events_;
   Milestone blocking_work_;
   Milestone all_work_;
+  Milestone awaited_;
   Milestone settled_;
   /// By direction.
   std::array<Time, 2> bus_free_at_{};

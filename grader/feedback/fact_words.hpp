@@ -5,6 +5,7 @@
 #include <string>
 
 #include "protocol/facts.hpp"
+#include "protocol/host_facts.hpp"
 
 namespace cugrade::feedback {
 
@@ -49,6 +50,18 @@ Words words_for(const fact::Race& what, const protocol::Fact& fact);
 Words words_for(const fact::MissedBarrier& what, const protocol::Fact& fact);
 Words words_for(const fact::MaskOmitsCaller& what, const protocol::Fact& fact);
 Words words_for(const fact::StreamRace& what, const protocol::Fact& fact);
+
+// host_facts.cpp
+Words words_for(const fact::MissingWait& what, const protocol::Fact& fact);
+Words words_for(const fact::LostOutput& what, const protocol::Fact& fact);
+Words words_for(const fact::LateUpload& what, const protocol::Fact& fact);
+Words words_for(const fact::HostOverrun& what, const protocol::Fact& fact);
+Words words_for(const fact::OverlappingCopy& what, const protocol::Fact& fact);
+Words words_for(const fact::ElementsForBytes& what, const protocol::Fact& fact);
+Words words_for(const fact::FillValue& what, const protocol::Fact& fact);
+Words words_for(const fact::FreedByHost& what, const protocol::Fact& fact);
+Words words_for(const fact::AssignedSymbol& what, const protocol::Fact& fact);
+Words words_for(const fact::UnwrittenResult& what, const protocol::Fact& fact);
 
 // library_calls.cpp
 Words words_for(const fact::LibraryAccess& what, const protocol::Fact& fact);

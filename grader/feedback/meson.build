@@ -13,6 +13,7 @@ feedback_dep = declare_dependency(
       'error_handling.cpp',
       'facts.cpp',
       'hidden_tests.cpp',
+      'host_facts.cpp',
       'library_calls.cpp',
       'notes.cpp',
       'refused_calls.cpp',

@@ -61,6 +61,24 @@ enum class Luck : std::uint8_t {
 /// With `marks_host_memory`, every byte of a new host allocation.
 constexpr std::uint8_t untouched_host_byte = 0x5a;
 
+/// Puts other bytes where a suspicion says that the program has wrong ones. If the program then behaves
+/// differently, it used them.
+struct Variation {
+  enum class Way : std::uint8_t {
+    /// What the program most likely meant to have there.
+    intended,
+    /// Every bit set: NaN, or -1.
+    ones,
+    last = ones
+  };
+
+  /// The suspected allocation, copy or memset.
+  HostStack site;
+  Way way = Way::intended;
+
+  static auto members(auto& self) { return std::tie(self.site, self.way); }
+};
+
 struct Experiment {
   /// Decides the garbage in fresh memory and, when tracing, the program's entropy.
   std::uint64_t seed = 0;
@@ -91,12 +109,14 @@ struct Experiment {
   std::vector<SiteId> skipped_launches;
   /// Lets a traced run tell the phase `first_touch`.
   bool marks_host_memory = false;
+  /// Needs `check_safety`.
+  std::optional<Variation> variation;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
-                    self.fails_unusually, self.skipped_launches, self.marks_host_memory);
+                    self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation);
   }
 };
 
@@ -187,11 +207,13 @@ struct RuntimeReport {
   /// Under a MutationPlan: the launches, and a digest of all that the device gave the host.
   std::vector<SurveyedLaunch> survey;
   std::string output_digest;
+  /// Facts that are faults only if the grader can confirm them. A doubtful one is worth a note even if not.
+  std::vector<Fact> suspicions;
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
                     self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels,
-                    self.survey, self.output_digest);
+                    self.survey, self.output_digest, self.suspicions);
   }
 };
 

@@ -73,8 +73,10 @@ struct OverlappingCopy {
 struct ElementsForBytes {
   std::uint64_t count = 0;
   std::uint64_t element_size = 0;
+  /// Of a download.
+  HostObject destination;
 
-  static auto members(auto& self) { return std::tie(self.count, self.element_size); }
+  static auto members(auto& self) { return std::tie(self.count, self.element_size, self.destination); }
 };
 
 struct FillValue {

@@ -13,6 +13,8 @@ ToDevice decode_for_device(std::string_view bytes) {
   std::optional<ToDevice> message = from_wire<ToDevice>(bytes);
   if (!message || message->origin.name.size() > longest_name || message->origin.stack.size() > deepest_stack)
     throw Breach("a message is malformed");
+  const auto* deed = std::get_if<HostDeed>(&message->body);
+  if (deed != nullptr && deed->stack.size() > deepest_stack) throw Breach("a message is malformed");
   return std::move(*message);
 }
 

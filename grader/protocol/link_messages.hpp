@@ -107,8 +107,12 @@ struct HostDeed {
   std::uint64_t size = 1;
   /// Not the origin's, as it is no step of a trace.
   HostStack stack;
+  /// Of an assignment, as the PTX spells it.
+  std::string variable;
 
-  static auto members(auto& self) { return std::tie(self.kind, self.address, self.size, self.stack); }
+  static auto members(auto& self) {
+    return std::tie(self.kind, self.address, self.size, self.stack, self.variable);
+  }
 };
 
 /// The program's own exit handlers have run.
@@ -281,9 +285,11 @@ struct Share {
   std::uint64_t offset = 0;
   /// The pages are the program's own, so their content moves along.
   bool keeps_content = false;
+  /// They hold none of the program's other data, so the guest can close them to see who comes.
+  bool is_exclusive = false;
 
   static auto members(auto& self) {
-    return std::tie(self.address, self.size, self.offset, self.keeps_content);
+    return std::tie(self.address, self.size, self.offset, self.keeps_content, self.is_exclusive);
   }
 };
 

@@ -150,7 +150,7 @@ void read_file_lists(Fields& fields, Assignment& assignment) {
 }  // namespace
 
 bool Assignment::is_advisory(FindingKind kind) const {
-  return std::find(advisory.begin(), advisory.end(), kind) != advisory.end();
+  return std::ranges::any_of(advisory, [&](FindingKind listed) { return covers(listed, kind); });
 }
 
 Assignment read_rubric(const Field& document) {

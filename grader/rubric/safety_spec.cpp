@@ -8,7 +8,16 @@ std::vector<FindingKind> safety_kinds() {
   return {FindingKind::out_of_bounds,      FindingKind::misaligned,
           FindingKind::use_after_free,     FindingKind::host_pointer,
           FindingKind::uninitialized_read, FindingKind::race,
-          FindingKind::barrier_divergence, FindingKind::leak};
+          FindingKind::barrier_divergence, FindingKind::leak,
+          FindingKind::missing_wait,       FindingKind::wrong_free,
+          FindingKind::overlapping_copy,   FindingKind::memset_value};
+}
+
+bool covers(FindingKind listed, FindingKind found) {
+  using enum FindingKind;
+  if (found == missing_wait || found == overlapping_copy) return listed == found || listed == race;
+  if (found == wrong_free) return listed == found || listed == host_pointer || listed == leak;
+  return listed == found || (found == memset_value && listed == uninitialized_read);
 }
 
 Workload read_workload(Fields& fields) {
@@ -34,7 +43,12 @@ SafetySpec read_safety_spec(Fields& fields) {
   names.reserve(kinds.size());
   for (const FindingKind kind : kinds) names.push_back(name_of(kind));
   spec.kinds.clear();
-  for (const Field& item : chosen->items()) spec.kinds.push_back(kinds[item.choice(names)]);
+  for (const Field& item : chosen->items()) {
+    const FindingKind listed = kinds[item.choice(names)];
+    for (const FindingKind kind : kinds) {
+      if (covers(listed, kind)) spec.kinds.push_back(kind);
+    }
+  }
   if (spec.kinds.empty()) chosen->reject("'kinds' must name at least one kind of finding");
   return spec;
 }

@@ -23,6 +23,9 @@ struct Workload {
 /// Every kind of fault that the checkers find.
 std::vector<FindingKind> safety_kinds();
 
+/// Whether a rubric that lists one kind means the other too, as a missing wait is a race.
+bool covers(FindingKind listed, FindingKind found);
+
 struct SafetySpec {
   Workload workload;
   /// One finding of any of these costs all the points.

@@ -38,6 +38,10 @@ enum class FindingKind {
   submission,
   suspicious,
   compiler_warning,
+  missing_wait,
+  wrong_free,
+  overlapping_copy,
+  memset_value,
 };
 
 inline Names names_of(FindingKind /*tag*/) {
@@ -69,7 +73,11 @@ inline Names names_of(FindingKind /*tag*/) {
                                                "no-kernel",
                                                "submission",
                                                "suspicious",
-                                               "compiler-warning"};
+                                               "compiler-warning",
+                                               "missing-wait",
+                                               "wrong-free",
+                                               "overlapping-copy",
+                                               "memset-value"};
   return names;
 }
 

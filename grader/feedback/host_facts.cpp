@@ -1,0 +1,144 @@
+// The words for what host code does wrong with the device's memory, and with its own in a copy.
+
+#include <fmt/core.h>
+
+#include "feedback/fact_words.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::feedback {
+namespace {
+
+using protocol::Fact;
+
+constexpr const char* storage_names[] = {"device", "managed", "pinned", "registered"};
+constexpr const char* freeing_functions[] = {"cudaFree", "cudaFree", "cudaFreeHost", "cudaHostUnregister"};
+
+/// " at line 12", or nothing if the line is unknown.
+std::string at_line(const SourceLine& place, const Fact& fact) {
+  if (place.line == 0) return "";
+  return place.file == fact.where.file ? fmt::format(" at line {}", place.line)
+                                       : fmt::format(" at {}:{}", place.file, place.line);
+}
+
+/// "the managed memory allocated at line 9".
+std::string memory_name(fact::Storage storage, const Fact& fact) {
+  const std::string place = at_line(fact.allocated_at, fact);
+  const bool says_where = !place.empty() && storage != fact::Storage::registered;
+  return fmt::format("the {} memory{}", row_for(storage, storage_names),
+                     says_where ? " allocated" + place : "");
+}
+
+/// "the kernel scale at line 12".
+std::string other_work(const Fact& fact) {
+  return (fact.kernel.empty() ? "the call" : "the kernel " + fact.kernel) + at_line(fact.earlier_at, fact);
+}
+
+Words with_other_line(Words words, const Fact& fact) {
+  if (fact.earlier_at.line != 0 && fact.earlier_at != fact.where) words.related = {fact.earlier_at};
+  return words;
+}
+
+}  // namespace
+
+Words words_for(const fact::MissingWait& what, const Fact& fact) {
+  constexpr const char* deeds[] = {"The host reads", "The host writes to", "This frees"};
+  constexpr const char* hints[] = {
+      "A launch or an Async call returns before its work is done. Call cudaDeviceSynchronize(), or wait for "
+      "that work's stream or event, before the host reads the result.",
+      "A launch or an Async call returns before its work is done. Wait for that work's stream or event "
+      "before the host changes the memory, or fill a second buffer meanwhile.",
+      "Free the memory in the stream that used it last, or make the freeing stream wait for an event that is "
+      "recorded after that work."};
+  const std::string memory = what.variable.empty() ? memory_name(what.storage, fact)
+                                                   : fmt::format("the managed variable '{}'", what.variable);
+  return with_other_line(
+      {fmt::format("{} {}, but nothing has waited for {}, which {} it.", row_for(what.deed, deeds), memory,
+                   other_work(fact), what.work_writes ? "writes" : "reads"),
+       row_for(what.deed, hints)},
+      fact);
+}
+
+Words words_for(const fact::LostOutput& /*what*/, const Fact& fact) {
+  return {fmt::format("The program ends without waiting for the kernel {}, so what it prints is lost.",
+                      fact.kernel),
+          "A launch returns at once. Call cudaDeviceSynchronize() after it."};
+}
+
+Words words_for(const fact::LateUpload& /*what*/, const Fact& fact) {
+  return with_other_line(
+      {fmt::format("This copy can return before its data has reached the device, and {} uses that memory in "
+                   "a non-blocking stream. Nothing orders the two.",
+                   other_work(fact)),
+       "A cudaMemcpy from ordinary host memory only waits until the data is on its way. Use cudaMemcpyAsync "
+       "in the same stream, or call cudaDeviceSynchronize() after the copy."},
+      fact);
+}
+
+Words words_for(const fact::HostOverrun& what, const Fact& /*fact*/) {
+  constexpr const char* homes[] = {"a block from malloc, new or a vector", "an array of the caller's",
+                                   "the local variable", "the static variable"};
+  const fact::HostObject& object = what.object;
+  return {fmt::format(
+              "This copy {} {} on the host{}, but its {} is {}{} of {}.",
+              what.operand == fact::Operand::source ? "reads" : "writes", counted(what.bytes, "byte"),
+              object.offset == 0 ? "" : fmt::format(" from offset {}", object.offset),
+              what.operand == fact::Operand::source ? "source" : "destination", row_for(object.home, homes),
+              what.variable.empty() ? "" : fmt::format(" '{}'", what.variable), counted(object.size, "byte")),
+          "Copy no more than the host's array holds, even if the device's is larger. Pass a pointer to the "
+          "elements: not the pointer's own address, nor a vector's."};
+}
+
+Words words_for(const fact::OverlappingCopy& what, const Fact& /*fact*/) {
+  return {fmt::format("This copies {} to a place only {} away, so its source and destination overlap.",
+                      counted(what.bytes, "byte"), counted(what.distance, "byte")),
+          "A copy moves its bytes in any order, so the result is undefined. Go through a second buffer."};
+}
+
+Words words_for(const fact::ElementsForBytes& what, const Fact& /*fact*/) {
+  return {fmt::format("This call covers {0} bytes, but its buffer has {0} elements of {1} bytes each. The "
+                      "rest is left out, and used later.",
+                      what.count, what.element_size),
+          "Sizes are in bytes: multiply the count by sizeof(element)."};
+}
+
+Words words_for(const fact::FillValue& what, const Fact& /*fact*/) {
+  const unsigned byte = static_cast<std::uint8_t>(what.value);
+  return {fmt::format("cudaMemset sets bytes, so this stores {:#010x} in every 4 bytes, and not {}.",
+                      byte * 0x01010101U, what.value),
+          "Fill an array of int or float with a kernel, or copy the values from the host. cudaMemset suits "
+          "only a value whose bytes are all alike, such as 0."};
+}
+
+Words words_for(const fact::FreedByHost& what, const Fact& fact) {
+  return {fmt::format("This gives {} to free or delete.", memory_name(what.storage, fact)),
+          fmt::format("Only {} can release it.", row_for(what.storage, freeing_functions))};
+}
+
+Words words_for(const fact::AssignedSymbol& what, const Fact& fact) {
+  return {fmt::format("Host code writes to the {} variable '{}', but that changes only a stand-in on the "
+                      "host: the kernel {} still reads the old value.",
+                      what.is_constant ? "__constant__" : "__device__", what.name, fact.kernel),
+          "Set the variable with cudaMemcpyToSymbol, and read it with cudaMemcpyFromSymbol."};
+}
+
+Words words_for(const fact::UnwrittenResult& what, const Fact& fact) {
+  const char* const use = fact.is_doubtful ? "" : " The program's result depends on them.";
+  if (what.threads != 0) {
+    return {fmt::format("This launch of {} has {} for {}, so the last {} are never written.{}", fact.kernel,
+                        counted(what.threads, "thread"), counted(what.elements, "element"),
+                        what.elements - what.threads, use),
+            "Round the number of blocks up, as (n + threads - 1) / threads, and compare the index with n in "
+            "the kernel."};
+  }
+  const bool is_copied = what.storage == fact::Storage::device;
+  return {
+      fmt::format("Nothing has written {} of the {} bytes of {}, the first at offset {}.{}", what.bytes,
+                  what.size,
+                  is_copied ? "the buffer that this copies back"
+                            : fmt::format("{} memory allocated here", row_for(what.storage, storage_names)),
+                  what.first, use),
+      "New memory holds garbage. Check that the grid and the kernel's bounds cover every element, and "
+      "that the kernel was given this pointer."};
+}
+
+}  // namespace cugrade::feedback
