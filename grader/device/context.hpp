@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "device/arguments.hpp"
@@ -43,6 +44,8 @@ class Context {
   Streams streams{trace};
   Arguments arguments;
   DeviceSettings settings;
+  /// The libraries' functions whose kernels have been loaded.
+  std::set<std::string> warm_library_functions;
 
   /// The first step to get here pays for creating the context.
   void start(Step& step);
@@ -70,6 +73,18 @@ class Context {
   /// For queued work. A fault becomes the sticky error, or is thrown as Stopped.
   void run_kernel(const RegisteredKernel& kernel, emulator::Launch launch,
                   const protocol::HostStack& launch_stack);
+  /// For queued work of another kind. False if the budget has not that many left.
+  bool take_instructions(std::uint64_t count) {
+    if (count > instructions_left_) return false;
+    instructions_left_ -= count;
+    record.count_instructions(count);
+    return true;
+  }
+  /// The running work has faulted, and nothing more runs.
+  void fault_with(cudaError_t error) {
+    sticky_error_ = error;
+    queue_.abandon();
+  }
   void flush_device_prints();
 
   /// How many launches could be queued with nothing to tell the guest.
