@@ -21,6 +21,15 @@ toolkit_errors = static_library(
   override_options: ['optimization=0', 'unity=off'],
 )
 
+device_runtime = embed.process(
+  custom_target(
+    'device_runtime',
+    input: 'device_runtime.cu',
+    output: 'device_runtime.ptx',
+    command: [nvcc, '-ccbin', host_compiler.full_path(), '-ptx', '-rdc=true', '-arch=compute_75', '@INPUT@', '-o', '@OUTPUT@'],
+  ),
+)
+
 device_deps = [checkers_dep, cuda_headers_dep]
 device_dep = declare_dependency(
   dependencies: device_deps,
@@ -30,6 +39,8 @@ device_dep = declare_dependency(
       'copy_api.cpp',
       'device_api.cpp',
       'kernel_api.cpp',
+      'launch_limits.cpp',
+      'nested_launches.cpp',
       'memory_api.cpp',
       'stream_api.cpp',
       'transfer.cpp',
@@ -50,6 +61,7 @@ device_dep = declare_dependency(
       'trace.cpp',
       'work_queue.cpp',
     ],
+    device_runtime,
     dependencies: device_deps,
     link_with: toolkit_errors,
   ),

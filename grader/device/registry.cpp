@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "device/end_call.hpp"
+#include "device_runtime.ptx.hpp"
+#include "emulator/ptx/join.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::device {
@@ -30,8 +32,10 @@ const emulator::Allocation& variable_in(const emulator::Module& module, const st
 }  // namespace
 
 void Registry::add(const protocol::AddBinary& source) {
-  if (!binaries_.try_emplace(source.binary, Binary{source}).second)
+  std::vector<protocol::AddBinary>& sources = binaries_[source.binary].sources;
+  if (!sources.empty() && source.form != protocol::AddBinary::Form::separately_compiled)
     throw protocol::Breach("device code is registered twice");
+  sources.push_back(source);
 }
 
 Binary& Registry::binary(protocol::Handle handle) {
@@ -56,12 +60,20 @@ void Registry::add(const protocol::AddSymbol& symbol) {
 
 std::string Registry::ptx_of(const protocol::AddBinary& source) {
   using Form = protocol::AddBinary::Form;
-  if (source.form == Form::separately_compiled) throw Unsupported{Unsupported::Thing::separate_compilation};
   if (source.form == Form::machine_code) throw Unsupported{Unsupported::Thing::machine_code};
-  if (source.form != Form::ptx) throw Unsupported{Unsupported::Thing::code_format};
+  if (source.form == Form::unknown) throw Unsupported{Unsupported::Thing::code_format};
   std::string text = guest_.read_text(source.text, source.size);
   text.resize(std::min(text.size(), text.find('\0')));
   return text;
+}
+
+std::string Registry::ptx_of(const Binary& binary) {
+  if (binary.sources.front().form != protocol::AddBinary::Form::separately_compiled)
+    return ptx_of(binary.sources.front());
+  std::vector<std::string> files;
+  for (const protocol::AddBinary& source : binary.sources) files.push_back(ptx_of(source));
+  files.push_back(replaced(std::string(embedded::device_runtime_ptx), "CDP_", "__cudaCDP2"));
+  return emulator::joined(files);
 }
 
 RegisteredKernel* Registry::find_kernel(protocol::Handle stub) {
@@ -71,7 +83,7 @@ RegisteredKernel* Registry::find_kernel(protocol::Handle stub) {
 
 emulator::Module& Registry::load(Binary& binary, emulator::Device& device) {
   if (binary.module != nullptr) return *binary.module;
-  binary.module = &device.load(mutator_.edited(ptx_of(binary.source)));
+  binary.module = &device.load(mutator_.edited(ptx_of(binary)));
   for (const auto& [pointer, name] : binary.managed_variables) {
     guest_.write_pointer(pointer, variable_in(*binary.module, name).address);
   }
@@ -85,6 +97,18 @@ RegisteredKernel& Registry::kernel(protocol::Handle stub, emulator::Device& devi
   if (kernel->code == nullptr) kernel->code = load(*kernel->binary, device).kernel(kernel->mangled_name);
   require(kernel->code != nullptr, Reason::unknown_kernel, cudaErrorInvalidDeviceFunction);
   return *kernel;
+}
+
+// The host registers every kernel, also one that only other kernels launch.
+RegisteredKernel* Registry::kernel_at(emulator::Address function, Binary& binary) {
+  if (const auto known = by_function_.find(function); known != by_function_.end()) return known->second;
+  const emulator::Kernel* code = binary.module->kernel_at(function);
+  for (auto& [stub, kernel] : kernels_) {
+    if (code == nullptr || kernel.binary != &binary || kernel.mangled_name != code->name) continue;
+    kernel.code = code;
+    return by_function_[function] = &kernel;
+  }
+  return nullptr;
 }
 
 const emulator::Allocation& Registry::variable(protocol::Address shadow, emulator::Device& device) {

@@ -14,9 +14,9 @@
 
 namespace cugrade::device {
 
-/// The device code of one source file.
+/// The device code of one source file, or of all those that were compiled separately (-rdc).
 struct Binary {
-  protocol::AddBinary source;
+  std::vector<protocol::AddBinary> sources;
   /// Null until something in it is used.
   emulator::Module* module = nullptr;
   /// The host reaches a __managed__ variable through a pointer that loading sets.
@@ -54,17 +54,22 @@ class Registry {
   RegisteredKernel& kernel(protocol::Handle stub, emulator::Device& device);
   const emulator::Allocation& variable(protocol::Address shadow, emulator::Device& device);
 
+  /// For a launch from a kernel of the same binary. Null if `function` is no kernel's address there.
+  RegisteredKernel* kernel_at(emulator::Address function, Binary& binary);
+
   /// A new context has launched nothing.
   void forget_launches();
 
  private:
   std::string ptx_of(const protocol::AddBinary& source);
+  std::string ptx_of(const Binary& binary);
 
   Guest& guest_;
   Mutator& mutator_;
   std::map<protocol::Handle, Binary> binaries_;
   /// An entry never changes its code, since queued work refers to it.
   std::unordered_map<protocol::Handle, RegisteredKernel> kernels_;
+  std::unordered_map<emulator::Address, RegisteredKernel*> by_function_;
   std::unordered_map<protocol::Address, std::pair<Binary*, std::string>> variables_;
 };
 

@@ -81,6 +81,7 @@ Outcome Device::launch(const Kernel& kernel, const Launch& launch) {
   state_->cycles += outcome.warp_instructions;
   outcome.printed.erase(0, outcome.printed.size() - std::min(outcome.printed.size(), limits_.printf_bytes));
   for (Observer* observer : observers_) observer->launch_ended(outcome);
+  if (launch.services != nullptr) launch.services->launch_ended(outcome);
   if (run.grid_workspace != 0) memory_.free(run.grid_workspace);
   return std::move(outcome);
 }

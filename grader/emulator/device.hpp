@@ -45,6 +45,9 @@ struct Kernel {
   std::size_t static_shared_bytes = 0;
   std::size_t local_bytes = 0;
   std::size_t constant_bytes = 0;
+  /// For each thread on a card. With no word from ptxas, the registers are too few to limit anything.
+  std::uint32_t registers = 32;
+  std::size_t stack_bytes = 0;
   /// Lowered by __launch_bounds__.
   std::uint32_t max_threads_per_block = 1024;
   /// The virtual architecture: 75 for compute_75.
@@ -66,6 +69,8 @@ class Module {
 
   /// Null if there is no such kernel. Throws PtxError.
   virtual const Kernel* kernel(std::string_view name) = 0;
+  /// The same, for a function pointer of the device's.
+  virtual const Kernel* kernel_at(Address address) = 0;
   virtual std::vector<std::string> kernel_names() const = 0;
   /// A __device__, __constant__ or __managed__ variable; null if there is none.
   virtual const Allocation* variable(std::string_view name) const = 0;
@@ -103,6 +108,7 @@ struct DeviceOptions {
 /// What cudaDeviceSetLimit sets.
 struct DeviceLimits {
   std::size_t heap_bytes = 8 << 20;
+  std::size_t stack_bytes = 1024;
   /// A launch keeps the last so many bytes that it prints.
   std::size_t printf_bytes = 8 << 20;
 };

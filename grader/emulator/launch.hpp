@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "emulator/memory.hpp"
 #include "score/source_line.hpp"
@@ -26,6 +29,28 @@ struct Dim3 {
 
 enum class Space : std::uint8_t { global, shared, local, constant, parameter, generic };
 
+/// One thread's call of an external function whose name begins with `cugrade_`.
+struct ServiceCall {
+  /// The rest of that name.
+  std::string_view name;
+  std::array<std::uint64_t, 8> arguments{};
+  /// Differs for each thread of the launch.
+  std::uint64_t thread = 0;
+  SourceLine where;
+};
+
+struct Outcome;
+
+/// What a kernel can ask of the runtime.
+class KernelServices {
+ public:
+  virtual ~KernelServices() = default;
+
+  /// Empty if there is no such service. It may allocate and free memory.
+  virtual std::optional<std::uint64_t> serve(const ServiceCall& call) = 0;
+  virtual void launch_ended(const Outcome& outcome) = 0;
+};
+
 /// The caller checks the shape against a card's limits; a block has 1 to 1024 threads.
 struct Launch {
   Dim3 grid;
@@ -37,6 +62,7 @@ struct Launch {
   std::uint64_t budget = std::numeric_limits<std::uint64_t>::max();
   /// Lets the kernel call cooperative groups' grid.sync().
   bool cooperative = false;
+  KernelServices* services = nullptr;
 };
 
 enum class Ending : std::uint8_t {

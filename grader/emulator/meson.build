@@ -22,6 +22,7 @@ emulator_dep = declare_dependency(
       'module.cpp',
       'ptx/lexer.cpp',
       'ptx/outline.cpp',
+      'ptx/join.cpp',
       'decode/block_order.cpp',
       'decode/linker.cpp',
       'decode/registers.cpp',

@@ -74,10 +74,19 @@ const Kernel* LoadedModule::kernel(std::string_view name) {
     return nullptr;
   auto decoded = std::make_unique<Decoded>();
   Linker(*this, decoded->kernel, decoded->program).link(found->second);
+  if (found->second.registers > 0) decoded->kernel.registers = found->second.registers;
+  decoded->kernel.stack_bytes = found->second.stack_bytes.value_or(decoded->kernel.local_bytes);
   for (const auto& [variable_name, allocation] : allocations_) {
     if (allocation->kind == MemoryKind::constant) decoded->kernel.constant_bytes += allocation->size;
   }
   return &kernels_.emplace(found->first, std::move(decoded)).first->second->kernel;
+}
+
+const Kernel* LoadedModule::kernel_at(Address address) {
+  for (const auto& [name, function] : outline_.functions) {
+    if (function.is_kernel && address_of(name) == address) return kernel(name);
+  }
+  return nullptr;
 }
 
 std::vector<std::string> LoadedModule::kernel_names() const {

@@ -17,6 +17,7 @@ class LoadedModule : public Module {
   LoadedModule(std::string ptx, std::size_t number, Memory& memory, VectorLevel vector_level);
 
   const Kernel* kernel(std::string_view name) override;
+  const Kernel* kernel_at(Address address) override;
   std::vector<std::string> kernel_names() const override;
   const Allocation* variable(std::string_view name) const override;
 

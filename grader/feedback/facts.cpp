@@ -55,7 +55,6 @@ constexpr const char* unsupported_things[] = {
     "{}, which {} uses",
     "this program's PTX ({})",
     "a cooperative launch of more than {} blocks",
-    "separately compiled device code (-rdc)",
     "a program built without plain PTX (nvcc --no-compress keeps it)",
     "this compiler's format of device code",
 };

@@ -37,6 +37,12 @@ constexpr ReasonWords reason_words[] = {
      "Launch smaller blocks, or raise the bound."},
     {Reason::too_much_shared_memory, "{0} bytes of dynamic shared memory; the limit is {1}",
      "The third launch parameter is the bytes for one block, not for the whole grid."},
+    {Reason::too_many_registers,
+     "{0} threads per block need {1} registers each; there are enough for {2} threads",
+     "Launch smaller blocks, keep fewer values in each thread, or give the kernel "
+     "__launch_bounds__(threads)."},
+    {Reason::too_much_local_memory, "each thread has {0} bytes of local variables; the limit is 512 KB",
+     "Give large arrays to the kernel from cudaMalloc."},
     {Reason::too_many_to_cooperate, "no card holds {0} blocks at once",
      "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and let threads loop."},
     {Reason::null_arguments, "the list of arguments is a null pointer"},

@@ -20,6 +20,8 @@ enum class Reason : std::uint8_t {
   too_many_threads,
   beyond_launch_bounds,
   too_much_shared_memory,
+  too_many_registers,
+  too_much_local_memory,
   too_many_to_cooperate,
   null_arguments,
   no_threads,

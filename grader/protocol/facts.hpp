@@ -302,7 +302,6 @@ struct Unsupported {
     instruction,
     ptx,
     cooperative_blocks,
-    separate_compilation,
     machine_code,
     code_format,
     last = code_format

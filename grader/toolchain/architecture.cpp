@@ -15,6 +15,7 @@ namespace cugrade::toolchain {
 namespace {
 
 constexpr int usual_architecture = 80;
+constexpr int oldest_emulated = 70;
 constexpr int newest_emulated = 90;
 
 int default_of_plain_nvcc() { return toolkit().major >= 13 ? 75 : 52; }
@@ -90,11 +91,23 @@ Architecture architecture_for(const Card& card, const Architecture& emulated,
   return newest_where(named_in(asked), runs).value_or(runs(emulated) ? emulated : Architecture{capability});
 }
 
+int capability_to_emulate(const Architecture& emulated, const std::vector<std::string>& asked) {
+  int newest = 0;
+  for (const std::string& text : asked) {
+    if (const int number = std::atoi(text.c_str()); number <= emulated.number)
+      newest = std::max(newest, number);
+  }
+  // An older number comes from an old Makefile, and says nothing of the course's cards.
+  return newest >= oldest_emulated ? newest : std::max(emulated.number, newest_emulated);
+}
+
 std::vector<std::string> gencode_options(const Targets& targets) {
-  // With no card ptxas still runs, for the errors that only it finds. The driver itself compiles the PTX for
-  // a card that is newer than the toolkit.
+  // With no card ptxas still runs, to count registers and for the errors that only it finds. The driver
+  // itself compiles the PTX for a card that is newer than the toolkit.
   const std::string emulated = targets.emulated.name();
-  std::string machine = emulated;
+  std::string machine = targets.emulated_capability > targets.emulated.number
+                            ? std::to_string(targets.emulated_capability)
+                            : emulated;
   std::vector<std::string> options;
   if (targets.card && is_known(targets.card->compute_capability)) {
     const std::string card = Architecture{targets.card->compute_capability, targets.for_card.suffix}.name();

@@ -34,8 +34,12 @@ std::vector<Architecture> architectures_to_try(const std::vector<std::string>& a
 Architecture architecture_for(const Card& card, const Architecture& emulated,
                               const std::vector<std::string>& asked);
 
+/// The compute capability of the emulated device: the one that the flags name, or else 9.0.
+int capability_to_emulate(const Architecture& emulated, const std::vector<std::string>& asked);
+
 struct Targets {
   Architecture emulated;
+  int emulated_capability = 0;
   /// Both or neither.
   std::optional<Card> card;
   Architecture for_card;

@@ -24,6 +24,7 @@
 #include "toolchain/flags.hpp"
 #include "toolchain/nvcc_steps.hpp"
 #include "toolchain/ptx_places.hpp"
+#include "toolchain/resource_usage.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace cugrade::toolchain {
@@ -33,17 +34,19 @@ using Words = std::vector<std::string>;
 
 // Tests call the student's functions by their addresses, and findings name lines by return addresses. So at
 // any level of optimisation each function stays whole and in one place, and each call keeps a frame of its
-// own. Stack probes make an oversized array fault at the stack's end, where the sandbox can name it.
+// own. Stack probes make an oversized array fault at the stack's end, where the sandbox can name it. No
+// temporary shares a variable's place, as a copy is checked against the size of the variable there.
 constexpr const char* host_options =
     "-Xcompiler=-fPIC,-pipe,-g2,-fstack-clash-protection,-fvisibility=default,-fno-inline-functions,"
     "-fno-inline-small-functions,-fno-inline-functions-called-once,-fno-partial-inlining,-fno-ipa-cp,"
     "-fno-ipa-sra,-fno-ipa-icf,-fno-reorder-blocks-and-partition,-fno-optimize-sibling-calls,"
-    "-fno-crossjumping,-fno-tree-tail-merge";
+    "-fno-crossjumping,-fno-tree-tail-merge,-fstack-reuse=named_vars";
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 Words common_options(const CompileRequest& request, const Flags& flags) {
   Words words = {toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-w", "-lineinfo", "-no-compress",
+                 "-Xptxas=--verbose",
                  // Not -I: a student's own math.h must not stand in for the system's.
                  "-Xcompiler=-idirafter,.", fmt::format("-Xcompiler=-O{}", request.host_optimization)};
   append(words, flags.for_every_step());
@@ -157,7 +160,10 @@ class BuildJob {
     write_files(ptx_file.parent_path(), {{ptx_file.filename(), ptx}});
     sandbox::Outcome from_ptx = run_steps(device.from_ptx, steps);
     from_ptx.seconds += to_ptx.seconds;
-    if (!from_ptx.succeeded()) from_ptx.output = with_source_places(from_ptx.output, ptx);
+    write_files(
+        ptx_file.parent_path(),
+        {{ptx_file.filename(), ptx + notes_for_the_device(from_ptx.output, targets_.emulated_capability)}});
+    from_ptx.output = with_source_places(without_resource_usage(from_ptx.output), ptx);
     return from_ptx;
   }
 

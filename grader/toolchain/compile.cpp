@@ -60,8 +60,9 @@ bool is_compile_error(const sandbox::Outcome& outcome, const FileSet& files) {
 
 /// Throws StepFailed.
 FileSet build_for(const CompileRequest& request, const Architecture& emulated, const Flags& flags) {
+  const int capability = capability_to_emulate(emulated, flags.architectures);
   if (request.card) {
-    const Targets targets{emulated, request.card,
+    const Targets targets{emulated, capability, request.card,
                           architecture_for(*request.card, emulated, flags.architectures)};
     try {
       if (targets.for_card.runs_on(request.card->compute_capability))
@@ -70,7 +71,7 @@ FileSet build_for(const CompileRequest& request, const Architecture& emulated, c
       if (failure.stage != Stage::card_alone || !is_compile_error(failure.outcome, request.files)) throw;
     }
   }
-  FileSet entry = {{library_name, build_library(request, {emulated})}};
+  FileSet entry = {{library_name, build_library(request, {emulated, capability})}};
   if (request.card) entry[too_new_name] = "";
   return entry;
 }

@@ -120,6 +120,34 @@ TEST_F(RunCommand, NamesABinaryLibrary) {
   EXPECT_EQ(outcome.exit_code, 3);
 }
 
+TEST_F(RunCommand, GivesAKernelWhatACardWould) {
+  const Path programs = Path(CUGRADE_SOURCE_DIR) / "tests/cli/programs";
+  copy(programs / "resources.cu", folder_.path());
+  const sandbox::Outcome hopper = cugrade_run({"resources.cu"});
+  EXPECT_EQ(hopper.output, read_file(programs / "resources.txt"));
+  EXPECT_THAT(hopper.errors, HasSubstr("registers each; there are enough for 512 threads"));
+  EXPECT_THAT(cugrade_run({"--nvcc=-arch=sm_86", "resources.cu"}).output,
+              testing::AllOf(HasSubstr("8.6: 1536 threads, 16 blocks"), HasSubstr("blocks of 32: 16, 5, 0"),
+                             HasSubstr("99 KB: cudaSuccess\n163 KB: cudaErrorInvalidValue")));
+}
+
+TEST_F(RunCommand, RunsOpenMpIfTheFlagsAskForIt) {
+  write_files(folder_.path(), {{"threads.cu", R"(#include <omp.h>
+    __global__ void mark(int* marks, int thread) { marks[thread] = 1; }
+    int main() {
+      int *marks, count = 0;
+      cudaMallocManaged(&marks, 3 * sizeof *marks);
+      cudaMemset(marks, 0, 3 * sizeof *marks);
+      #pragma omp parallel num_threads(3)
+      mark<<<1, 1>>>(marks, omp_get_thread_num());
+      cudaDeviceSynchronize();
+      #pragma omp parallel for reduction(+ : count)
+      for (int i = 0; i < 3; ++i) count += marks[i];
+      return count;
+    })"}});
+  EXPECT_EQ(cugrade_run({"--nvcc=-Xcompiler -fopenmp", "threads.cu"}).exit_code, 3);
+}
+
 TEST_F(RunCommand, ShowsCompilerErrors) {
   const sandbox::Outcome outcome = cugrade_run({"broken.cu"});
   EXPECT_THAT(outcome.errors, testing::AllOf(HasSubstr("broken.cu:2"), HasSubstr("return missing;")));

@@ -3,6 +3,7 @@ foreach program, flags : {
   'errors': [],
   'features': ['--default-stream', 'per-thread'],
   'libraries': [],
+  'separate': ['-rdc=true', '-gencode=arch=compute_75,code=sm_75', '-gencode=arch=compute_90,code=sm_90', files('programs/separate_part.cu')],
   'traced': ['-Xcompiler', '-fopenmp'],
 }
   runtime_test_programs += custom_target(

@@ -69,7 +69,7 @@ TEST_P(Recorded, CardPrintsTheSame) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Recorded, testing::Values("errors", "features", "libraries"),
+INSTANTIATE_TEST_SUITE_P(, Recorded, testing::Values("errors", "features", "libraries", "separate"),
                          [](const auto& program) { return program.param; });
 
 }  // namespace

@@ -28,21 +28,33 @@ class Targeting : public CompilerTest {
 Words options_for(const Words& asked, int capability) {
   const Card card{.compute_capability = capability};
   const Architecture emulated = architectures_to_try(asked).front();
-  return gencode_options({emulated, card, architecture_for(card, emulated, asked)});
+  return gencode_options(
+      {emulated, capability_to_emulate(emulated, asked), card, architecture_for(card, emulated, asked)});
 }
 
 TEST(Architectures, TheCardGetsWhatNvccWouldGiveItAndTheEmulatorAlwaysTheSame) {
   EXPECT_THAT(options_for({}, 90), ElementsAre("-gencode=arch=compute_80,code=[compute_80,sm_90]"));
   EXPECT_THAT(options_for({"86"}, 89), ElementsAre("-gencode=arch=compute_86,code=[compute_86,sm_89]"));
   EXPECT_THAT(options_for({"90a"}, 90), ElementsAre("-gencode=arch=compute_90a,code=[compute_90a,sm_90a]"));
-  EXPECT_THAT(options_for({}, 75), ElementsAre("-gencode=arch=compute_80,code=[compute_80,sm_80]",
+  EXPECT_THAT(options_for({}, 75), ElementsAre("-gencode=arch=compute_80,code=[compute_80,sm_90]",
                                                "-gencode=arch=compute_75,code=sm_75"));
-  EXPECT_THAT(options_for({"native"}, 90), ElementsAre("-gencode=arch=compute_80,code=[compute_80,sm_80]",
+  EXPECT_THAT(options_for({"native"}, 90), ElementsAre("-gencode=arch=compute_80,code=[compute_80,sm_90]",
                                                        "-gencode=arch=compute_90,code=sm_90"));
   EXPECT_THAT(
       options_for({"35", "75", "80", "90"}, 86),
       ElementsAre("-gencode=arch=compute_90,code=[compute_90,sm_90]", "-gencode=arch=compute_80,code=sm_86"));
   EXPECT_THROW(architectures_to_try({"81"}), InputError);
+}
+
+TEST(Architectures, TheEmulatedCardIsTheOneThatTheFlagsNameOrElseAHopper) {
+  const auto capability_for = [](const Words& asked) {
+    return capability_to_emulate(architectures_to_try(asked).front(), asked);
+  };
+  EXPECT_EQ(capability_for({}), 90);
+  EXPECT_EQ(capability_for({"native"}), 90);
+  EXPECT_EQ(capability_for({"35"}), 90);
+  EXPECT_EQ(capability_for({"70"}), 70);
+  EXPECT_EQ(capability_for({"75", "86"}), 86);
 }
 
 TEST_F(Targeting, GoesHigherOnlyIfTheAnswerNeedsItAndTheFlagsLeaveItOpen) {

@@ -1,4 +1,5 @@
-// The functions that a driver supplies to device code: printf, assert, malloc and free.
+// The functions that a driver supplies to device code: printf, assert, malloc, free and the way to the
+// runtime.
 
 #include <algorithm>
 #include <cstdio>
@@ -184,11 +185,32 @@ std::uint64_t device_free(Warp& warp, const BasicBlock& call, unsigned lane) {
   return 0;
 }
 
+constexpr std::string_view service_prefix = "cugrade_";
+
+std::uint64_t call_service(Warp& warp, const BasicBlock& call, unsigned lane) {
+  Run& run = *warp.run;
+  if (call.call.callee == nullptr || run.launch.services == nullptr)
+    end_launch(warp, call.last, lane, Ending::unsupported, "the device runtime");
+  const std::string& name = call.call.callee->name;
+  ServiceCall request{.name = std::string_view(name).substr(service_prefix.size()),
+                      .thread = (warp.block->index * warp_size + warp.index) * warp_size + lane,
+                      .where = *warp.line_of(call.last)};
+  for (unsigned i = 0; i < request.arguments.size(); ++i)
+    request.arguments[i] = argument(warp, call, i, lane);
+  const std::optional<std::uint64_t> result = run.launch.services->serve(request);
+  if (!result) end_launch(warp, call.last, lane, Ending::unsupported, "the external function " + name);
+  // Endless launches from a kernel must meet the budget as soon as an endless loop does.
+  run.extra_cost += 128;
+  run.recent_windows = {};
+  return *result;
+}
+
 }  // namespace
 
 Builtin builtin_named(std::string_view name) {
   if (name == "vprintf") return device_printf;
   if (name == "__assertfail") return device_assert;
+  if (name.starts_with(service_prefix)) return call_service;
   if (name == "malloc") return device_malloc;
   return name == "free" ? device_free : nullptr;
 }

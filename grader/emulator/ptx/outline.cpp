@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <sstream>
+
+#include "support/ptx_notes.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -96,8 +99,8 @@ std::vector<Variable> read_parameters(Lexer& lexer) {
   return parameters;
 }
 
-void read_function(Lexer& lexer, Outline& outline) {
-  FunctionText function{.is_kernel = lexer.next() == ".entry"};
+void read_function(Lexer& lexer, Outline& outline, bool is_private) {
+  FunctionText function{.is_kernel = lexer.next() == ".entry", .is_private = is_private};
   if (!function.is_kernel) function.results = read_parameters(lexer);
   function.name = lexer.expect(Lexer::Kind::word, "a function's name");
   function.parameters = read_parameters(lexer);
@@ -134,6 +137,22 @@ std::string unquoted(std::string_view text) {
     }
   }
   return result;
+}
+
+void read_file_name(Lexer& lexer, Outline& outline) {
+  const std::uint64_t number = lexer.count(1U << 31);
+  std::string name = unquoted(lexer.expect(Lexer::Kind::string, "a file's name"));
+  lexer.skip_line();
+  if (name.starts_with(function_note)) {
+    std::uint32_t registers = 0, stack_bytes = 0;
+    std::istringstream(name.substr(function_note.size())) >> name >> registers >> stack_bytes;
+    if (const auto found = outline.functions.find(name); found != outline.functions.end()) {
+      found->second.registers = std::min(registers, 255U);
+      found->second.stack_bytes = stack_bytes;
+    }
+  } else if (!name.starts_with(card_note)) {
+    outline.files[number] = std::move(name);
+  }
 }
 
 void read_header(Lexer& lexer, Outline& outline) {
@@ -175,13 +194,12 @@ Outline read_outline(std::string_view ptx) {
   read_header(lexer, outline);
   while (lexer.kind() != Lexer::Kind::end) {
     const bool is_extern = lexer.accept(".extern");
-    if (lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common")) continue;
+    bool is_private = !is_extern;
+    while (lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common")) is_private = false;
     if (lexer.peek() == ".entry" || lexer.peek() == ".func") {
-      read_function(lexer, outline);
+      read_function(lexer, outline, is_private);
     } else if (lexer.accept(".file")) {
-      const std::uint64_t number = lexer.count(1U << 31);
-      outline.files[number] = unquoted(lexer.expect(Lexer::Kind::string, "a file's name"));
-      lexer.skip_line();
+      read_file_name(lexer, outline);
     } else if (lexer.accept(".section")) {
       lexer.next();
       lexer.skip_braces();
@@ -190,6 +208,7 @@ Outline read_outline(std::string_view ptx) {
     } else {
       outline.variables.push_back(read_variable(lexer));
       outline.variables.back().is_extern = is_extern;
+      outline.variables.back().is_private = is_private;
       lexer.expect(";");
     }
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct Variable {
   std::size_t size = 0;
   std::size_t alignment = 1;
   bool is_extern = false;
+  /// No other file of a link can name it.
+  bool is_private = false;
   bool is_managed = false;
   /// A texture or surface reference, or a parameter passed in a register: nothing can use it.
   bool is_opaque = false;
@@ -43,9 +46,13 @@ struct FunctionText {
   bool is_kernel = false;
   bool has_body = false;
   bool has_clusters = false;
+  bool is_private = false;
   std::vector<Variable> results;
   std::vector<Variable> parameters;
   std::uint32_t max_threads = 1024;
+  /// As ptxas counted them, if the build has noted that. Only a kernel has registers.
+  std::uint32_t registers = 0;
+  std::optional<std::uint32_t> stack_bytes;
   std::string_view body;
   /// Its place among the module's functions.
   std::size_t number = 0;

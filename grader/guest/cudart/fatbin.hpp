@@ -1,10 +1,12 @@
 #pragma once
 
+#include <vector>
+
 #include "protocol/link_messages.hpp"
 
 namespace cugrade::guest {
 
-/// Finds the PTX for the oldest architecture in what nvcc passes to __cudaRegisterFatBinary.
-protocol::AddBinary binary_in(const void* wrapper);
+/// Where the PTX is in what nvcc registers: one file's, or that of each file that was compiled separately.
+std::vector<protocol::AddBinary> binaries_in(const void* wrapper);
 
 }  // namespace cugrade::guest

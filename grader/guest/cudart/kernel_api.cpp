@@ -83,7 +83,7 @@ extern "C" {
 // A binary's handle is the address of its wrapper.
 void** __cudaRegisterFatBinary(void* fatbin) {
   set_submission(fatbin);
-  post(binary_in(fatbin));
+  for (const protocol::AddBinary& binary : binaries_in(fatbin)) post(binary);
   return static_cast<void**>(fatbin);
 }
 
