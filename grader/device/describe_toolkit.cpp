@@ -44,7 +44,7 @@ std::string error_table() {
 // The C library's interposers stay without a version, so that they match whichever a program asks for.
 // Those of the C++ library have its versions, since all other C++ names are hidden.
 constexpr const char* version_script = R"(libcudart.so.{} {{ global: cuda*; __cuda*; local: _Z*; }};
-GLIBCXX_3.4 {{ global: _ZNSt8ios_base15sync_with_stdioEb; }};
+GLIBCXX_3.4 {{ global: _ZNSt8ios_base15sync_with_stdioEb; _Znwm; _Znam; }};
 GLIBCXX_3.4.18 {{ global: _ZNSt13random_device9_M_getvalEv; }};
 )";
 

@@ -20,6 +20,8 @@ int adopt_if_holder(dl_phdr_info* info, std::size_t /*size*/, void* search) {
     const std::uintptr_t end = start + segment.p_memsz;
     object.first = std::min(object.first, start);
     object.end = std::max(object.end, end);
+    if ((segment.p_flags & PF_X) != 0)
+      object.code = {reinterpret_cast<const std::uint8_t*>(start), end - start};
     if ((segment.p_flags & PF_W) != 0)
       object.data.emplace_back(reinterpret_cast<const std::uintptr_t*>(start / 8 * 8), end / 8 - start / 8);
   }
@@ -82,6 +84,21 @@ std::size_t walk_stack(const LoadedObject& object, std::span<std::uint64_t> fram
     return depth < frames.size();
   });
   return depth;
+}
+
+// A frame reaches from just above its callee's return address to just above its own.
+std::optional<fact::HostObject> place_in_a_frame(const LoadedObject& object, std::uintptr_t address) {
+  std::optional<fact::HostObject> place;
+  std::uintptr_t function = 0;
+  for_each_frame([&](const Frame& frame) {
+    const auto top = reinterpret_cast<std::uintptr_t>(frame.slot + 1);
+    if (top > address && object.holds(function))
+      place = {fact::HostObject::Home::stack, static_cast<std::int64_t>(address - top), 0,
+               function - object.base};
+    function = frame.return_address;
+    return top <= address;
+  });
+  return place;
 }
 
 [[gnu::noinline]] protocol::HostStack present_stack(const LoadedObject& object) {

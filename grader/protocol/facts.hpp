@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "protocol/call_reasons.hpp"
+#include "protocol/host_facts.hpp"
 #include "protocol/library_reasons.hpp"
 #include "score/finding.hpp"
 
@@ -334,11 +335,14 @@ namespace cugrade::protocol {
 using HostStack = std::vector<std::uint64_t>;
 
 struct Fact {
-  using What = std::variant<fact::BadAccess, fact::StackOverflow, fact::SharedAlias, fact::UnwrittenRead,
-                            fact::Race, fact::MissedBarrier, fact::MaskOmitsCaller, fact::StreamRace,
-                            fact::Leak, fact::UnwrittenCopy, fact::StrayCopy, fact::RefusedCall,
-                            fact::UnfinishedKernel, fact::Unsupported, fact::LibraryAccess,
-                            fact::RefusedLibraryCall, fact::BrokenLink, fact::DevicePointerOnHost>;
+  using What =
+      std::variant<fact::BadAccess, fact::StackOverflow, fact::SharedAlias, fact::UnwrittenRead, fact::Race,
+                   fact::MissedBarrier, fact::MaskOmitsCaller, fact::StreamRace, fact::Leak,
+                   fact::UnwrittenCopy, fact::StrayCopy, fact::RefusedCall, fact::UnfinishedKernel,
+                   fact::Unsupported, fact::LibraryAccess, fact::RefusedLibraryCall, fact::BrokenLink,
+                   fact::DevicePointerOnHost, fact::MissingWait, fact::LostOutput, fact::LateUpload,
+                   fact::HostOverrun, fact::OverlappingCopy, fact::ElementsForBytes, fact::FillValue,
+                   fact::FreedByHost, fact::AssignedSymbol, fact::UnwrittenResult>;
 
   FindingKind kind = FindingKind::crash;
   SourceLine where;
