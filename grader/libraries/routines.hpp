@@ -35,9 +35,11 @@ inline Index checked_index(const Array& array, const Matrix<double>& values, Ind
   constexpr double beyond_any_index = 0x1p62;
   const auto index =
       static_cast<Index>(std::fmin(std::fmax(values(at), -beyond_any_index), beyond_any_index));
-  if (index >= range.first && index <= range.second) return index;
-  operands.machine().reject_element(operands.locate(array, Use::read), at, trouble,
-                                    {index, range.first, range.second});
+  if (index < range.first || index > range.second) {
+    operands.machine().reject_element(operands.locate(array, Use::read), at, trouble,
+                                      {index, range.first, range.second});
+  }
+  return index;
 }
 
 inline bool is_flat(const Array& array) { return array.extents[2] == 1; }
