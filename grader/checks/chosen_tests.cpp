@@ -14,11 +14,13 @@
 namespace cugrade::checks {
 namespace {
 
-/// Thrust and CUB choose theirs by the card.
+/// Thrust and CUB choose theirs by the card, and only the emulator sees the calls of cuBLAS and its kin.
 std::vector<std::string> own_kernels_in(const runs::Record& record) {
   std::vector<std::string> names;
-  for (const auto& [name, launches] : record.kernels) {
-    if (!name.starts_with("_ZN3cub") && !name.starts_with("_ZN6thrust")) names.push_back(demangled(name));
+  constexpr std::string_view libraries[] = {"_ZN3cub", "_ZN6thrust", "cublas", "cufft", "curand", "cusparse"};
+  for (const auto& kernel : record.kernels) {
+    const auto owns_it = [&](std::string_view prefix) { return kernel.first.starts_with(prefix); };
+    if (std::ranges::none_of(libraries, owns_it)) names.push_back(demangled(kernel.first));
   }
   return names;
 }

@@ -24,13 +24,16 @@ bool is_refused_launch(const protocol::Fact& fact) {
   return call != nullptr && call->is_launch;
 }
 
-/// A refused launch explains any failure. Another refused call explains only one that CUDA's error led to.
+/// A refused launch or library call explains any failure. Another refused call explains only one that CUDA's
+/// error led to.
 std::optional<TestFinding> refused_call_behind(const Record& failed, const Record& replay) {
   const TestFinding& symptom = failed.failure;
   for (const bool any_call : {false, symptom.follows_an_error}) {
     for (const Execution& execution : replay.executions) {
       for (const protocol::Fact& fact : execution.report.facts) {
-        if (fact.kind != FindingKind::api_error || !(any_call || is_refused_launch(fact))) continue;
+        const bool lost_work =
+            is_refused_launch(fact) || std::holds_alternative<fact::RefusedLibraryCall>(fact.what);
+        if (fact.kind != FindingKind::api_error || !(any_call || lost_work)) continue;
         const Finding finding = feedback::cause_before(feedback::finding_for(fact), symptom.finding);
         return TestFinding{
             .finding = finding, .summary = is_refused_launch(fact) ? finding.message : "", .is_fault = true};
