@@ -101,8 +101,9 @@ Reaction reaction_to(const Event& failed, const TracedRun& run, const TracedRun&
   if (deadline != events.end() && !usual.has_news(output, deadline->output_bytes)) return Reaction::late;
   // After the program's very last step, going on is the same as stopping.
   const bool was_last = clean.report.events.back().site == failed.site;
-  return spec.must_stop && ((!stopped && !was_last) || deadline != events.end()) ? Reaction::carried_on
-                                                                                 : Reaction::in_time;
+  if (spec.must_stop && ((!stopped && !was_last) || deadline != events.end())) return Reaction::carried_on;
+  if (spec.must_report && !usual.has_news(output, output.size())) return Reaction::silent;
+  return spec.must_report && run.outcome.succeeded() ? Reaction::claimed_success : Reaction::in_time;
 }
 
 bool is_among(const auto& values, const auto& value) {

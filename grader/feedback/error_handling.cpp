@@ -21,6 +21,13 @@ Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at
   } else if (reaction == Reaction::carried_on) {
     finding.message = fmt::format("when {} fails, the program says so but carries on", subject);
     finding.hint = "Exit after the message: nothing that follows can be trusted.";
+  } else if (reaction == Reaction::silent) {
+    finding.message = fmt::format("when {} fails, the program stops and does not say why", subject);
+    finding.hint = "Print the line and cudaGetErrorString(status) before you exit.";
+  } else if (reaction == Reaction::claimed_success) {
+    finding.message =
+        fmt::format("when {} fails, the program ends with status 0, which means success", subject);
+    finding.hint = "Call exit(EXIT_FAILURE), so that a script which runs the program can tell.";
   }
   return finding;
 }

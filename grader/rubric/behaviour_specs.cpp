@@ -59,6 +59,7 @@ ErrorHandlingSpec read_error_handling_spec(Fields& fields) {
   if (spec.classes.empty()) fields.reject("'classes' must name at least one class of call");
   fields.read("at_once", spec.at_once);
   fields.read("must_stop", spec.must_stop);
+  fields.read("must_report", spec.must_report);
   return spec;
 }
 

@@ -29,6 +29,8 @@ struct ErrorHandlingSpec {
   bool at_once = false;
   /// A message is not enough: the program must end early or with a failing status.
   bool must_stop = false;
+  /// Stopping is not enough: the program must print something, and end with a failing status.
+  bool must_report = false;
 };
 
 struct TimerRule {
