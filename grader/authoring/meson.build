@@ -8,6 +8,8 @@ authoring_dep = declare_dependency(
       'handout_course.cpp',
       'handout_leaks.cpp',
       'handout_notebook.cpp',
+      'hunt.cpp',
+      'mutants.cpp',
       'new_assignment.cpp',
       'validate.cpp',
       'variants.cpp',

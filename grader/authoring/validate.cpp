@@ -8,6 +8,7 @@
 
 #include "authoring/handout.hpp"
 #include "authoring/handout_leaks.hpp"
+#include "authoring/hunt.hpp"
 #include "authoring/variants.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
@@ -15,11 +16,13 @@
 #include "support/digest.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace cugrade::authoring {
 namespace {
 
 constexpr std::uint64_t seeds_tried = 3;
+constexpr const char* name_of_mutants = "mutants";
 
 using Faults = std::vector<std::string>;
 
@@ -98,22 +101,32 @@ std::vector<Trial> trials_of(const Assignment& assignment, const Variants& varia
   return trials;
 }
 
+/// The checks that take no random input from a test, and those that their `needs` have blocked.
+std::vector<CheckScore> beyond_chance(const Score& score) {
+  std::vector<CheckScore> checks = score.checks;
+  std::erase_if(checks, [](const CheckScore& check) {
+    return check.status != CheckStatus::blocked && check.kind != "error-handling" &&
+           check.kind != "fair-timing";
+  });
+  return checks;
+}
+
 Proof run_trial(const Trial& trial, const Assignment& assignment, checks::Settings settings) {
   settings.seed += trial.seed_offset;
   settings.spares_faults_of_the_course = false;
-  const auto grade = [&] {
-    Score score = grading::grade(assignment,
-                                 {.files = trial.files, .digest = Digest().add(trial.files).hex()}, settings);
+  const auto grade = [&](const std::vector<CheckScore>& settled) {
+    Score score = grading::grade(
+        assignment, {.files = trial.files, .digest = Digest().add(trial.files).hex()}, settings, settled);
     return score.status == ScoreStatus::error ? throw GraderError(score.error) : score;
   };
-  const Score score = grade();
+  const Score score = grade({});
   Proof proof{trial.name == "reference" ? fmt::format("reference, seed {}", settings.seed) : trial.name,
               score, trial.faults_in(score)};
   // On a card each seed would cost contexts, and speed points vary anyway.
   for (std::uint64_t i = 1; i < seeds_tried && trial.must_be_steady && !settings.card && proof.faults.empty();
        ++i) {
     ++settings.seed;
-    if (const double other = grade().score; other != score.score) {
+    if (const double other = grade(beyond_chance(score)).score; other != score.score) {
       proof.faults.push_back(fmt::format("with seed {} it gets {:g}, so a test leaves this mistake to chance",
                                          settings.seed, other));
     }
@@ -153,6 +166,44 @@ Proof prove_every_check_can_fail(const Assignment& assignment, const Variants& v
   return proof;
 }
 
+std::string_view text_at(const SourceLine& where, const FileSet& files) {
+  const std::vector<std::string_view> lines = lines_of(files.at(where.file));
+  return static_cast<std::size_t>(where.line) <= lines.size() ? trimmed(lines[where.line - 1]) : "";
+}
+
+Proof prove_mutants_lose(const Assignment& assignment, const Variants& variants,
+                         const checks::Settings& settings, const ValidationOptions& options) {
+  const Hunt hunt = hunt_for_weak_tests(assignment, settings, options.jobs);
+  const FileSet reference = grading::answer_files(assignment, assignment.reference_folder);
+  Proof proof;
+  std::size_t excused = 0;
+  for (const Survivor& survivor : hunt.survivors) {
+    const std::string_view line = text_at(survivor.where, reference);
+    const auto excuses_it = [&](const Excuse& excuse) {
+      return excuse.kind == survivor.kind && line.find(excuse.at) != std::string_view::npos;
+    };
+    if (!survivor.is_fatal && std::ranges::any_of(variants.excuses, excuses_it)) {
+      ++excused;
+      continue;
+    }
+    const std::string entry = fmt::format("{}:{}: {}: {}\n  | {}", survivor.where.file, survivor.where.line,
+                                          name_of(survivor.kind), survivor.advice, line);
+    Faults& list = survivor.is_fatal || options.is_strict ? proof.faults : proof.weaknesses;
+    if (std::ranges::count(list, entry) == 0) list.push_back(entry);
+  }
+  proof.subject = fmt::format("mutants: {} caught, {} harmless, {} explained, {} missed", hunt.caught,
+                              hunt.harmless, excused, hunt.survivors.size() - excused);
+  if (!hunt.left_out.empty())
+    proof.subject +=
+        fmt::format("; tried without {}, which the emulator cannot run", listed(hunt.left_out, 3));
+  if (hunt.untried > 0) {
+    proof.weaknesses.push_back(
+        fmt::format("time ran out with {} untried. Add small tests, which catch most sooner.",
+                    counted(hunt.untried, "mutant")));
+  }
+  return proof;
+}
+
 // The reference is graded as a student would grade it, from the files of the handout alone.
 Faults faults_in_handout(const FileSet& files, const Assignment& assignment, checks::Settings settings) {
   const TemporaryFolder folder;
@@ -182,16 +233,23 @@ std::vector<Proof> validate(const Assignment& assignment, const checks::Settings
   const Variants variants = read_variants(assignment);
   std::vector<Trial> trials = trials_of(assignment, variants);
   for (const std::string& name : options.only) {
-    if (std::none_of(trials.begin(), trials.end(), [&](const Trial& trial) { return trial.name == name; })) {
+    if (name != name_of_mutants && std::ranges::count(trials, name, &Trial::name) == 0)
       throw InputError(fmt::format("{} has no variant '{}'", assignment.name, name));
-    }
   }
+  const auto is_chosen = [&](const std::string& name) {
+    return options.only.empty() || std::ranges::count(options.only, name) > 0;
+  };
+  // The first trial is the reference's, without which a mutant's loss would prove nothing.
   std::erase_if(trials, [&](const Trial& trial) {
-    return !options.only.empty() && std::count(options.only.begin(), options.only.end(), trial.name) == 0;
+    const bool backs_mutants =
+        trial.name == "reference" && trial.seed_offset == 0 && is_chosen(name_of_mutants);
+    return !is_chosen(trial.name) && !backs_mutants;
   });
   std::vector<Proof> proofs(trials.size());
   parallel_for(trials.size(), options.jobs,
                [&](std::size_t i) { proofs[i] = run_trial(trials[i], assignment, settings); });
+  if (is_chosen(name_of_mutants) && proofs.front().faults.empty())
+    proofs.push_back(prove_mutants_lose(assignment, variants, settings, options));
   if (!options.only.empty()) return proofs;
   proofs.push_back(prove_every_check_can_fail(assignment, variants));
   proofs.push_back(prove_every_test_counts(assignment, settings));

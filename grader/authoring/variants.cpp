@@ -97,6 +97,22 @@ Variant read_variant(const Field& entry, const Assignment& assignment, const std
   return variant;
 }
 
+Excuse read_excuse(const Field& entry, const FileSet& reference) {
+  Fields fields(entry);
+  Excuse excuse;
+  fields.require("mutant").read(excuse.kind);
+  const Field at = fields.require("at");
+  excuse.at = trimmed(at.text());
+  const auto holds_it = [&](const auto& file) { return file.second.find(excuse.at) != std::string::npos; };
+  if (excuse.at.empty() || excuse.at.find('\n') != std::string::npos ||
+      std::ranges::none_of(reference, holds_it))
+    at.reject("no line of the reference holds this text");
+  if (const Field reason = fields.require("because"); trimmed(reason.text()).empty())
+    reason.reject("say why this mutant may keep full marks");
+  fields.finish();
+  return excuse;
+}
+
 std::string first_charge_in(const CheckScore& check) {
   for (const Finding& finding : check.findings) {
     if (finding.advisory) continue;
@@ -134,8 +150,13 @@ Variants read_variants(const Assignment& assignment) {
   }
   variants.answers = {{"reference", grading::answer_files(assignment, assignment.reference_folder)},
                       {"starter", grading::answer_files(assignment, assignment.starter_folder)}};
-  for (const Field& entry : fields.require("variants").items()) {
-    variants.answers.push_back(read_variant(entry, assignment, variants.answers));
+  if (const auto list = fields.find("variants")) {
+    for (const Field& entry : list->items())
+      variants.answers.push_back(read_variant(entry, assignment, variants.answers));
+  }
+  if (const auto list = fields.find("survivors")) {
+    for (const Field& entry : list->items())
+      variants.excuses.push_back(read_excuse(entry, variants.answers.front().files));
   }
   variants.answers.erase(variants.answers.begin(), variants.answers.begin() + 2);
   fields.finish();

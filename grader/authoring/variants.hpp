@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/mutation.hpp"
 #include "rubric/assignment.hpp"
 #include "score/score.hpp"
 
@@ -33,10 +34,18 @@ struct Variant {
   Expectation expectation;
 };
 
+/// Staff's word that a mutant may keep full marks.
+struct Excuse {
+  protocol::MutationKind kind = protocol::MutationKind::outputs_zeroed;
+  /// Text on the reference's line.
+  std::string at;
+};
+
 struct Variants {
   /// What the starter must get, if the file says.
   std::optional<Expectation> starter;
   std::vector<Variant> answers;
+  std::vector<Excuse> excuses;
 };
 
 /// Empty if there is no such file. An edit that does not apply is an InputError with its line.

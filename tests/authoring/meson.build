@@ -4,10 +4,12 @@ test(
     'authoring_test',
     [
       'handout_test.cpp',
+      'hunt_test.cpp',
       'variants_test.cpp',
     ],
     dependencies: [test_dep, authoring_dep],
     override_options: test_options,
   ),
   depends: testkit_programs,
+  timeout: 120,
 )
