@@ -139,14 +139,19 @@ Answer Session::run(const RunProgram& request) {
   provide(program, request.input);
   program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
   const Execution& execution = executions.emplace_back(program->run_main(subject_.library(), impatience));
-  for (const auto& [name, launches] : execution.kernels) kernels_[name] += launches;
+  std::uint64_t all_launches = 0;
+  for (const auto& [name, launches] : execution.kernels) {
+    kernels_[name] += launches;
+    all_launches += launches;
+  }
   end_if_cut_short(execution);
   const sandbox::Outcome& outcome = execution.outcome;
   if (!outcome.succeeded() && !request.may_fail) end_for_exit(outcome, {});
   return {.status = outcome.exit_code,
           .output = outcome.output,
           .errors = outcome.errors,
-          .files = execution.files};
+          .files = execution.files,
+          .launches = all_launches};
 }
 
 TestFinding Session::placed(TestFinding failure) const {

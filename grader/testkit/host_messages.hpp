@@ -61,9 +61,10 @@ struct Answer {
   std::string output;
   std::string errors;
   FileSet files;
+  std::uint64_t launches = 0;
 
   static auto members(auto& self) {
-    return std::tie(self.result, self.status, self.output, self.errors, self.files);
+    return std::tie(self.result, self.status, self.output, self.errors, self.files, self.launches);
   }
 };
 

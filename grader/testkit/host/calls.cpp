@@ -129,7 +129,8 @@ Run run(const Program& program) {
   testkit::host_state().inputs.clear();
   testkit::tell(testkit::RunProgram{{program.arguments, program.input, program.files}, program.may_fail});
   testkit::Answer answer = testkit::await_answer();
-  return {answer.status, std::move(answer.output), std::move(answer.errors), std::move(answer.files)};
+  return {answer.status, std::move(answer.output), std::move(answer.errors), std::move(answer.files),
+          answer.launches};
 }
 
 // The grader may have no use for the test, so its inputs are made only when it says so.

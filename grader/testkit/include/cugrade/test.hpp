@@ -235,6 +235,8 @@ struct Run {
   std::string errors;
   /// The files that it created or changed.
   std::map<std::string, std::string> files;
+  /// How many kernels it launched.
+  std::size_t launches = 0;
 };
 
 /// Runs the student's `main` in a fresh process: `run({.arguments = {"1000"}})`.
