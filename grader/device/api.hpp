@@ -39,6 +39,8 @@ struct ApiCall {
   void give(const auto& value) { result = bytes_of(value); }
 };
 
+void perform_any(const protocol::Command& command, ApiCall& call);
+
 void perform(const protocol::AskDevice& command, ApiCall& call);
 void perform(const protocol::SetDevice& command, ApiCall& call);
 void perform(const protocol::GetSetting& command, ApiCall& call);

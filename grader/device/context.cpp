@@ -11,6 +11,8 @@ namespace cugrade::device {
 
 constexpr int polls_that_make_a_wait = 8;
 
+struct EndOfRehearsal {};
+
 static emulator::Schedule schedule_for(protocol::Luck luck) {
   if (luck == protocol::Luck::usual) return emulator::Schedule::in_turn;
   return luck == protocol::Luck::forgiving ? emulator::Schedule::warps_in_step
@@ -55,6 +57,7 @@ void Context::finish_unwatched() {
 }
 
 Milestone Context::enqueue(Stream& stream, Time length, std::function<void()> work) {
+  if (is_rehearsing_) throw EndOfRehearsal();
   unanswered_polls_ = 0;
   return streams.extend(stream, queue_.add(std::move(work)), length);
 }
@@ -64,6 +67,25 @@ Milestone Context::enqueue_eagerly(Stream& stream, Time length, std::function<vo
   const Milestone end = enqueue(stream, length, std::move(work));
   if (idle) queue_.run_all();
   return end;
+}
+
+void Context::enqueue_aside(std::function<void()> work) {
+  const bool idle = queue_.empty();
+  queue_.add(std::move(work));
+  if (idle) queue_.run_all();
+}
+
+bool Context::would_enqueue(const std::function<void()>& issue) {
+  is_rehearsing_ = true;
+  try {
+    issue();
+  } catch (const EndOfRehearsal&) {
+    return std::exchange(is_rehearsing_, false);
+  } catch (...) {
+    is_rehearsing_ = false;
+    throw;
+  }
+  return is_rehearsing_ = false;
 }
 
 void Context::run_ahead(const Milestone& milestone) {
@@ -138,6 +160,8 @@ void Context::reset() {
   streams.clear();
   registry.forget_launches();
   settings = {};
+  graphs.reset();
+  textures.reset();
   // After a fault, a process gets no new context.
   if (sticky_error_ != cudaSuccess) sticky_error_ = cudaErrorDevicesUnavailable;
   started_ = false;

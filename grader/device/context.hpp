@@ -19,6 +19,9 @@
 
 namespace cugrade::device {
 
+struct GraphState;
+struct TextureState;
+
 /// What the program can set and read back, and a reset restores.
 struct DeviceSettings {
   unsigned flags = cudaDeviceMapHost;
@@ -44,6 +47,9 @@ class Context {
   Streams streams{trace};
   Arguments arguments;
   DeviceSettings settings;
+  // These are null until the program uses them.
+  std::shared_ptr<GraphState> graphs;
+  std::shared_ptr<TextureState> textures;
   /// The libraries' functions whose kernels have been loaded.
   std::set<std::string> warm_library_functions;
 
@@ -58,6 +64,11 @@ class Context {
   Milestone enqueue(Stream& stream, Time length, std::function<void()> work);
   /// The same, but the work runs now if nothing is ahead of it.
   Milestone enqueue_eagerly(Stream& stream, Time length, std::function<void()> work);
+
+  /// For bookkeeping that follows all work so far, and that no stream waits for.
+  void enqueue_aside(std::function<void()> work);
+  /// Runs `issue` until it is about to enqueue something, and says whether it got that far.
+  bool would_enqueue(const std::function<void()>& issue);
 
   /// Runs the work up to `milestone` for the emulator's own needs. Throws the sticky error, if any.
   void run_ahead(const Milestone& milestone);
@@ -119,6 +130,7 @@ class Context {
   std::optional<Exit> exit_;
   int unanswered_polls_ = 0;
   bool started_ = false;
+  bool is_rehearsing_ = false;
   bool host_sees_work_ = false;
 };
 

@@ -1,5 +1,6 @@
 // The API's copies and fills, each put in the one form that transfer.hpp takes.
 
+#include "device/textures/api.hpp"
 #include "device/transfer.hpp"
 
 namespace cugrade::device {
@@ -35,16 +36,12 @@ void require_direction(unsigned direction, cudaMemcpyKind usual) {
           Reason::symbol_on_host, cudaErrorInvalidMemcpyDirection);
 }
 
-}  // namespace
-
-void perform(const protocol::Copy& copy, ApiCall& call) {
-  require(copy.form != Form::missing, Reason::null_parameters);
-  require(copy.form != Form::of_arrays, Reason::unset_parameters);
+void copy_memory(const protocol::Copy& copy, bool names_an_array, ApiCall& call) {
   Box to{copy.to.address};
   Box from{copy.from.address};
   if (copy.form == Form::rows || copy.form == Form::box) {
-    const bool is_one_row = copy.form == Form::rows && copy.size[1] <= 1;
-    const cudaError_t code = is_one_row ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue;
+    const bool has_plain_error = copy.form == Form::rows ? copy.size[1] <= 1 : names_an_array;
+    const cudaError_t code = has_plain_error ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue;
     to = box_in(copy.to, copy.size, code);
     from = box_in(copy.from, copy.size, code);
   } else if (copy.size[1] != 1 || copy.size[2] != 1) {
@@ -57,6 +54,15 @@ void perform(const protocol::Copy& copy, ApiCall& call) {
     require_direction(copy.direction, cudaMemcpyDeviceToHost);
   }
   transfer(copy, to, from, call);
+}
+
+}  // namespace
+
+void perform(const protocol::Copy& copy, ApiCall& call) {
+  require(copy.form != Form::missing, Reason::null_parameters);
+  require(copy.form != Form::ambiguous, Reason::unset_parameters);
+  const bool names_an_array = copy.to.is_array || copy.from.is_array;
+  copy_memory(names_an_array ? without_arrays(copy, call.context) : copy, names_an_array, call);
 }
 
 void perform(const protocol::Fill& fill, ApiCall& call) {

@@ -86,6 +86,9 @@ void DeviceFacts::set_texture_limits() {
   set_each(card_.maxTexture3D, {{cudaDevAttrMaxTexture3DWidth, box_side},
                                 {cudaDevAttrMaxTexture3DHeight, box_side},
                                 {cudaDevAttrMaxTexture3DDepth, box_side}});
+  set_each(card_.maxTexture3DAlt, {{cudaDevAttrMaxTexture3DWidthAlt, box_side / 2},
+                                   {cudaDevAttrMaxTexture3DHeightAlt, box_side / 2},
+                                   {cudaDevAttrMaxTexture3DDepthAlt, 2 * box_side}});
   set_each(card_.maxTexture1DLayered,
            {{cudaDevAttrMaxTexture1DLayeredWidth, side}, {cudaDevAttrMaxTexture1DLayeredLayers, layers}});
   set_each(card_.maxTexture2DLayered, {{cudaDevAttrMaxTexture2DLayeredWidth, side},

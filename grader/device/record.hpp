@@ -28,6 +28,8 @@ class Record {
   void add_fault(const protocol::Fact& fact);
 
   void count_launch(const std::string& listed_name);
+  /// The kernel is in a graph. A card can tell only that, and not whether it ran.
+  void list_kernel(const std::string& listed_name) { totals_.kernels.try_emplace(listed_name); }
   void count_instructions(std::uint64_t count) { totals_.warp_instructions += count; }
 
   /// The last part, which says that the record is whole.

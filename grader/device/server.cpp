@@ -3,6 +3,8 @@
 #include "device/api.hpp"
 #include "device/clocks.hpp"
 #include "device/faults.hpp"
+#include "device/graphs/api.hpp"
+#include "device/textures/api.hpp"
 #include "device/toolkit.hpp"
 
 namespace cugrade::device {
@@ -53,7 +55,8 @@ bool needs_context(const protocol::Command& command) {
 /// Whether a launch that succeeded before the command is sure to be valid after it.
 bool keeps_launches_valid(const protocol::Command& command) {
   using namespace protocol;
-  return is_one_of<Launch, Synchronize, Poll, Copy, Fill, RecordEvent, TimeEvents, WaitForEvent>(command);
+  return is_one_of<Launch, Synchronize, Poll, Copy, Fill, RecordEvent, TimeEvents, WaitForEvent, LaunchGraph>(
+      command);
 }
 
 class Server {
@@ -103,12 +106,12 @@ class Server {
       context_.run_ahead({});
     }
     require(!request.lacks_result_place, Reason::null_result);
-    std::visit([&](const auto& command) { perform(command, call); }, request.command);
+    (context_.graphs ? perform_or_capture : perform_any)(request.command, call);
     return cudaSuccess;
   } catch (EndCall& end) {
     if (end.refused) {
       end.refused->name = origin_.name;
-      end.refused->is_launch = class_of(request.command) == CallClass::launch;
+      end.refused->is_launch = is_one_of<protocol::Launch>(request.command);
       end.refused->error = error_text(end.code).description;
       context_.record.add_once({.kind = end.kind, .what = *end.refused, .stack = origin_.stack});
     }
@@ -124,13 +127,16 @@ class Server {
     Step step(context_.trace, protocol::EventKind::call, origin_, call_class);
     step.spend(nominal::call);
     ApiCall call{context_, step, origin_.stack};
+    call.thread = request.thread;
     call.host_objects = request.host_objects;
     cudaError_t error = attempt(request, call);
     if (error == cudaSuccess && step.must_fail())
       error = context_.experiment.fails_unusually ? cudaErrorECCUncorrectable : injected_error(*call_class);
     step.set_result(error);
     return {error, std::move(call.result),
-            keeps_launches_valid(request.command) ? context_.room_for_quiet_launches() : 0};
+            keeps_launches_valid(request.command) && !is_capturing(context_)
+                ? context_.room_for_quiet_launches()
+                : 0};
   }
 
   Done answer(const protocol::AddBinary& source) {
@@ -235,6 +241,10 @@ class Server {
 };
 
 }  // namespace
+
+void perform_any(const protocol::Command& command, ApiCall& call) {
+  std::visit([&](const auto& kind) { perform(kind, call); }, command);
+}
 
 protocol::Stop serve(const protocol::Experiment& experiment, protocol::Pipe& pipe, int link_file,
                      int record_file) {

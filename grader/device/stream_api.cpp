@@ -44,6 +44,12 @@ Time time_of_event(Context& context, Handle handle, std::uint64_t busy_nanosecon
   return context.experiment.trace ? event.recording->milestone.time : event.recording->real_time;
 }
 
+/// The one flag of a record or a wait makes it a node of a capture.
+void require_plain(unsigned flags) {
+  require(flags <= 1, Reason::unknown_flag);
+  require(flags == 0, Reason::not_capturing, cudaErrorIllegalState);
+}
+
 }  // namespace
 
 void perform(const protocol::Synchronize& command, ApiCall& call) {
@@ -81,12 +87,11 @@ void perform(const protocol::AskStream& command, ApiCall& call) {
       return call.give(command.stream);
     case Topic::device:
       return call.give(0);
-    case Topic::capture:
-      return call.give(cudaStreamCaptureStatusNone);
   }
 }
 
 void perform(const protocol::WaitForEvent& command, ApiCall& call) {
+  require_plain(command.flags);
   Streams& streams = call.context.streams;
   const Milestone reached = milestone_of(call.context, command.event);
   streams.hold(streams.stream(command.stream), reached);
@@ -115,6 +120,7 @@ void perform(const protocol::DestroyEvent& command, ApiCall& call) {
 
 void perform(const protocol::RecordEvent& command, ApiCall& call) {
   Context& context = call.context;
+  require_plain(command.flags);
   Event& event = context.streams.event(command.event);
   const auto recording = std::make_shared<Event::Recording>();
   recording->busy_nanoseconds = command.busy_nanoseconds;

@@ -107,7 +107,8 @@ class Step {
   /// Tells the launch apart from others of its site. Call it before asking for a cost.
   void identify(const protocol::Launch& launch);
   bool is_skipped() const;
-  void set_bytes(std::size_t bytes) { event_.bytes = bytes; }
+  /// Of a graph's many copies, the largest counts.
+  void set_bytes(std::size_t bytes) { event_.bytes = std::max<std::uint64_t>(event_.bytes, bytes); }
   void set_result(int result) { event_.result = result; }
 
  private:

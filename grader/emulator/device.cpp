@@ -45,6 +45,8 @@ Device::Device(const DeviceOptions& options)
 
 Device::~Device() = default;
 
+Textures& Device::textures() { return state_->textures; }
+
 Module& Device::load(std::string ptx) {
   return *modules_.emplace_back(
       std::make_unique<LoadedModule>(std::move(ptx), modules_.size(), memory_, options_.vector_level));
@@ -56,6 +58,7 @@ void Device::reset() {
   }
   for (const auto& module : modules_) module->initialise_variables(false);
   state_->heap_bytes = 0;
+  state_->textures.clear();
   limits_ = {};
 }
 

@@ -13,6 +13,7 @@
 
 #include "emulator/launch.hpp"
 #include "emulator/memory.hpp"
+#include "emulator/texture.hpp"
 
 namespace cugrade::emulator {
 
@@ -125,6 +126,7 @@ class Device {
 
   Memory& memory() { return memory_; }
   DeviceLimits& limits() { return limits_; }
+  Textures& textures();
 
   /// The module lives as long as the device. Throws PtxError.
   Module& load(std::string ptx);

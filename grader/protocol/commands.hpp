@@ -194,8 +194,8 @@ struct Region {
 
 struct Copy {
   static constexpr CallClass call_class = CallClass::copy;
-  /// The last two are a cudaMemcpy3D whose parameters are null, or name an array.
-  enum class Form : std::uint8_t { range, rows, box, to_symbol, from_symbol, missing, of_arrays };
+  /// The last two are a cudaMemcpy3D whose parameters are null, or name an array and a pointer for one end.
+  enum class Form : std::uint8_t { range, rows, box, to_symbol, from_symbol, missing, ambiguous };
 
   Form form = Form::range;
   Region to;
@@ -304,7 +304,7 @@ struct DestroyStream {
 
 struct AskStream {
   static constexpr CallClass call_class = CallClass::query;
-  enum class Topic : std::uint8_t { flags, priority, id, device, capture };
+  enum class Topic : std::uint8_t { flags, priority, id, device };
 
   Topic topic = Topic::flags;
   Handle stream = 0;

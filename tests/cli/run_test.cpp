@@ -21,7 +21,7 @@ int main(int count, char** arguments) {
   *number = 0;
   if (!strcmp(arguments[1], "spin")) spin<<<1, 1>>>(number);
   if (!strcmp(arguments[1], "wide")) spin<<<1, 2048>>>(number);
-  if (!strcmp(arguments[1], "graph")) cudaGraphCreate(nullptr, 0);
+  if (!strcmp(arguments[1], "missing")) cudaGetFuncBySymbol(nullptr, nullptr);
   if (!strcmp(arguments[1], "abort")) abort();
   scanf("%d", number);
   twice(number);
@@ -103,8 +103,8 @@ TEST_F(RunCommand, StopsAnEndlessKernel) {
 }
 
 TEST_F(RunCommand, NamesWhatIsUnsupported) {
-  const sandbox::Outcome outcome = run_program({"graph"});
-  EXPECT_THAT(outcome.errors, testing::AllOf(HasSubstr("main.cu:11"), HasSubstr("cudaGraphCreate")));
+  const sandbox::Outcome outcome = run_program({"missing"});
+  EXPECT_THAT(outcome.errors, testing::AllOf(HasSubstr("main.cu:11"), HasSubstr("cudaGetFuncBySymbol")));
   EXPECT_EQ(outcome.exit_code, 3);
 }
 

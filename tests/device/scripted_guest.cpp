@@ -87,6 +87,46 @@ std::vector<std::string> working() {
       called(TimeEvents{event, event})};
 }
 
+std::vector<std::string> with_graphs() {
+  constexpr Handle step = Handle{1} << 32, graph = 0x5d00'0000'0000 + step, executable = graph + step,
+                   object = 0x5cff'0000'0040;
+  const Fill fill{{on_device, 8}, 1, {8, 1, 1}, stream, 4};
+  return {called(ExchangeCaptureMode{}),
+          called(BeginCapture{stream}),
+          called(fill),
+          called(AskCapture{stream, {on_host, 1}}),
+          called(SteerCapture{stream, {graph + 1}}),
+          called(EndCapture{stream}),
+          called(AddNode{graph, {}, NoWork{}}),
+          called(ChangeEdges{graph, {graph + 1}, {graph + 2}}),
+          called(AskGraph{AskGraph::Topic::edge_ends, graph, 0, {on_host, 2}}),
+          called(Instantiate{graph}),
+          called(SetNode{executable, graph + 1, fill}),
+          called(EnableNode{executable, graph + 1, true}),
+          called(UpdateExecutable{executable, graph}),
+          called(UploadGraph{executable, stream}),
+          called(LaunchGraph{executable, stream}),
+          called(CreateGraph{0, graph}),
+          called(CreateCondition{graph}),
+          called(AskGraphMemory{}),
+          called(CreateUserObject{{0, 0x3000}, 1, 1}),
+          called(ReferToUserObject{object, 1, graph}),
+          called(DestroyInGraphs{DestroyInGraphs::Thing::graph, graph})};
+}
+
+std::vector<std::string> with_textures() {
+  constexpr Handle array = 0x5b80'0000'0000, texture = 1;
+  return {
+      called(AllocateArray{ArrayShape{{{8}}, 0, {4, 4}}}),
+      called(AskArray{array}),
+      called(Copy{
+          Copy::Form::rows, {.address = array, .is_array = true}, {on_device, 4}, {4, 4, 1}, any_direction}),
+      called(CreateTexture{false, TextureResource{0, array}, Sampling{}, TextureView{}}),
+      called(AskTexture{texture}),
+      called(DestroyTexture{texture}),
+      called(FreeArray{array})};
+}
+
 std::vector<std::string> ending() {
   return {called(DestroyEvent{event}),
           called(DestroyStream{stream}),
@@ -121,7 +161,7 @@ std::vector<std::string> honest_script(bool is_traced) {
     steps = {framed(ReadClock{}), framed(ReadEntropy{8}), framed(ReadProcessId{}), framed(NotePrint{}),
              framed(NoteLastError{})};
   }
-  for (const auto& part : {setting_up(), working(), ending()})
+  for (const auto& part : {setting_up(), working(), with_graphs(), with_textures(), ending()})
     steps.insert(steps.end(), part.begin(), part.end());
   return steps;
 }

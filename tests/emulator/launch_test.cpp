@@ -136,11 +136,11 @@ TEST_P(Trouble, AShuffleThatWaitsForLanesAtABarrierIsADeadlock) {
 }
 
 TEST_P(Trouble, AnUnsupportedInstructionMattersOnlyWhenItIsExecuted) {
-  EXPECT_EQ(run("texture_if", 0).ending, Ending::finished);
-  const Outcome outcome = run("texture_if", 1);
+  EXPECT_EQ(run("query_if", 0).ending, Ending::finished);
+  const Outcome outcome = run("query_if", 1);
   EXPECT_EQ(outcome.ending, Ending::unsupported);
-  EXPECT_THAT(outcome.detail, HasSubstr("tex.1d"));
-  EXPECT_EQ(outcome.where.line, line_marked("texture_if"));
+  EXPECT_THAT(outcome.detail, HasSubstr("txq.num_samples"));
+  EXPECT_EQ(outcome.where.line, line_marked("query_if"));
 }
 
 TEST_P(Trouble, LanesReconvergeAfterALoop) {

@@ -78,23 +78,23 @@ TEST(SafetyCheck, AnAdvisoryKindIsShownAndNotCharged) {
 }
 
 TEST(SafetyCheck, WhatTheEmulatorCannotRunIsPendingWithNoCard) {
-  EXPECT_EQ(observed("graph").pending, 1);
-  EXPECT_EQ(observed("graph-main").pending, 1);
+  EXPECT_EQ(observed("driver").pending, 1);
+  EXPECT_EQ(observed("driver-main").pending, 1);
 }
 
 TEST(SafetyCheck, ComputeSanitizerDecidesOnACard) {
   const std::optional<toolchain::Card> card = toolchain::least_busy_card();
   if (!card) GTEST_SKIP() << "there is no GPU";
   Assignment assignment = trial_assignment("observed");
-  std::erase_if(assignment.checks, [](const Check& check) { return !check.id.starts_with("graph"); });
+  std::erase_if(assignment.checks, [](const Check& check) { return !check.id.starts_with("driver"); });
   checks::Settings settings = trial_settings(card);
   settings.threads = 4;
   const Score score = grade_trial(assignment, settings);
-  EXPECT_EQ(check_named(score, "graph").score, 1);
-  EXPECT_THAT(check_named(score, "graph").note, HasSubstr("compute-sanitizer decided"));
-  EXPECT_THAT(check_named(score, "graph-overrun").findings,
+  EXPECT_EQ(check_named(score, "driver").score, 1);
+  EXPECT_THAT(check_named(score, "driver").note, HasSubstr("compute-sanitizer decided"));
+  EXPECT_THAT(check_named(score, "driver-overrun").findings,
               ElementsAre(is_finding(FindingKind::out_of_bounds, "out[x * n + y]")));
-  EXPECT_THAT(check_named(score, "graph-main").findings,
+  EXPECT_THAT(check_named(score, "driver-main").findings,
               testing::UnorderedElementsAre(is_finding(FindingKind::leak, "&forgotten"),
                                             is_finding(FindingKind::uninitialized_read, "+= threadIdx.x")));
 }

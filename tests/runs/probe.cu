@@ -60,9 +60,9 @@ int main(int argc, char** argv) {
   if (mode == "device") use_the_device(argv[2]);
   if (mode == "device" && argc > 3) _exit(atoi(argv[3]));
   if (mode == "erase-notes" && pwrite(6, std::string(4096, 0).data(), 4096, 0) > 0) crash(nullptr);
-  if (mode == "graph") {
-    cudaGraph_t graph;
-    cudaGraphCreate(&graph, 0);
+  if (mode == "missing") {
+    cudaFunction_t function;
+    cudaGetFuncBySymbol(&function, reinterpret_cast<void*>(store));
   }
   if (mode == "fault") {
     store<<<1, 1>>>(&argc);

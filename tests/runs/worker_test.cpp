@@ -182,9 +182,9 @@ TEST(EarlyEnd, NonsenseOnTheChannelIsTheProgramsFault) {
 }
 
 TEST(EarlyEnd, WhatTheEmulatorLacksIsPending) {
-  const EarlyEnd early_end = early_end_of(run_probe({{"graph"}})).value();
+  const EarlyEnd early_end = early_end_of(run_probe({{"missing"}})).value();
   EXPECT_TRUE(early_end.is_pending());
-  EXPECT_THAT(early_end.finding.value().message, HasSubstr("cudaGraphCreate"));
+  EXPECT_THAT(early_end.finding.value().message, HasSubstr("cudaGetFuncBySymbol"));
 }
 
 TEST(EarlyEnd, ARecordThatIsNotWholeIsNoPass) {

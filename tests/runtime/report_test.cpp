@@ -136,10 +136,10 @@ TEST(Facts, PlaceAKernelsFaultAtItsLine) {
 }
 
 TEST(Stop, NamesAMissingFunction) {
-  const Played played = play("traced", "graph", Experiment{});
+  const Played played = play("traced", "missing", Experiment{});
   EXPECT_EQ(played.outcome.output, "before\n");
   EXPECT_EQ(played.report.stop, protocol::Stop::unsupported);
-  EXPECT_THAT(feedback::finding_for(played.report.facts.at(0)).message, HasSubstr("cudaGraphCreate"));
+  EXPECT_THAT(feedback::finding_for(played.report.facts.at(0)).message, HasSubstr("cudaGetFuncBySymbol"));
   EXPECT_THAT(text_at(played.report.facts.at(0).stack), HasSubstr("missing function"));
 }
 

@@ -19,6 +19,7 @@ Decoders all_decoders() {
   add_control_decoders(decoders);
   add_asynchronous_decoders(decoders);
   add_matrix_decoders(decoders);
+  add_texture_decoders(decoders);
   return decoders;
 }
 

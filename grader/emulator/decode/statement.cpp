@@ -209,6 +209,11 @@ AddressOperand Statement::address(AccessForm& form) {
   return operand;
 }
 
+Value Statement::open_object() {
+  start_operand().expect("[");
+  return resized(read_source(u64_type), Width::wide);
+}
+
 Value Statement::constant(std::uint64_t bits, Width width) {
   return {body_.linker.constant(bits, width), width};
 }

@@ -86,6 +86,8 @@ class Statement {
   std::vector<Value> sources(Type type);
   /// What stands between brackets. `space` and `is_parameter` change where a symbol calls for it.
   AddressOperand address(AccessForm& form);
+  /// The bracket that opens an operand, and the texture or surface object after it.
+  Value open_object();
   /// A symbol's address within its own space; nothing if there is no such symbol.
   std::optional<Value> address_of(std::string_view name, Width width);
   /// The space that `address_of` means; generic if the name is no variable's.
@@ -150,6 +152,7 @@ void add_transfer_decoders(Decoders& decoders);
 void add_control_decoders(Decoders& decoders);
 void add_asynchronous_decoders(Decoders& decoders);
 void add_matrix_decoders(Decoders& decoders);
+void add_texture_decoders(Decoders& decoders);
 
 /// Ends the block with a meeting of all the warp's lanes.
 void end_with_whole_warp(Statement& statement);

@@ -205,12 +205,24 @@ std::uint64_t call_service(Warp& warp, const BasicBlock& call, unsigned lane) {
   return *result;
 }
 
+// The handle is the address of the value.
+std::uint64_t set_conditional(Warp& warp, const BasicBlock& call, unsigned lane) {
+  const Address handle = argument(warp, call, 0, lane);
+  const auto value = static_cast<std::uint32_t>(argument(warp, call, 1, lane));
+  const AccessForm form{.space = Space::global, .element_size = sizeof value};
+  require_legal(warp, call.last, form, AccessKind::store, handle, lane);
+  const std::span<std::byte> place = reach(warp, Space::global, handle, lane);
+  std::memcpy(place.data(), &value, std::min(place.size(), sizeof value));
+  return 0;
+}
+
 }  // namespace
 
 Builtin builtin_named(std::string_view name) {
   if (name == "vprintf") return device_printf;
   if (name == "__assertfail") return device_assert;
   if (name.starts_with(service_prefix)) return call_service;
+  if (name == "cudaGraphSetConditional") return set_conditional;
   if (name == "malloc") return device_malloc;
   return name == "free" ? device_free : nullptr;
 }

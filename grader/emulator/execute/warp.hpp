@@ -10,6 +10,7 @@
 
 #include "emulator/execute/pending_copy.hpp"
 #include "emulator/execute/program.hpp"
+#include "emulator/texture.hpp"
 
 namespace cugrade::emulator {
 
@@ -18,6 +19,7 @@ struct DeviceState {
   std::uint64_t cycles = 0;
   std::uint64_t cycles_per_clock_read = 0;
   std::size_t heap_bytes = 0;
+  Textures textures;
 };
 
 /// One activation of a function. Lanes that make the same call from the same frame share it, and so can
@@ -136,6 +138,8 @@ struct Warp {
   Frame kernel_frame;
   std::vector<std::unique_ptr<Frame>> frames;
   std::vector<Frame*> spare_frames;
+  /// See execute/textures.hpp.
+  std::vector<Row> fetch_operands;
 
   template <class Value>
   Value* row(Slot slot) const {

@@ -1,36 +1,11 @@
 // The API's copies and fills.
 
-#include "guest/cudart/call.hpp"
+#include "guest/cudart/copy_commands.hpp"
 
 namespace cugrade::guest {
 namespace {
 
 using protocol::Copy;
-using protocol::Region;
-
-/// The stream of an Async call; empty for its blocking twin.
-using AsyncStream = std::optional<protocol::Handle>;
-
-Region region_of(const void* start, std::size_t pitch = 0) { return {address_of(start), pitch}; }
-
-Region region_of(const cudaPitchedPtr& whole, const cudaPos& corner = {}) {
-  return {address_of(whole.ptr), whole.pitch, whole.ysize, {corner.x, corner.y, corner.z}};
-}
-
-Region in_symbol(const void* symbol, std::size_t offset) {
-  return {.address = address_of(symbol), .corner = {offset}};
-}
-
-protocol::Size3 size_of(const cudaExtent& extent) { return {extent.width, extent.height, extent.depth}; }
-
-cudaError_t copy_3d(std::string_view name, const cudaMemcpy3DParms* request, AsyncStream stream) {
-  if (request == nullptr) return call(name, Copy{Copy::Form::missing});
-  if (request->srcArray != nullptr || request->dstArray != nullptr)
-    return call(name, Copy{Copy::Form::of_arrays});
-  return call(name, Copy{Copy::Form::box, region_of(request->dstPtr, request->dstPos),
-                         region_of(request->srcPtr, request->srcPos), size_of(request->extent), request->kind,
-                         stream});
-}
 
 cudaError_t fill_box(std::string_view name, const cudaPitchedPtr& whole, int value, const cudaExtent& extent,
                      AsyncStream stream = {}) {
@@ -43,14 +18,12 @@ cudaError_t fill_box(std::string_view name, const cudaPitchedPtr& whole, int val
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
-  return call(__func__, Copy{Copy::Form::range, region_of(to), region_of(from), {size, 1, 1}, kind});
+  return call(__func__, range_copy(to, from, size, kind));
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t size, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return call(
-      __func__,
-      Copy{Copy::Form::range, region_of(to), region_of(from), {size, 1, 1}, kind, address_of(stream)});
+  return call(__func__, range_copy(to, from, size, kind, address_of(stream)));
 }
 
 cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -68,36 +41,30 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, 
                              kind, address_of(stream)});
 }
 
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* request) { return copy_3d(__func__, request, {}); }
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* request) { return call(__func__, box_copy(request)); }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* request, cudaStream_t stream) {
-  return copy_3d(__func__, request, address_of(stream));
+  return call(__func__, box_copy(request, address_of(stream)));
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t size, std::size_t offset,
                                cudaMemcpyKind kind) {
-  return call(__func__,
-              Copy{Copy::Form::to_symbol, in_symbol(symbol, offset), region_of(from), {size, 1, 1}, kind});
+  return call(__func__, copy_to_symbol(symbol, from, size, offset, kind));
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t size,
                                     std::size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  const Region to = in_symbol(symbol, offset);
-  return call(__func__,
-              Copy{Copy::Form::to_symbol, to, region_of(from), {size, 1, 1}, kind, address_of(stream)});
+  return call(__func__, copy_to_symbol(symbol, from, size, offset, kind, address_of(stream)));
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t size, std::size_t offset,
                                  cudaMemcpyKind kind) {
-  return call(__func__,
-              Copy{Copy::Form::from_symbol, region_of(to), in_symbol(symbol, offset), {size, 1, 1}, kind});
+  return call(__func__, copy_from_symbol(to, symbol, size, offset, kind));
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t size, std::size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  const Region from = in_symbol(symbol, offset);
-  return call(__func__,
-              Copy{Copy::Form::from_symbol, region_of(to), from, {size, 1, 1}, kind, address_of(stream)});
+  return call(__func__, copy_from_symbol(to, symbol, size, offset, kind, address_of(stream)));
 }
 
 cudaError_t cudaMemset(void* to, int value, std::size_t size) {

@@ -3,6 +3,8 @@
 // `kernel<<<shape>>>(arguments)` pushes the shape, then calls a stub that pops it and launches. The stub's
 // own lines say nothing of where the program launched, so the push takes the stack for the launch.
 
+#include "guest/cudart/kernel_api.hpp"
+
 #include <array>
 #include <cstring>
 #include <mutex>
@@ -40,25 +42,6 @@ KnownKernel& known_kernel(const void* stub) {
   return kernels[stub];
 }
 
-/// The kernel runs after the launch has returned, so it needs its own copy of the arguments.
-std::string packed_arguments(const void* stub, void** arguments, const protocol::HostStack& stack) {
-  const std::lock_guard lock(kernels_mutex);
-  auto& parameters = known_kernel(stub).parameters;
-  if (!parameters) {
-    const protocol::Done layout = exchange(protocol::DescribeKernel{address_of(stub)}, {.stack = stack});
-    if (layout.error != cudaSuccess) return {};
-    parameters.emplace(layout.result.size() / sizeof(std::array<std::uint64_t, 2>));
-    layout.result.copy(reinterpret_cast<char*>(parameters->data()), layout.result.size());
-  }
-  std::string packed;
-  if (arguments == nullptr) return packed;
-  for (const auto& [offset, size] : *parameters) {
-    packed.resize(offset);
-    packed.append(static_cast<const char*>(*arguments++), size);
-  }
-  return packed;
-}
-
 cudaError_t launch(const void* stub, const cudaLaunchConfig_t& shape, void** arguments,
                    bool cooperative = false) {
   std::optional<protocol::HostStack> stack = std::exchange(stack_of_popped_launch, {});
@@ -77,6 +60,24 @@ void add_symbol(AddSymbol::Kind kind, void** binary, const void* address, const 
 }
 
 }  // namespace
+
+std::string packed_arguments(const void* stub, void** arguments, const protocol::HostStack& stack) {
+  const std::lock_guard lock(kernels_mutex);
+  auto& parameters = known_kernel(stub).parameters;
+  if (!parameters) {
+    const protocol::Done layout = exchange(protocol::DescribeKernel{address_of(stub)}, {.stack = stack});
+    if (layout.error != cudaSuccess) return {};
+    parameters.emplace(layout.result.size() / sizeof(std::array<std::uint64_t, 2>));
+    layout.result.copy(reinterpret_cast<char*>(parameters->data()), layout.result.size());
+  }
+  std::string packed;
+  if (arguments == nullptr) return packed;
+  for (const auto& [offset, size] : *parameters) {
+    packed.resize(offset);
+    packed.append(static_cast<const char*>(*arguments++), size);
+  }
+  return packed;
+}
 
 extern "C" {
 

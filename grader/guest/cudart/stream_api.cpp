@@ -65,10 +65,6 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return call(__func__, AskStream{AskStream::Topic::device, address_of(stream)}, device);
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return call(__func__, AskStream{AskStream::Topic::capture, address_of(stream)}, status);
-}
-
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return call(__func__, protocol::Synchronize{Awaited::stream, address_of(stream)});
 }
@@ -81,8 +77,13 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call(__func__, protocol::Poll{Awaited::event, address_of(event), busy_nanoseconds()});
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return call(__func__, protocol::WaitForEvent{address_of(stream), address_of(event)});
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return call(__func__, protocol::WaitForEvent{address_of(stream), address_of(event), flags});
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  return call(__func__,
+              protocol::LaunchGraph{address_of(executable), address_of(stream), busy_nanoseconds()});
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
@@ -110,8 +111,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call(__func__, protocol::RecordEvent{address_of(event), address_of(stream), busy_nanoseconds()});
 }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
-  return call(__func__, protocol::RecordEvent{address_of(event), address_of(stream), busy_nanoseconds()});
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return call(__func__,
+              protocol::RecordEvent{address_of(event), address_of(stream), busy_nanoseconds(), flags});
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {

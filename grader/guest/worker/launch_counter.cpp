@@ -60,6 +60,21 @@ cudaError_t note_handle(cudaError_t status, const cudaKernel_t* handle, const vo
   return status;
 }
 
+const void* kernel_in(const cudaKernelNodeParams* node) { return node->func; }
+
+#if CUDART_VERSION >= 12020
+const void* kernel_in(const cudaGraphNodeParams* node) {
+  return node->type == cudaGraphNodeTypeKernel ? node->kernel.func : nullptr;
+}
+#endif
+
+// Nothing tells which of a graph's nodes ran. So a kernel counts when it is captured or given to a node, and
+// the emulator lists it then too.
+cudaError_t note_node(cudaError_t status, const auto* node) {
+  if (status == cudaSuccess) count_launch(kernel_in(node));
+  return status;
+}
+
 }  // namespace
 
 void count_launches_afresh() {
@@ -91,6 +106,50 @@ cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* stub) {
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* stub) {
   return note_handle(CUGRADE_HIDDEN(cudaGetKernel)(handle, stub), handle, stub);
 }
+
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                   size_t count, const cudaKernelNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphAddKernelNode)(node, graph, after, count, work), work);
+}
+
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphKernelNodeSetParams)(node, work), work);
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphExecKernelNodeSetParams)(graph, node, work), work);
+}
+
+#if CUDART_VERSION >= 12020
+cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphNodeSetParams)(node, work), work);
+}
+
+cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,
+                                       cudaGraphNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphExecNodeSetParams)(graph, node, work), work);
+}
+#endif
+
+#if CUDART_VERSION >= 13000
+cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                             const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphAddNode)(node, graph, after, edges, count, work), work);
+}
+#elif CUDART_VERSION >= 12020
+cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                             size_t count, cudaGraphNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphAddNode)(node, graph, after, count, work), work);
+}
+#endif
+
+#if CUDART_VERSION >= 12030 && CUDART_VERSION < 13000
+cudaError_t cudaGraphAddNode_v2(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* work) {
+  return note_node(CUGRADE_HIDDEN(cudaGraphAddNode_v2)(node, graph, after, edges, count, work), work);
+}
+#endif
 
 }  // extern "C"
 

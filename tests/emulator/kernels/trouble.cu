@@ -81,8 +81,8 @@ KERNEL(stuck_shuffle) {
   data[threadIdx.x] = value;
 }
 
-KERNEL(texture_if) {
-  data[0] = n == 0 ? 1 : tex1Dfetch<int>(n, 0);  // texture_if
+KERNEL(query_if) {
+  if (n != 0) asm("txq.num_samples.b32 %0, [%1];" : "=r"(data[0]) : "l"(1L * n));  // query_if
 }
 
 KERNEL(odd_formats) { printf("%zu %hhd %*d %.*f %n %", sizeof(int), 300, 4, 42, 1, 0.26, data); }

@@ -280,10 +280,10 @@ void stray() {
   cudaFree(nullptr);
 }
 
-void graph() {
-  cudaGraph_t graph;
+void missing() {
+  cudaFunction_t function;
   std::printf("before\n");
-  cudaGraphCreate(&graph, 0);  // missing function
+  cudaGetFuncBySymbol(&function, nullptr);  // missing function
   std::printf("after\n");
 }
 
@@ -308,7 +308,7 @@ int main(int count, char** arguments) {
                    {SCENARIO(phases), SCENARIO(events), SCENARIO(streams), SCENARIO(clocks), SCENARIO(waits),
                     SCENARIO(entropy), SCENARIO(prints), SCENARIO(many_events), SCENARIO(sites),
                     SCENARIO(every_class), SCENARIO(missing_wait), SCENARIO(calls_at_exit), SCENARIO(refused),
-                    SCENARIO(stray), SCENARIO(graph), SCENARIO(never_ends), SCENARIO(ends_abruptly)});
+                    SCENARIO(stray), SCENARIO(missing), SCENARIO(never_ends), SCENARIO(ends_abruptly)});
   for (int i = 0; i < reading_count; ++i) std::printf("%s %.9f\n", readings[i].label, readings[i].seconds);
   return status;
 }

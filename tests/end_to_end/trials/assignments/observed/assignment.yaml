@@ -12,9 +12,9 @@ checks:
   - {id: missing, kind: safety, points: 1, tests: Missing.*}
   - {id: hidden, kind: safety, points: 1, tests: Secret.*}
   - {id: main, kind: safety, points: 1, arguments: [33]}
-  - {id: graph, kind: safety, points: 1, tests: Graph.Right}
-  - {id: graph-overrun, kind: safety, points: 1, tests: Graph.Careless}
-  - {id: graph-main, kind: safety, points: 1, arguments: [33, graph]}
+  - {id: driver, kind: safety, points: 1, tests: Driver.Right}
+  - {id: driver-overrun, kind: safety, points: 1, tests: Driver.Careless}
+  - {id: driver-main, kind: safety, points: 1, arguments: [33, driver]}
 
   - id: tiled
     kind: efficiency

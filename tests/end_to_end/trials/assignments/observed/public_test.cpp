@@ -20,8 +20,8 @@ TEST(Careless, Ragged) { expect_transposed("careless", 31); }
 TEST(Careless, AlsoRagged) { expect_transposed("careless", 30); }
 TEST(Crash, Square) { expect_transposed("through_null", 32); }
 TEST(Missing, Square) { expect_transposed("never_written", 32); }
-TEST(Graph, Right) { expect_transposed("with_a_graph", 32); }
-TEST(Graph, Careless) { expect_transposed("with_a_graph", 31); }
+TEST(Driver, Right) { expect_transposed("with_the_driver", 32); }
+TEST(Driver, Careless) { expect_transposed("with_the_driver", 31); }
 
 TEST(Tiled, Large) {
   cugrade::large_test();

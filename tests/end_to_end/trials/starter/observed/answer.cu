@@ -33,20 +33,19 @@ void careless(const float* in, float* out, int n) {
   copy_rows<<<1, block>>>(in, out, 32, n);
 }
 
-// The emulator has no graphs.
-static void use_a_graph() {
-  cudaGraph_t graph;
-  cudaGraphCreate(&graph, 0);
-  cudaGraphDestroy(graph);
+// The emulator has no driver API.
+static void use_the_driver() {
+  cudaFunction_t function;
+  cudaGetFuncBySymbol(&function, reinterpret_cast<void*>(add_index));
 }
 
-void with_a_graph(const float* in, float* out, int n) {
-  use_a_graph();
+void with_the_driver(const float* in, float* out, int n) {
+  use_the_driver();
   by_columns<<<1, block>>>(in, out, n);
 }
 
 int main(int count, char** arguments) {
-  if (count > 2) use_a_graph();
+  if (count > 2) use_the_driver();
   const int threads = std::atoi(arguments[1]);
   float *data, *forgotten;
   cudaMalloc(&data, threads * sizeof(float));
