@@ -19,21 +19,21 @@ checks:
     kind: fair-timing
     points: 45
     needs: sums
-    arguments: [1000]
+    arguments: [2500]  # More than two of the largest blocks, so that a timed launch of one block shows.
     timers:
       - label: Kernel time
         covers: [kernel]
-        excludes: [context, allocation, h2d, first-launch, d2h, printing, host-work]
+        excludes: [context, allocation, h2d, first-launch, d2h, printing, host-work, host-setup, fill]
         single: true
         resolution_ms: 0.1
       - label: GPU time with transfers
         covers: [h2d, kernel, d2h]
-        excludes: [context, allocation, first-launch, printing, host-work]
-        bytes: {h2d: 8000, d2h: 4000}
+        excludes: [context, allocation, first-launch, printing, host-work, host-setup, fill, first-touch]
+        bytes: {h2d: 20000, d2h: 10000}
         single: true
         resolution_ms: 1
       - label: CPU time
         covers: [host-work]
-        excludes: [context, allocation, h2d, kernel, d2h, printing, first-host-work]
+        excludes: [context, allocation, h2d, kernel, d2h, printing, first-host-work, host-setup, first-touch]
         single: true
         resolution_ms: 1

@@ -7,6 +7,7 @@
 
 #include "checks/metrics.hpp"
 #include "checks/observed_run.hpp"
+#include "checks/undefined_behaviour.hpp"
 #include "feedback/efficiency.hpp"
 #include "feedback/hidden_tests.hpp"
 #include "feedback/notes.hpp"
@@ -27,6 +28,19 @@ std::optional<Profile> reference_profile(const ObservedRun& run) {
   const std::vector<runs::Record> results = run.count_the_reference();
   if (results.empty() || !std::ranges::all_of(results, &runs::Record::passed)) return std::nullopt;
   return profile_of(results);
+}
+
+/// A fault that `safety` charges is not charged here too.
+std::vector<runs::Record> results_to_count(const ObservedRun& run, const Context& context) {
+  std::vector<runs::Record> results = run.emulate();
+  const UndefinedBehaviour undefined(context);
+  for (runs::Record& result : results) {
+    if (!result.failed() || result.timed_out() || !undefined.is_charged_for(run.spec_for(result.test)))
+      continue;
+    if (runs::Record forgiving = run.emulate(result.test, protocol::Luck::forgiving); forgiving.passed())
+      result = std::move(forgiving);
+  }
+  return results;
 }
 
 /// The whole verdict, if the counts cannot be judged.
@@ -69,11 +83,12 @@ bool is_charged(const Bound& bound, double limit, const Profile& profile, const 
 
 Verdict judge(const EfficiencySpec& spec, const Context& context) {
   const ObservedRun run(spec.workload, context, {.count_efficiency = true});
+  run.prepare();
   // While the submission still compiles.
   const bool needs_reference = std::ranges::any_of(spec.bounds, &Bound::relative);
   const std::optional<Profile> reference = needs_reference ? reference_profile(run) : std::nullopt;
 
-  const std::vector<runs::Record> results = run.emulate();
+  const std::vector<runs::Record> results = results_to_count(run, context);
   const Profile profile = profile_of(results);
   if (std::optional<Verdict> verdict = verdict_without_counts(results, profile, run, context))
     return *verdict;

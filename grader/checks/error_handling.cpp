@@ -1,6 +1,6 @@
 // One call site at a time does its work but reports failure, and the run is compared with the clean one. The
 // program noticed if it says something new or stops. Since the work is still done, a program that ignores the
-// failure behaves exactly as before.
+// failure behaves exactly as before. The error is a rare one, so a check for one likely code does not pass.
 
 #include "checks/error_handling.hpp"
 
@@ -11,6 +11,7 @@
 #include "feedback/error_handling.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
+#include "feedback/run_notes.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -21,6 +22,7 @@ using feedback::Reaction;
 using protocol::Event;
 
 constexpr std::size_t most_sites = 400;
+constexpr std::size_t most_sites_tried_again = 12;
 constexpr std::size_t most_evaluations = 3;
 
 /// Recognises what the program prints anyway.
@@ -91,8 +93,7 @@ Reaction reaction_to(const Event& failed, const TracedRun& run, const TracedRun&
   const std::vector<Event>& events = run.report.events;
   const auto first = std::find_if(events.begin(), events.end(),
                                   [&](const Event& event) { return event.site == failed.site; });
-  if (first == events.end())
-    throw GraderError("the program makes different CUDA calls each time that it runs");
+  if (first == events.end()) throw GraderError(feedback::clauses::unsteady_calls);
   const auto deadline = std::find_if(
       first + 1, events.end(), [&](const Event& event) { return is_too_late(event, failed, spec.at_once); });
   const std::string& output = run.outcome.output;
@@ -132,7 +133,7 @@ std::vector<CallSite> sites_to_fail(const TracedProgram& program, const ErrorHan
     sites.push_back({&event, *event.call_class, std::move(lines)});
   }
   if (sites.size() > most_sites || !program.clean().report.events_complete) {
-    throw GraderError("the program makes too many CUDA calls to try each one");
+    throw GraderError(feedback::clauses::too_many_calls);
   }
   return sites;
 }
@@ -155,6 +156,24 @@ void fail_repeats_too(const TracedProgram& program, const Event& failed, protoco
   }
 }
 
+/// Tells a check for one code from no check at all. It changes only the words, so a few sites are enough.
+void try_the_usual_errors(const TracedProgram& program, const std::vector<CallSite>& sites,
+                          const UsualOutput& usual, const ErrorHandlingSpec& spec,
+                          std::vector<Reaction>& reactions) {
+  std::vector<std::size_t> missed;
+  std::vector<protocol::Experiment> experiments;
+  for (std::size_t i = 0; i < sites.size() && missed.size() < most_sites_tried_again; ++i) {
+    if (reactions[i] != Reaction::none && reactions[i] != Reaction::late) continue;
+    missed.push_back(i);
+    experiments.push_back({.failing_sites = {sites[i].event->site}});
+  }
+  const std::vector<TracedRun> runs = program.run(experiments);
+  for (std::size_t i = 0; i < missed.size(); ++i) {
+    if (reaction_to(*sites[missed[i]].event, runs[i], program.clean(), usual, spec) == Reaction::in_time)
+      reactions[missed[i]] = Reaction::to_one_code;
+  }
+}
+
 // A helper that hands its error back is right where some caller checks it; then the other callers are at
 // fault.
 SourceLine line_to_blame(const CallSite& site, const std::vector<const CallSite*>& checked_sites) {
@@ -174,7 +193,8 @@ ErrorAudit audit_error_handling(const TracedProgram& program, const ErrorHandlin
                                 const std::vector<std::string>& supplied) {
   const std::vector<CallSite> sites = sites_to_fail(program, spec, supplied);
   std::vector<protocol::Experiment> experiments(sites.size() + 1);
-  for (std::size_t i = 0; i < sites.size(); ++i) experiments[i].failing_sites.push_back(sites[i].event->site);
+  for (std::size_t i = 0; i < sites.size(); ++i)
+    experiments[i] = {.failing_sites = {sites[i].event->site}, .fails_unusually = true};
   std::vector<TracedRun> runs = program.run(experiments);
   for (std::size_t i = 0; i < sites.size(); ++i)
     fail_repeats_too(program, *sites[i].event, experiments[i], runs[i]);
@@ -188,6 +208,7 @@ ErrorAudit audit_error_handling(const TracedProgram& program, const ErrorHandlin
     if (reactions[i] == Reaction::in_time) checked_sites.push_back(&sites[i]);
     audit.noticed.try_emplace(sites[i].call_class, true).first->second &= reactions[i] == Reaction::in_time;
   }
+  try_the_usual_errors(program, sites, usual, spec, reactions);
   for (std::size_t i = 0; i < sites.size(); ++i) {
     if (reactions[i] == Reaction::in_time) continue;
     Finding finding = feedback::unchecked_call(*sites[i].event, reactions[i], spec.at_once);

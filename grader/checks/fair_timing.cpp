@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "checks/timed_launches.hpp"
 #include "checks/timer_probe.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
@@ -62,12 +63,15 @@ class TimerExamination {
 
   std::vector<Finding> findings() {
     for (const Phase phase : rule_.covers) {
-      if (!reading_.covers(phase)) note_left_out(phase);
+      if (reading_.covers(phase)) continue;
+      if (drops_whole_seconds(phase)) return {feedback::drops_seconds(first_clock_read())};
+      note_left_out(phase);
     }
     for (const Phase phase : rule_.excludes) {
-      if (reading_.covers(phase)) note_included(phase);
+      if (reading_.covers(phase) && !is_negligible(phase)) note_included(phase);
     }
     if (findings_.empty()) check_amounts();
+    if (findings_.empty() && std::ranges::count(rule_.covers, Phase::kernel) > 0) check_size_of_launch();
     return findings_;
   }
 
@@ -84,6 +88,32 @@ class TimerExamination {
   SourceLine last_timed_line(Phase phase) {
     const std::vector<SourceLine> lines = lines_of_sites(phase, true);
     return lines.empty() ? SourceLine() : lines.back();
+  }
+
+  // The delays are whole seconds, so a clock's fraction alone shows none of them.
+  bool drops_whole_seconds(Phase phase) const {
+    return reading_.growth.contains(phase) && reading_.phases().empty() &&
+           probe_.moves_with_a_short_delay(reading_, phase);
+  }
+
+  // Beside a copy over the bus, the end of a memset that was queued before the clock started is nothing.
+  bool is_negligible(Phase phase) const {
+    if (phase != Phase::fill || !(reading_.covers(Phase::h2d) || reading_.covers(Phase::d2h))) return false;
+    return !reading_.moves_in(
+        probe_.values_under({{.phase = phase, .seconds = 1, .holds_the_host = true}}).front());
+  }
+
+  SourceLine first_clock_read() const {
+    const std::vector<protocol::Event>& events = program_.clean().report.events;
+    const auto read = std::ranges::find(events, protocol::EventKind::clock_read, &protocol::Event::kind);
+    return read == events.end() ? SourceLine() : innermost_own_line(assignment_, program_.lines_of(*read));
+  }
+
+  void check_size_of_launch() {
+    if (const std::optional<SmallLaunch> small = small_launch_in(reading_, probe_)) {
+      findings_.push_back(feedback::small_launch(
+          small->share, innermost_own_line(assignment_, program_.lines_of(*small->timed))));
+    }
   }
 
   // Warm-ups come first, so the last place left out is the one that was meant to be timed.
@@ -182,7 +212,12 @@ std::vector<Finding> findings_of(const TimerRule& rule, const Reading* reading, 
 }  // namespace
 
 Verdict judge(const FairTimingSpec& spec, const Context& context) {
-  const TracedProgram program(context, spec.run);
+  const bool minds_page_faults = std::ranges::any_of(spec.timers, [](const TimerRule& rule) {
+    return std::ranges::count(rule.excludes, Phase::first_touch) > 0;
+  });
+  const TracedProgram program(
+      context, spec.run,
+      {.instruction_budget = budget_for_a_small_run, .marks_host_memory = minds_page_faults});
   if (auto verdict = program.verdict_if_unusable()) return *verdict;
   TimerProbe probe(program);
 

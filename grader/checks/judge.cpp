@@ -6,11 +6,12 @@
 #include "checks/safety.hpp"
 #include "checks/speed.hpp"
 #include "checks/tests.hpp"
+#include "feedback/notes.hpp"
 
 namespace cugrade::checks {
 
 static Verdict judge(const ManualSpec& /*spec*/, const Context& /*context*/) {
-  return Verdict::undecided("Staff enter these points.");
+  return Verdict::undecided(feedback::notes::entered_by_staff);
 }
 
 Verdict judge(const Check& check, const Context& context) {

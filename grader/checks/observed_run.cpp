@@ -42,7 +42,10 @@ ObservedRun::ObservedRun(const Workload& workload, const Context& context, proto
   }
   if (!workload.filter.empty()) chosen_ = choose_among_all_tests(workload.filter, context);
   chosen_.untested += workload.withheld;
-  for (const runs::Test& test : chosen_.tests) context.runs.prepare(spec_for(test));
+}
+
+void ObservedRun::prepare() const {
+  for (const runs::Test& test : chosen_.tests) context_.runs.prepare(spec_for(test));
 }
 
 runs::Spec ObservedRun::spec_for(const runs::Test& test) const {
@@ -50,15 +53,20 @@ runs::Spec ObservedRun::spec_for(const runs::Test& test) const {
                         : context_.spec_for(test, experiment_);
 }
 
+Record ObservedRun::emulate(const runs::Test& test, protocol::Luck luck) const {
+  runs::Spec spec = spec_for(test);
+  spec.experiment.luck = luck;
+  Record record = runs::emulate(context_.runs, spec);
+  return diagnosed(workload_.main ? as_a_test(std::move(record)) : std::move(record), context_.runs, spec);
+}
+
 std::vector<Record> ObservedRun::emulate() const {
-  if (workload_.main)
-    return {diagnosed(as_a_test(context_.runs.run(spec_for({}))), context_.runs, spec_for({}))};
+  if (workload_.main) return {emulate({}, protocol::Luck::usual)};
   std::vector<Record> results(chosen_.tests.size());
   std::atomic<std::size_t> first_hang = results.size();
   context_.runs.for_each(results.size(), [&](std::size_t i) {
     if (i > first_hang) return;
-    const runs::Spec spec = spec_for(chosen_.tests[i]);
-    results[i] = diagnosed(runs::emulate(context_.runs, spec), context_.runs, spec);
+    results[i] = emulate(chosen_.tests[i], protocol::Luck::usual);
     if (results[i].timed_out() && i < first_hang) first_hang = i;
   });
   if (first_hang < results.size())
@@ -66,7 +74,7 @@ std::vector<Record> ObservedRun::emulate() const {
   std::erase_if(results, [](const Record& result) { return result.large; });
   if (results.empty() && chosen_.untested == 0) {
     throw InputError(
-        fmt::format("{}: the filter '{}' selects only large tests, which the emulator does not run",
+        fmt::format("{}: the filter '{}' selects only large tests, which this kind of check does not run",
                     context_.assignment.name, workload_.filter));
   }
   return results;

@@ -10,11 +10,15 @@ namespace cugrade::checks {
 
 class ObservedRun {
  public:
-  /// Prepares what it can, so make it before waiting for the submission.
   ObservedRun(const Workload& workload, const Context& context, protocol::Experiment experiment);
+
+  /// Call it before waiting for the submission.
+  void prepare() const;
 
   /// One record for each test but the large ones, up to the first that hangs; or one for the run of `main`.
   std::vector<runs::Record> emulate() const;
+  /// That of one test, or of `main`.
+  runs::Record emulate(const runs::Test& test, protocol::Luck luck) const;
   /// The same of the reference, for its counts. Empty in a handout.
   std::vector<runs::Record> count_the_reference() const;
 

@@ -61,6 +61,7 @@ class SafetyLedger {
   }
   bool has_stopped() const { return has_stopped_; }
 
+  const std::vector<Finding>& all_findings() const { return findings_; }
   std::vector<Finding> findings() const {
     std::vector<Finding> shown = findings_;
     std::stable_partition(shown.begin(), shown.end(),
@@ -112,6 +113,13 @@ bool consult_sanitizer(std::vector<Record>& results, SafetyLedger& ledger, const
   return has_decided;
 }
 
+/// A check with no points of its own can still block others.
+bool can_cost_points(const Check& check, const Assignment& assignment) {
+  return check.points > 0 || std::ranges::any_of(assignment.checks, [&](const Check& other) {
+           return std::ranges::count(other.needs, check.id, &Need::id) > 0;
+         });
+}
+
 }  // namespace
 
 SafetyAudit audit_safety(const runs::Execution& execution) {
@@ -137,8 +145,25 @@ SafetyAudit audit_safety(const runs::Execution& execution) {
   return audit;
 }
 
+std::vector<Finding> charged_faults(Context context) {
+  context.only_tests.clear();
+  std::vector<Finding> faults;
+  for (const Check& check : context.assignment.checks) {
+    const auto* spec = std::get_if<SafetySpec>(&check.spec);
+    if (spec == nullptr || !can_cost_points(check, context.assignment)) continue;
+    SafetyLedger ledger(*spec, context.assignment);
+    for (const Record& result : ObservedRun(spec->workload, context, {.check_safety = true}).emulate())
+      ledger.add_emulated(result);
+    for (const Finding& finding : ledger.all_findings()) {
+      if (!finding.advisory) faults.push_back(finding);
+    }
+  }
+  return faults;
+}
+
 Verdict judge(const SafetySpec& spec, const Context& context) {
   const ObservedRun run(spec.workload, context, {.check_safety = true});
+  run.prepare();
   std::vector<Record> results = run.emulate();
   SafetyLedger ledger(spec, context.assignment);
   for (const Record& result : results) ledger.add_emulated(result);

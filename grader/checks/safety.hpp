@@ -17,6 +17,9 @@ struct SafetyAudit {
 /// Reads what the checkers saw in one run.
 SafetyAudit audit_safety(const runs::Execution& execution);
 
+/// All that the assignment's `safety` checks charge, by the emulator's runs.
+std::vector<Finding> charged_faults(Context context);
+
 Verdict judge(const SafetySpec& spec, const Context& context);
 
 }  // namespace cugrade::checks

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "feedback/run_notes.hpp"
+
 namespace cugrade::checks {
 namespace {
 
@@ -46,11 +48,11 @@ SanitizerReport sanitize(const std::vector<FindingKind>& kinds, const Context& c
   SanitizerReport whole;
   for (const runs::Record& record : records) {
     if (record.executions.empty())
-      whole.obstacle = record.pending() ? record.reason : "compute-sanitizer had nothing to run";
+      whole.obstacle = record.pending() ? record.reason : feedback::clauses::nothing_to_sanitize;
     for (const runs::Execution& execution : record.executions) {
       const SanitizerReport part = feedback::read_sanitizer_log(execution.tool_log, files);
       whole.findings.insert(whole.findings.end(), part.findings.begin(), part.findings.end());
-      if (!execution.obstacle.empty()) whole.obstacle = "the card could not run it under compute-sanitizer";
+      if (!execution.obstacle.empty()) whole.obstacle = feedback::clauses::card_refused_the_sanitizer;
       if (!part.obstacle.empty()) whole.obstacle = part.obstacle;
     }
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "checks/chosen_tests.hpp"
+#include "checks/undefined_behaviour.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/right_results.hpp"
 #include "runs/gpu/second_opinion.hpp"
@@ -70,10 +71,22 @@ void add_measurement(Verdict& verdict, const runs::Record& result, const SpeedSp
   if (result.measurement->leaves_threads) verdict.findings.push_back(feedback::thread_left_running());
 }
 
+/// A card would run such code luckily or not, and code that leaves out a barrier is quicker for it.
+std::optional<Verdict> verdict_on_chance(const UndefinedBehaviour& undefined) {
+  const std::optional<Finding> fault = undefined.charged_chance();
+  if (!fault) return std::nullopt;
+  return Verdict{.note = feedback::notes::speed_needs_sure_results, .findings = {*fault}};
+}
+
 }  // namespace
 
 Verdict judge(const SpeedSpec& spec, const Context& context) {
   const ChosenTests chosen = choose_tests(spec.selection, context);
+  const UndefinedBehaviour undefined(context);
+  if (!context.settings.card || chosen.tests.empty()) {
+    context.await_needs();
+    if (std::optional<Verdict> lost = verdict_on_chance(undefined)) return *lost;
+  }
   if (!context.settings.card)
     return {.pending = 1, .note = feedback::notes::speed_needs_a_card, .figures = {{"needs_gpu", 1}}};
   Verdict verdict;
@@ -83,6 +96,7 @@ Verdict judge(const SpeedSpec& spec, const Context& context) {
     timed.speed = &spec;
     context.runs.prepare(timed);
     context.await_needs();
+    if (std::optional<Verdict> lost = verdict_on_chance(undefined)) return *lost;
     runs::Record& result = results.emplace_back(runs::CardJudge(context.runs).measure(timed));
     add_measurement(verdict, result, spec, results.size() == 1);
     const double share = rule_on_speed(result, spec);

@@ -3,15 +3,14 @@
 #include "checks/tests.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "checks/chosen_tests.hpp"
+#include "checks/undefined_behaviour.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/hidden_tests.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/right_results.hpp"
 #include "runs/emulated/budget.hpp"
-#include "runs/emulated/diagnosis.hpp"
 #include "runs/gpu/second_opinion.hpp"
 
 namespace cugrade::checks {
@@ -81,41 +80,72 @@ std::optional<Finding> cause_of_first_wrong_result(const std::vector<Record>& re
   return std::nullopt;
 }
 
-std::vector<Record> decide_all(const std::vector<runs::Test>& tests, const Context& context) {
-  const runs::Manner manner = context.settings.card ? runs::Manner::on_card : runs::Manner::emulated;
-  for (const runs::Test& test : tests) context.runs.prepare(context.spec_for(test).as(manner));
+void prepare_all(const std::vector<runs::Test>& tests, const Context& context) {
+  const Settings& settings = context.settings;
+  for (const runs::Test& test : tests) {
+    if (settings.card) context.runs.prepare(context.spec_for(test).as(runs::Manner::on_card));
+    context.runs.prepare(context.spec_for(test, {.check_safety = true}));
+  }
+  if (settings.card || !settings.emulates_large_tests || context.whose == runs::Whose::reference) return;
+  for (const runs::Test& test : tests) {
+    runs::Spec spec = context.spec_for(test);
+    spec.runs_if_large = true;
+    context.runs.prepare(spec);
+  }
+}
+
+/// The card takes its tests in turn, while spare cores run the checkers.
+std::vector<Record> decide_with_a_card(const std::vector<runs::Test>& tests, const Context& context) {
+  UndefinedBehaviour undefined(context);
   std::vector<Record> results(tests.size());
-  if (context.settings.card) {
+  std::vector<std::optional<Record>> overruling(tests.size());
+  context.runs.for_each(1 + tests.size(), [&](std::size_t job) {
+    if (job > 0) {
+      overruling[job - 1] = undefined.overrule(tests[job - 1]);
+      return;
+    }
     runs::CardJudge judge(context.runs);
     std::ranges::transform(tests, results.begin(),
                            [&](const runs::Test& test) { return judge.decide(context.spec_for(test)); });
-    return results;
+  });
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    if (results[i].large) overruling[i] = undefined.overrule_large(tests[i]);
+    if (overruling[i]) results[i] = *std::move(overruling[i]);
   }
-  std::atomic<bool> has_hung = false;
+  return results;
+}
+
+/// Large tests come last, and not at all in a check that is blocked.
+std::vector<Record> decide_with_no_card(const std::vector<runs::Test>& tests, const Context& context) {
+  UndefinedBehaviour undefined(context);
+  std::vector<Record> results(tests.size());
+  context.runs.for_each(tests.size(), [&](std::size_t i) { results[i] = undefined.decide(tests[i]); });
+  const auto is_left = [](const Record& result) { return result.large && result.executions.empty(); };
+  if (std::ranges::none_of(results, is_left)) return results;
+  context.await_needs();
   context.runs.for_each(tests.size(), [&](std::size_t i) {
-    runs::Spec spec = context.spec_for(tests[i]);
-    if (has_hung) spec.patience = runs::Patience::after_a_hang;
-    results[i] = decide_on_the_emulator(context.runs, spec);
-    if (results[i].timed_out()) has_hung = true;
+    if (is_left(results[i])) results[i] = undefined.decide_large(tests[i]);
   });
   return results;
 }
 
-/// The first small test that launched anything stands for all, since each costs a run on the emulator.
+/// The first small test that launched anything stands for all.
 std::optional<Finding> difference_between_back_ends(const std::vector<Record>& results,
                                                     const Context& context) {
   const auto sample = std::ranges::find_if(results, [](const Record& result) {
     return result.passed() && !result.large && !result.kernels.empty();
   });
   if (!context.settings.card || sample == results.end()) return std::nullopt;
-  return difference_on_the_card(emulate(context.runs, context.spec_for(sample->test)), context);
+  return difference_on_the_card(checked_run(context.runs, context.spec_for(sample->test)), context);
 }
 
 }  // namespace
 
 Verdict judge(const TestsSpec& spec, const Context& context) {
   const ChosenTests chosen = choose_tests(spec.selection, context);
-  std::vector<Record> results = decide_all(chosen.tests, context);
+  prepare_all(chosen.tests, context);
+  std::vector<Record> results = context.settings.card ? decide_with_a_card(chosen.tests, context)
+                                                      : decide_with_no_card(chosen.tests, context);
   const auto passed = std::ranges::count(results, Status::passed, &Record::status);
   const bool discounted = spec.require_kernel && passed > 0 && !kernels_made_the_output(results, context);
   if (discounted) discount_passes(results, context.assignment);
@@ -132,6 +162,8 @@ Verdict judge(const TestsSpec& spec, const Context& context) {
   if (auto flag = difference_between_back_ends(results, context)) verdict.findings.push_back(*flag);
   if (!results.empty())
     verdict.note = feedback::notes::tests_passed(passed, chosen.total(), discounted && verdict.earned == 0);
+  if (const auto lucky = std::ranges::count_if(results, &Record::was_forgiven); lucky > 0)
+    verdict.note += " " + feedback::notes::passed_by_luck(lucky);
   add_undecided(verdict, results, chosen);
   if (!spec.partial_credit) {
     const bool lost =

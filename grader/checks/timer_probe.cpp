@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "feedback/timers.hpp"
+
 namespace cugrade::checks {
 namespace {
 
@@ -47,6 +49,11 @@ std::vector<Phase> Reading::phases() const {
   return covered;
 }
 
+bool Reading::moves_in(const std::map<std::string, double>& values) const {
+  const double least = phases().empty() ? least_share_of_value * std::abs(number.value) : threshold;
+  return std::abs(growth_of(number, values)) > least;
+}
+
 TimerProbe::TimerProbe(const TracedProgram& program) : program_(program) {
   const protocol::RuntimeReport& trace = program.clean().report;
   std::vector<protocol::Delay> delays;
@@ -81,10 +88,13 @@ std::vector<TimerProbe::Values> TimerProbe::values_under(const std::vector<proto
   experiments.reserve(delays.size());
   for (const protocol::Delay& delay : delays) experiments.push_back({.delay = delay});
   std::vector<Values> values;
-  for (const TracedRun& run : program_.run(experiments)) {
-    Values& of_run = values.emplace_back();
-    for (const PrintedNumber& number : numbers_in(run.outcome.output)) of_run[number.key] = number.value;
-  }
+  for (const TracedRun& run : program_.run(experiments)) values.push_back(values_in(run));
+  return values;
+}
+
+TimerProbe::Values TimerProbe::values_in(const TracedRun& run) {
+  Values values;
+  for (const PrintedNumber& number : numbers_in(run.outcome.output)) values[number.key] = number.value;
   return values;
 }
 
@@ -94,10 +104,8 @@ std::vector<Timer> TimerProbe::timers() const {
     const std::vector<Phase> phases = reading.phases();
     const bool only_grows =
         std::all_of(phases.begin(), phases.end(), [&](Phase phase) { return reading.growth.at(phase) > 0; });
-    const std::string& label = reading.number.label;
     if (!phases.empty() && (only_grows || reading.number.units_per_second)) {
-      timers.push_back(
-          {label.empty() ? "output line " + std::to_string(reading.number.line + 1) : label, phases});
+      timers.push_back({feedback::name_of_time(reading.number.label, reading.number.line), phases});
     }
   }
   return timers;
@@ -123,7 +131,7 @@ std::vector<TimerProbe::Site> TimerProbe::sites(const Reading& reading, Phase ph
     values = values_under(delays);
   }
   for (std::size_t i = 0; i < sites.size(); ++i) {
-    sites[i].covered = std::abs(growth_of(reading.number, values[i])) > reading.threshold;
+    sites[i].covered = reading.moves_in(values[i]);
   }
   return sites;
 }
@@ -134,6 +142,10 @@ double TimerProbe::gain(const Reading& reading, Phase phase) const {
 
 double TimerProbe::gain_from_a_short_delay(const Reading& reading, Phase phase) const {
   return gain_from(reading, phase, delay_for(phase) * short_delay_share);
+}
+
+bool TimerProbe::moves_with_a_short_delay(const Reading& reading, Phase phase) const {
+  return reading.moves_in(values_under({{phase, delay_for(phase) * short_delay_share}}).front());
 }
 
 double TimerProbe::gain_from(const Reading& reading, Phase phase, double seconds) const {

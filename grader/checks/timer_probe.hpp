@@ -22,12 +22,15 @@ struct Reading {
 
   bool covers(Phase phase) const;
   std::vector<Phase> phases() const;
+  /// Whether it differs in another run by more than rounding.
+  bool moves_in(const std::map<std::string, double>& values) const;
 };
 
 class TimerProbe {
  public:
   explicit TimerProbe(const TracedProgram& program);
 
+  const TracedProgram& program() const { return program_; }
   const std::vector<Reading>& readings() const { return readings_; }
 
   /// The readings that are times, and not rates, ratios or results.
@@ -45,14 +48,17 @@ class TimerProbe {
   double gain(const Reading& reading, Phase phase) const;
   /// The same from a far smaller delay, which a time kept in an `int` of nanoseconds survives.
   double gain_from_a_short_delay(const Reading& reading, Phase phase) const;
-  /// The same from a delay of `seconds`.
+  bool moves_with_a_short_delay(const Reading& reading, Phase phase) const;
+  /// The gain from a delay of `seconds`.
   double gain_from(const Reading& reading, Phase phase, double seconds) const;
 
- private:
+  /// The numbers that a run printed, by their keys.
   using Values = std::map<std::string, double>;
-
-  double delay_for(Phase phase) const;
+  static Values values_in(const TracedRun& run);
   std::vector<Values> values_under(const std::vector<protocol::Delay>& delays) const;
+
+ private:
+  double delay_for(Phase phase) const;
 
   const TracedProgram& program_;
   std::vector<Reading> readings_;

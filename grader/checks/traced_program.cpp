@@ -18,7 +18,10 @@ runs::Spec TracedProgram::spec_with(const protocol::Experiment& experiment) cons
   runs::Spec spec = spec_;
   spec.experiment.trace = true;
   spec.experiment.failing_sites = experiment.failing_sites;
+  spec.experiment.fails_unusually = experiment.fails_unusually;
   spec.experiment.delay = experiment.delay;
+  spec.experiment.skipped_launches = experiment.skipped_launches;
+  spec.experiment.count_efficiency = experiment.count_efficiency;
   return spec;
 }
 

@@ -24,8 +24,8 @@ class TracedProgram {
   /// The whole verdict, if the clean run leaves nothing to experiment on.
   std::optional<Verdict> verdict_if_unusable() const;
 
-  /// The runs of these experiments, in their order; only `failing_sites` and `delay` are taken from them. If
-  /// the machine spoils one, a GraderError says why.
+  /// The runs of these experiments, in their order; only their failures, delay, skipped launches and counting
+  /// are taken from them. If the machine spoils one, a GraderError says why.
   std::vector<TracedRun> run(const std::vector<protocol::Experiment>& experiments) const;
 
   /// The student's lines behind an event of the clean run, innermost first.

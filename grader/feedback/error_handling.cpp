@@ -18,6 +18,10 @@ Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at
     finding.hint = "Check the status that it returns. cudaGetLastError() does not report a library's errors.";
   if (reaction == Reaction::late) {
     finding.message += at_once ? " until it has done more work on the card" : " until after the next launch";
+  } else if (reaction == Reaction::to_one_code) {
+    finding.message = fmt::format("when {} fails, the program notices some errors but not others", subject);
+    finding.hint =
+        "Compare the result with cudaSuccess, not with one error code. Any call can fail in many ways.";
   } else if (reaction == Reaction::carried_on) {
     finding.message = fmt::format("when {} fails, the program says so but carries on", subject);
     finding.hint = "Exit after the message: nothing that follows can be trusted.";

@@ -8,8 +8,27 @@
 
 namespace cugrade::feedback::notes {
 
+std::string partly_probed(std::string_view why) {
+  return fmt::format("Error handling and timers were not all looked at: {}.", why);
+}
+
+std::string seen_until(const sandbox::Outcome& outcome) {
+  return fmt::format("The program {}: this is what was seen until then.", describe(outcome));
+}
+
+std::string seen_within(std::uint64_t instruction_budget) {
+  return fmt::format(
+      "The program is too large to finish: this is what its first {} million warp instructions showed. Give "
+      "it a smaller input, or raise --budget.",
+      instruction_budget / 1'000'000);
+}
+
 std::string starved(const sandbox::Outcome& outcome) {
   return fmt::format("The program {}; grade it again.", describe(outcome));
+}
+
+std::string grader_failed(std::string_view why) {
+  return fmt::format("The grader failed: {}{}", why, why.ends_with('.') ? "" : ".");
 }
 
 std::string not_set_up(const std::string& problem) {
@@ -19,6 +38,12 @@ std::string not_set_up(const std::string& problem) {
 std::string tests_passed(std::size_t passed, std::size_t total, bool lacked_a_kernel) {
   return fmt::format("{} of {} tests passed.{}", passed, total,
                      lacked_a_kernel ? " They count once a kernel's result is right." : "");
+}
+
+std::string passed_by_luck(std::size_t tests) {
+  return fmt::format(
+      "{} would pass only by luck; the fault behind that is charged once, by the safety check.",
+      counted(tests, "test"));
 }
 
 std::string not_tested(std::size_t hidden_tests) {

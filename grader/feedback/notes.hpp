@@ -2,6 +2,7 @@
 
 // The sentence under a check: what was measured, or why points are pending.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,10 @@ constexpr const char* no_whole_record =
     "The emulated device left no whole record of the run; grade it again.";
 constexpr const char* over_budget = "The program does more work than the emulator is given for this check.";
 
+// Of `manual`, and of any check.
+constexpr const char* entered_by_staff = "Staff enter these points.";
+constexpr const char* no_program = "There is no program to test.";
+
 // Of `efficiency`.
 constexpr const char* counts_need_right_results = "Only a run with right results is counted.";
 constexpr const char* cannot_count =
@@ -27,6 +32,8 @@ constexpr const char* counts_were_lost = "The program ended before the emulator 
 constexpr const char* speed_needs_a_card = "Speed needs a GPU.";
 constexpr const char* speed_needs_the_reference =
     "Speed earns points beside the reference, which is not here.";
+constexpr const char* speed_needs_sure_results =
+    "Speed counts only when the results do not depend on luck. Mend this fault first.";
 constexpr const char* time_needs_staff = "The time needs a human's look.";
 constexpr const char* card_was_busy = "The card was too busy for a fair time; grade it again.";
 
@@ -35,10 +42,23 @@ constexpr const char* must_run_to_its_end = "The program must run to its end for
 constexpr const char* sanitizer_decided =
     "The emulator cannot run this program, so compute-sanitizer decided.";
 
+// Of `inspect`.
+constexpr const char* does_not_compile = "The program does not compile.";
+constexpr const char* launched_nothing = "The program launched no kernel.";
+constexpr const char* seen_until_unsupported =
+    "The emulator cannot run all of the program: this is what it saw until then.";
+constexpr const char* not_probed = "Error handling and timers were not looked at.";
+constexpr const char* probed_without_kernels = "For error handling and timers, its kernels were skipped.";
+std::string partly_probed(std::string_view why);
+std::string seen_until(const sandbox::Outcome& outcome);
+std::string seen_within(std::uint64_t instruction_budget);
+
 std::string starved(const sandbox::Outcome& outcome);
+std::string grader_failed(std::string_view why);
 std::string not_set_up(const std::string& problem);
 
 std::string tests_passed(std::size_t passed, std::size_t total, bool lacked_a_kernel);
+std::string passed_by_luck(std::size_t tests);
 std::string not_tested(std::size_t hidden_tests);
 /// Empty if no class of calls is.
 std::string unchecked(const std::vector<std::string_view>& classes);

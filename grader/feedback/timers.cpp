@@ -103,6 +103,33 @@ Finding wrong_scale(double runs, const SourceLine& where) {
                          : "Check the unit that you print, and divide a loop's time by its repeats.");
 }
 
+Finding drops_seconds(const SourceLine& clock_read) {
+  return unfair(clock_read, "must count whole seconds too, or it is wrong whenever a new second begins",
+                "Use both parts of the clock's reading, as in t.tv_sec * 1e3 + t.tv_nsec / 1e6.");
+}
+
+Finding small_launch(double share, const SourceLine& where) {
+  return unfair(
+      where,
+      fmt::format("must time the real work, but the launch that it times here moves {:.0f}% as much "
+                  "data as the one that makes the results",
+                  100 * share),
+      "Time a launch with the full grid and the full length. Only the warm-up may be smaller.");
+}
+
+Finding stopped_too_early(const SourceLine& clock_read, const SourceLine& launch) {
+  Finding finding = unfair(
+      clock_read, fmt::format("stops here before the kernel launched at line {} has run", launch.line),
+      "A launch returns at once. Call cudaDeviceSynchronize() before you read the clock, or record events in "
+      "the kernel's own stream.");
+  finding.related = {launch};
+  return finding;
+}
+
+std::string name_of_time(const std::string& label, std::size_t line) {
+  return label.empty() ? fmt::format("output line {}", line + 1) : label;
+}
+
 Finding with_labels(const TimerFinding& shared) {
   Finding finding = shared.finding;
   finding.message = fmt::format("\"{}\" {}", fmt::join(shared.labels, "\" and \""), finding.message);

@@ -26,7 +26,13 @@ Finding partly_timed(Phase phase);
 Finding wrongly_timed(Phase phase, const std::vector<SourceLine>& lines);
 Finding too_coarse(double resolution_ms, const SourceLine& where);
 Finding wrong_scale(double runs, const SourceLine& where);
+Finding drops_seconds(const SourceLine& clock_read);
+/// `share` is of the real launch's memory traffic.
+Finding small_launch(double share, const SourceLine& where);
+Finding stopped_too_early(const SourceLine& clock_read, const SourceLine& launch);
 
+/// For a number with this label, on this line of the output, counted from 0.
+std::string name_of_time(const std::string& label, std::size_t line);
 Finding with_labels(const TimerFinding& shared);
 
 }  // namespace cugrade::feedback

@@ -10,6 +10,8 @@
 #include <map>
 
 #include "checks/judge.hpp"
+#include "feedback/notes.hpp"
+#include "feedback/remarks.hpp"
 #include "grading/blame.hpp"
 #include "grading/build.hpp"
 #include "grading/tally.hpp"
@@ -21,11 +23,6 @@
 
 namespace cugrade::grading {
 namespace {
-
-std::string as_sentence(std::string text) {
-  if (!text.ends_with('.')) text += '.';
-  return text;
-}
 
 class GradeInProgress {
  public:
@@ -59,7 +56,7 @@ class GradeInProgress {
     };
     checks::Verdict verdict = verdict_on(check, gate);
     if (!build().succeeded() && !std::holds_alternative<ManualSpec>(check.spec)) {
-      return {{.note = "There is no program to test."}, true};
+      return {{.note = feedback::notes::no_program}, true};
     }
     return pass_through(gate(), std::move(verdict));
   }
@@ -89,7 +86,7 @@ class GradeInProgress {
     } catch (const WriteError&) {
       throw;
     } catch (const std::exception& failure) {
-      return checks::Verdict::undecided(as_sentence(fmt::format("The grader failed: {}", failure.what())));
+      return checks::Verdict::undecided(feedback::notes::grader_failed(failure.what()));
     }
   }
 
@@ -129,11 +126,7 @@ void flag_line_directives(Score& score, const FileSet& files) {
       if (!trimmed(line).starts_with('#')) continue;
       const std::string_view directive = trimmed(trimmed(line).substr(1));
       if (!directive.starts_with("line") && directive.find_first_of("0123456789") != 0) continue;
-      score.findings.push_back({.kind = FindingKind::suspicious,
-                                .where = {name, number},
-                                .message = "a #line directive can hide code from the checks",
-                                .hint = "Remove it.",
-                                .advisory = true});
+      score.findings.push_back(feedback::line_directive({name, number}));
       return;
     }
   }
@@ -184,11 +177,7 @@ Score grade(const Assignment& assignment, const submission::Snapshot& snapshot,
     }
   }
   if (snapshot.usable() && is_untouched(snapshot, answer_files(assignment, assignment.starter_folder))) {
-    score.findings.push_back(
-        {.kind = FindingKind::submission,
-         .message = "this is the starter, unchanged",
-         .hint = "If you have worked on it, save, commit and push, and check the folder.",
-         .advisory = true});
+    score.findings.push_back(feedback::unchanged_starter());
   }
   flag_line_directives(score, snapshot.files);
   FileSet sources = supplied_files(assignment);

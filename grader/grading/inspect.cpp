@@ -11,8 +11,10 @@
 #include "checks/error_handling.hpp"
 #include "checks/metrics.hpp"
 #include "checks/safety.hpp"
-#include "checks/timer_probe.hpp"
-#include "feedback/endings.hpp"
+#include "checks/timed_launches.hpp"
+#include "feedback/notes.hpp"
+#include "feedback/run_notes.hpp"
+#include "feedback/timers.hpp"
 #include "runs/early_end.hpp"
 #include "runs/process_runner.hpp"
 #include "score/excerpt.hpp"
@@ -52,14 +54,14 @@ class Inspector {
     if (checked.outcome.ending != sandbox::Ending::exited ||
         checked.report.stop == protocol::Stop::unsupported ||
         checked.report.stop == protocol::Stop::deadlock) {
-      say("Error handling and timers were not looked at.");
+      say(feedback::notes::not_probed);
       return std::move(inspection_);
     }
     try {
       probe(checked.report.stop == protocol::Stop::budget ||
             checked.report.warp_instructions > most_traced_instructions);
     } catch (const GraderError& error) {
-      say(fmt::format("Error handling and timers were not all looked at: {}.", error.what()));
+      say(feedback::notes::partly_probed(error.what()));
     }
     return std::move(inspection_);
   }
@@ -87,16 +89,13 @@ class Inspector {
     const protocol::RuntimeReport& report = checked.report;
     const sandbox::Outcome& outcome = checked.outcome;
     if (report.stop == protocol::Stop::budget) {
-      say(fmt::format(
-          "The program is too large to finish: this is what its first {} million warp instructions "
-          "showed. Give it a smaller input, or raise --budget.",
-          options_.instruction_budget / 1'000'000));
+      say(feedback::notes::seen_within(options_.instruction_budget));
     } else if (report.stop == protocol::Stop::unsupported) {
-      say("The emulator cannot run all of the program: this is what it saw until then.");
+      say(feedback::notes::seen_until_unsupported);
     } else if (report.stop == protocol::Stop::none && !outcome.succeeded()) {
-      say(fmt::format("The program {}: this is what was seen until then.", feedback::describe(outcome)));
+      say(feedback::notes::seen_until(outcome));
     } else if (report.stop == protocol::Stop::none && report.launches == 0) {
-      say("The program launched no kernel.");
+      say(feedback::notes::launched_nothing);
     }
   }
 
@@ -112,16 +111,25 @@ class Inspector {
     add(profile.slow_patterns());
   }
 
+  void read_timers(const checks::TimerProbe& probe) {
+    inspection_.timers = probe.timers();
+    for (const auto& [reading, launched_at, stopped_at] : checks::unawaited_launches(probe)) {
+      const std::string name = feedback::name_of_time(reading->number.label, reading->number.line);
+      add({feedback::with_labels({feedback::stopped_too_early(stopped_at, launched_at), {name}})});
+      if (reading->phases().empty()) inspection_.timers.push_back({name});
+    }
+  }
+
   void probe(bool skip_kernels) {
     const checks::TracedProgram traced(context_, options_.run,
                                        {.instruction_budget = 2 * most_traced_instructions,
                                         .device_memory_mb = loose_program_device_mb,
                                         .skip_kernels = skip_kernels});
     if (traced.verdict_if_unusable() || traced.clean().outcome.seconds > longest_traced_seconds) {
-      throw GraderError("the program takes too long to be run once for each of its calls");
+      throw GraderError(feedback::clauses::too_long_to_repeat);
     }
-    if (skip_kernels) say("For error handling and timers, its kernels were skipped.");
-    inspection_.timers = checks::TimerProbe(traced).timers();
+    if (skip_kernels) say(feedback::notes::probed_without_kernels);
+    read_timers(checks::TimerProbe(traced));
     add(checks::audit_error_handling(traced, {}, {}).findings);
   }
 
@@ -169,7 +177,7 @@ SmallRun run_with_files(std::vector<std::string> arguments, const std::vector<st
 Inspection inspect(const LooseProgram& program, const InspectionOptions& options,
                    const checks::Settings& settings) {
   if (!program.build.succeeded())
-    return {.findings = program.build.findings, .note = "The program does not compile."};
+    return {.findings = program.build.findings, .note = feedback::notes::does_not_compile};
   Inspection inspection = Inspector(program, options, settings).run();
   quote_sources(inspection.findings, program.files);
   std::ranges::stable_sort(inspection.findings, {}, [](const Finding& finding) {

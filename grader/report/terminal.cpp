@@ -123,6 +123,7 @@ std::string for_terminal(const std::vector<Timer>& timers) {
     std::vector<std::string_view> phases;
     phases.reserve(timer.covers.size());
     for (const Phase phase : timer.covers) phases.push_back(name_of(phase));
+    if (phases.empty()) phases.emplace_back("no work on the card");
     text += fmt::format("  \"{}\" covers: {}\n", on_one_line(timer.label), fmt::join(phases, ", "));
   }
   return text;

@@ -1,13 +1,10 @@
 // The grader's end of a test host.
 
-#include <fmt/core.h>
-
-#include "feedback/endings.hpp"
+#include "feedback/run_notes.hpp"
 #include "protocol/wire.hpp"
 #include "runs/script.hpp"
 #include "runs/test_files.hpp"
 #include "support/errors.hpp"
-#include "support/text.hpp"
 
 namespace cugrade::runs {
 
@@ -20,9 +17,7 @@ constexpr double host_seconds_per_step = 120;
 class HostedTest : public Script {
  public:
   HostedTest(const Test& test, const Assignment& assignment, std::uint64_t seed)
-      : name_(test.hidden ? "A hidden test" : "The test " + test.name),
-        hidden_(test.hidden),
-        host_(start(test, assignment, seed)) {}
+      : name_(test.name), hidden_(test.hidden), host_(start(test, assignment, seed)) {}
 
   bool is_large() override {
     if (!large_ && !step_) receive();
@@ -48,11 +43,8 @@ class HostedTest : public Script {
       }
     }
     const std::string& undecided = std::get<Ended>(next()).undecided;
-    if (undecided.empty()) return;
-    // An exception's text may quote the test's values.
-    const std::string reason =
-        hidden_ ? undecided.substr(0, undecided.find(':')) : printable(shortened(undecided, 300));
-    throw EndTest{.pending = fmt::format("{} decided nothing, because {}", name_, reason)};
+    if (!undecided.empty())
+      throw EndTest{.pending = feedback::notes::test_decided_nothing(name_, hidden_, undecided)};
   }
 
  private:
@@ -67,7 +59,7 @@ class HostedTest : public Script {
     std::optional<protocol::Packet> packet;
     if (host_.wait_readable(channel_.descriptor(), host_seconds_per_step)) packet = channel_.receive();
     if (!packet) {
-      step_ = Ended{"its own process " + feedback::describe(host_.stop())};
+      step_ = Ended{feedback::clauses::process_ended(host_.stop())};
       return;
     }
     Step step = protocol::from_wire<Step>(packet->bytes).value();

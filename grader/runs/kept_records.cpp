@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "protocol/wire.hpp"
+#include "runs/emulated/budget.hpp"
+#include "runs/emulated/large.hpp"
 #include "toolchain/installation.hpp"
 
 namespace cugrade::runs {
@@ -22,9 +24,11 @@ struct KeptExecution {
 struct KeptRecord {
   Record record;
   std::vector<KeptExecution> executions;
+  bool is_too_large = false;
 
   static auto members(auto& self) {
-    return std::tie(self.executions, self.record.large, self.record.ran_main, self.record.kernels);
+    return std::tie(self.executions, self.record.large, self.record.ran_main, self.record.kernels,
+                    self.is_too_large);
   }
 };
 
@@ -44,11 +48,13 @@ Record kept_or_made(const Spec& spec, const Stage& stage, const std::function<Re
   try {
     const Path entry = stage.setup().cache.find_or_make(key_of(spec, stage), [&](const Path& folder) {
       KeptRecord kept{make()};
-      if (!kept.record.passed()) throw std::move(kept);
+      kept.is_too_large = kept.record.large && (kept.record.needs_gpu || spent_budget(kept.record));
+      if (!kept.record.passed() && !kept.is_too_large) throw std::move(kept);
       for (Execution& execution : kept.record.executions) kept.executions.push_back({std::move(execution)});
       write_files(folder, {{file_name, protocol::to_wire(kept)}});
     });
     KeptRecord kept = protocol::from_wire<KeptRecord>(read_file(entry / file_name)).value();
+    if (kept.is_too_large) return left_to_a_card(spec.test);
     kept.record.test = spec.test;
     for (KeptExecution& part : kept.executions) kept.record.executions.push_back(std::move(part.execution));
     return std::move(kept.record);

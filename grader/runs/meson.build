@@ -7,6 +7,7 @@ runs_dep = declare_dependency(
     [
       'emulated/budget.cpp',
       'emulated/diagnosis.cpp',
+      'emulated/large.cpp',
       'gpu/second_opinion.cpp',
       'kept_records.cpp',
       'process_runner.cpp',

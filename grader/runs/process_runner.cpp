@@ -1,6 +1,7 @@
 #include "runs/process_runner.hpp"
 
 #include "runs/emulated/budget.hpp"
+#include "runs/emulated/large.hpp"
 #include "runs/gpu/card_lock.hpp"
 #include "runs/gpu/keeper.hpp"
 #include "runs/gpu/sanitizer.hpp"
@@ -11,7 +12,7 @@ namespace cugrade::runs {
 namespace {
 
 // These bound the memory that waiting tests hold.
-constexpr std::size_t most_started_tests = 24;
+constexpr std::size_t most_started_tests = 32;
 constexpr std::size_t most_early_contexts = 4;
 // A small test that takes longer than this on a card may be stuck.
 constexpr double patience_seconds = 0.3;
@@ -23,6 +24,15 @@ std::string beginning_of(const Spec& spec) {
   return plain.key();
 }
 
+std::uint64_t bytes_of(const Opening& opening) {
+  if (opening.invocation != nullptr)
+    return opening.invocation->input_file_bytes + opening.invocation->output_file_bytes;
+  if (opening.program == nullptr) return 0;
+  std::uint64_t bytes = opening.program->input.input.size();
+  for (const auto& [name, content] : opening.program->input.files) bytes += content.size();
+  return bytes;
+}
+
 }  // namespace
 
 ProcessRunner::ProcessRunner(Setup setup)
@@ -30,26 +40,13 @@ ProcessRunner::ProcessRunner(Setup setup)
         return runs::compiled_tests(stage_.setup().assignment, stage_.setup().cache);
       })) {}
 
-void ProcessRunner::prepare(const Spec& spec, Service& service) {
-  std::unique_lock lock(starting_);
-  if (spec.manner != Manner::timed &&
-      (spec.whose == Whose::reference || prepared_[spec.manner]++ >= most_started_tests))
-    return;
-  lock.unlock();
-  Started started;
-  if (spec.manner == Manner::timed) {
-    started.timing = std::make_unique<Timing>(stage_, card_worker(spec.whose), spec, service);
-  } else {
-    started.script = stage_.start(spec, service);
-  }
-  // It would only waste the cores on making its inputs.
-  if (spec.manner == Manner::emulated && started.script->is_large()) return;
-  const Opening opening = spec.manner == Manner::on_card ? started.script->opening() : Opening();
-  if (opening.invocation != nullptr) card_worker(spec.whose).warm_up(stage_.options_for(spec));
-  if (opening.program != nullptr) keep_open(*stage_.setup().card);
-  lock.lock();
-  if (opening.program != nullptr && early_contexts_++ < most_early_contexts)
-    started.program = std::make_unique<Worker>(stage_.options_for(spec), opening.program->input);
+ProcessRunner::Started ProcessRunner::start(const Spec& spec, Service& service) {
+  if (spec.manner != Manner::timed) return {stage_.start(spec, service)};
+  return {.timing = std::make_unique<Timing>(stage_, card_worker(spec.whose), spec, service)};
+}
+
+void ProcessRunner::set_aside(const Spec& spec, Started started) {
+  const std::lock_guard lock(starting_);
   started_.emplace(beginning_of(spec), std::move(started));
 }
 
@@ -57,8 +54,33 @@ ProcessRunner::Started ProcessRunner::take_started(const Spec& spec, Service& se
   std::unique_lock lock(starting_);
   if (auto found = started_.extract(beginning_of(spec))) return std::move(found.mapped());
   lock.unlock();
-  if (spec.manner != Manner::timed) return {stage_.start(spec, service)};
-  return {.timing = std::make_unique<Timing>(stage_, card_worker(spec.whose), spec, service)};
+  return start(spec, service);
+}
+
+bool ProcessRunner::is_worth_preparing(const Spec& spec) {
+  if (spec.manner == Manner::timed) return true;
+  const std::lock_guard lock(starting_);
+  if (spec.runs_if_large) return large_tests_.contains(beginning_of(spec));
+  std::set<std::string>& prepared = prepared_[spec.manner];
+  return spec.whose == Whose::submission && prepared.size() < most_started_tests &&
+         prepared.insert(spec.key()).second;
+}
+
+void ProcessRunner::prepare(const Spec& spec, Service& service) {
+  if (!is_worth_preparing(spec)) return;
+  // A large test's host has been started already, and waits to hear whether its inputs are wanted.
+  Started started = spec.runs_if_large ? take_started(spec, service) : start(spec, service);
+  if (spec.runs_if_large && budget_for_large(service, spec)) started.script->opening();
+  if (!stage_.setup().card && spec.manner == Manner::emulated && started.script->is_large()) {
+    const std::lock_guard lock(starting_);
+    large_tests_.insert(beginning_of(spec));
+  }
+  const Opening opening = spec.manner == Manner::on_card ? started.script->opening() : Opening();
+  if (opening.invocation != nullptr) card_worker(spec.whose).warm_up(stage_.options_for(spec));
+  if (opening.program != nullptr) keep_open(*stage_.setup().card);
+  if (opening.program != nullptr && early_contexts_++ < most_early_contexts)
+    started.program = std::make_unique<Worker>(stage_.options_for(spec), opening.program->input);
+  set_aside(spec, std::move(started));
 }
 
 Record ProcessRunner::perform(const Spec& spec, Service& service) {
@@ -72,10 +94,10 @@ Record ProcessRunner::make(const Spec& spec, Service& service) {
   if (spec.manner == Manner::timed) return started.timing->measure();
   if (spec.manner == Manner::on_card) return on_card(spec, std::move(started), service);
   if (spec.manner == Manner::sanitized) return sanitize(spec, *started.script, stage_);
-  if (started.script->is_large() && !spec.experiment.skip_kernels) {
-    Record record = Record::undecided(spec.test, "Large tests need a GPU.", true);
-    record.large = true;
-    return record;
+  if (started.script->is_large() && !spec.experiment.skip_kernels &&
+      (!spec.runs_if_large || bytes_of(started.script->opening()) > most_bytes_of_a_large_test)) {
+    if (!spec.runs_if_large) set_aside(spec, std::move(started));
+    return left_to_a_card(spec.test);
   }
   return stage_.play_alone(spec, *started.script, stage_.options_for(spec));
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "runs/gpu/shared_worker.hpp"
 #include "runs/gpu/timing.hpp"
@@ -28,6 +30,10 @@ class ProcessRunner : public Runner {
     std::unique_ptr<Timing> timing;
   };
 
+  bool is_worth_preparing(const Spec& spec);
+  Started start(const Spec& spec, Service& service);
+  void set_aside(const Spec& spec, Started started);
+  /// Starts it, if none was set aside.
   Started take_started(const Spec& spec, Service& service);
   Record make(const Spec& spec, Service& service);
   Record on_card(const Spec& spec, Started started, Service& service);
@@ -40,8 +46,10 @@ class ProcessRunner : public Runner {
   SharedWorker card_workers_[2];
   std::mutex starting_;
   std::multimap<std::string, Started> started_;
-  std::map<Manner, std::size_t> prepared_;
-  std::size_t early_contexts_ = 0;
+  std::map<Manner, std::set<std::string>> prepared_;
+  /// Those that have said so when they were prepared.
+  std::set<std::string> large_tests_;
+  std::atomic<std::size_t> early_contexts_ = 0;
 };
 
 }  // namespace cugrade::runs

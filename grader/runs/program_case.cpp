@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "feedback/run_notes.hpp"
 #include "runs/case_times.hpp"
 #include "runs/script.hpp"
 #include "support/errors.hpp"
@@ -48,19 +49,14 @@ class CaseScript : public Script {
     const auto require = [&](const std::optional<TestFinding>& failure) {
       if (failure) throw EndTest{session.placed(*failure)};
     };
-    if (static_cast<std::size_t>(found.status) != case_.exit_status) {
-      TestFinding failure = plain_failure("the program exited with the wrong status");
-      failure.finding.message = fmt::format("the program exited with status {}, but should with {}",
-                                            found.status, case_.exit_status);
-      require(failure);
-    }
+    if (static_cast<std::size_t>(found.status) != case_.exit_status)
+      require(feedback::wrong_exit_status(found.status, case_.exit_status));
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
     const std::optional<TestFinding> failure = difference(found.output, files, expected);
     if (failure && times().is_in_doubt() &&
         !compare(found.output, files, times().marked(expected, Guess::all_but_bare_integers))) {
-      throw EndTest{.pending =
-                        "A case differs only in what may be a time, and the reference is not here to tell."};
+      throw EndTest{.pending = feedback::notes::may_be_a_time};
     }
     require(failure);
   }
@@ -101,10 +97,6 @@ class CaseScript : public Script {
     return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
   }
 
-  static TestFinding plain_failure(const std::string& message) {
-    return {{.message = message, .hint = "Compare it with what the handout asks for."}, message, message};
-  }
-
   /// The reference's times are looked for only if they could matter, since that takes three runs.
   std::optional<TestFinding> difference(const std::string& output, const FileSet& files,
                                         const Expected& expected) {
@@ -121,7 +113,7 @@ class CaseScript : public Script {
     }
     const TextRules file_rules{case_.rules.absolute_tolerance, case_.rules.relative_tolerance, false};
     for (const auto& [name, content] : expected.files) {
-      if (!files.contains(name)) return plain_failure("the program did not write " + name);
+      if (!files.contains(name)) return feedback::file_not_written(name);
       if (auto failure = compare_text(files.at(name), content, file_rules, name)) return failure;
     }
     return std::nullopt;

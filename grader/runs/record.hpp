@@ -50,6 +50,8 @@ struct Record {
   bool ran_main = false;
   /// Whether it is pending only because there is no card.
   bool needs_gpu = false;
+  /// It passed only on a forgiving run.
+  bool was_forgiven = false;
   protocol::KernelCounts kernels;
 
   /// How the card was: after a wrong result, for a card check, or while timing.

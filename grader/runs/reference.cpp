@@ -1,5 +1,6 @@
 #include "runs/reference.hpp"
 
+#include "feedback/run_notes.hpp"
 #include "protocol/wire.hpp"
 
 namespace cugrade::runs {
@@ -30,11 +31,11 @@ std::string counts_in(const Record& record) {
 AskReference reference_behind(Service& service, bool has_card) {
   return [&service, has_card](const RunProgram& request, const ReferenceHost& host) {
     if (!service.runner().has_reference())
-      throw EndTest{.pending = "A case is compared with the reference, which is not here."};
+      throw EndTest{.pending = feedback::notes::case_needs_the_reference};
     Spec spec{.whose = Whose::reference, .main = request.input};
     std::optional<Answer> answer;
-    if (host) {
-      protocol::Experiment experiment = *host;
+    if (host || !has_card) {
+      protocol::Experiment experiment = host.value_or(protocol::Experiment());
       experiment.instruction_budget = greatest_budget;
       answer = answer_in(service.run(spec.as(Manner::emulated, experiment)), request);
     }
@@ -42,7 +43,7 @@ AskReference reference_behind(Service& service, bool has_card) {
     // A card has no made-up clock.
     if (!answer && has_card && !(host && host->trace))
       answer = answer_in(service.run(spec.as(Manner::on_card)), request);
-    return answer ? *answer : throw EndTest{.pending = "The reference could not run a case here."};
+    return answer ? *answer : throw EndTest{.pending = feedback::notes::reference_failed_a_case};
   };
 }
 

@@ -33,7 +33,7 @@ class Script {
 /// `seed` is the test's own.
 std::unique_ptr<Script> start_hosted_test(const Test& test, const Assignment& assignment, std::uint64_t seed);
 
-/// The emulator with an experiment or, if empty, the card.
+/// The emulator with an experiment or, if empty, the card where there is one.
 using ReferenceHost = std::optional<protocol::Experiment>;
 
 /// Gives what the reference does with this input, or throws an EndTest.

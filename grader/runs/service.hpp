@@ -35,6 +35,7 @@ class Runner {
   /// `service` is for the runs that this one rests on, such as the reference's output.
   virtual Record perform(const Spec& spec, Service& service) = 0;
   /// Starts what needs no build, such as a test's inputs and a CUDA context, so that it overlaps the compile.
+  /// With `runs_if_large`, it takes a large test that was prepared before as far as its inputs.
   virtual void prepare(const Spec& /*spec*/, Service& /*service*/) {}
 
   /// The assignment's GoogleTest cases.

@@ -20,8 +20,8 @@ Spec Spec::as(Manner other, protocol::Experiment under) const {
 
 std::string Spec::key() const {
   Digest digest;
-  digest.add(
-      fmt::format("{} {} {}", static_cast<int>(whose), static_cast<int>(manner), static_cast<int>(patience)));
+  digest.add(fmt::format("{} {} {} {}", static_cast<int>(whose), static_cast<int>(manner),
+                         static_cast<int>(patience), runs_if_large));
   digest.add(test.name).add(test.library.string()).add(test.owner);
   digest.add(main ? protocol::to_wire(*main) : "").add(protocol::encode(experiment));
   for (const std::string& option : tool) digest.add(option);

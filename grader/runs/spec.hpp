@@ -45,6 +45,8 @@ struct Spec {
   std::vector<std::string> tool;
   /// If timed: measuring goes on only while noise could change these points.
   const SpeedSpec* speed = nullptr;
+  /// If emulated: without this, a large test's kernels are not run, and its record is pending.
+  bool runs_if_large = false;
 
   /// The same work and seed in another manner.
   Spec as(Manner other, protocol::Experiment under = {}) const;

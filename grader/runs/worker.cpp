@@ -11,8 +11,7 @@
 #include <cstring>
 
 #include "emulator/memory.hpp"
-#include "feedback/endings.hpp"
-#include "feedback/notes.hpp"
+#include "feedback/run_notes.hpp"
 #include "protocol/link.hpp"
 #include "protocol/wire.hpp"
 #include "support/errors.hpp"
@@ -50,6 +49,9 @@ std::map<std::string, std::string> environment_for(const Options& options) {
   if (!options.card) {
     require_installed(first / fmt::format("libcudart.so.{}", toolchain::toolkit().major));
     require_installed(installation.device);
+    // glibc fills each allocation with the complement of this byte.
+    if (options.experiment.marks_host_memory)
+      environment["MALLOC_PERTURB_"] = std::to_string(protocol::untouched_host_byte ^ 0xff);
     return environment;
   }
   environment["CUDA_VISIBLE_DEVICES"] = options.card->uuid;
@@ -153,13 +155,12 @@ bool fits_the_emulator(const protocol::Invocation& invocation, const protocol::E
 std::string obstacle_to(const protocol::Request& request, const Path& library, const Options& options) {
   if (std::holds_alternative<protocol::Load>(request)) {
     const std::string missing = missing_dependency(library, options);
-    return missing.empty() ? "" : fmt::format("The program could not be loaded: {}.", missing);
+    return missing.empty() ? "" : feedback::notes::not_loaded(missing);
   }
   const auto* const invoke = std::get_if<protocol::Invoke>(&request);
   if (invoke == nullptr || options.card || fits_the_emulator(invoke->invocation, options.experiment))
     return "";
-  return feedback::notes::not_set_up(
-      fmt::format("its data do not fit in the emulated device's {} MB", options.experiment.device_memory_mb));
+  return feedback::notes::data_do_not_fit(options.experiment.device_memory_mb);
 }
 
 /// The words choose only how the test fails.
@@ -243,10 +244,9 @@ protocol::CardState Worker::await_card_state() {
   const std::optional<std::string> bytes = await(card_start_seconds);
   std::optional<protocol::CardState> state = protocol::from_wire<protocol::CardState>(bytes.value_or(""));
   idle_ = state.has_value();
-  if (!state) state = {.problem = "its process " + feedback::describe(process_.stop())};
+  if (!state) state = {.problem = feedback::clauses::process_ended(process_.stop())};
   if (!state->problem.empty()) {
-    state->problem =
-        fmt::format("The card could not run a known-good kernel: {}.", safe_words(state->problem));
+    state->problem = feedback::notes::card_is_broken(safe_words(state->problem));
   }
   return *state;
 }
@@ -371,15 +371,13 @@ void Worker::blame_the_grader_if_due(Execution& execution) {
   if (!execution.obstacle.empty()) return;
   if (execution.lacks_record && (outcome.ending == Ending::exited || outcome.ending == Ending::deserted)) {
     const std::string log = safe_words(std::string(trimmed(read_from_start(device_log_.get(), 1000))));
-    execution.obstacle =
-        fmt::format("The grader's emulated device failed: {}", log.empty() ? "it crashed." : log);
+    execution.obstacle = feedback::notes::device_failed(log);
   }
   if (!has_greeted_) has_greeted_ = channel_.ready_within(0) && channel_.receive(0);
   const bool ended_itself = outcome.ending == Ending::exited || outcome.ending == Ending::signalled;
   if (!has_greeted_ && ended_itself && options_.tool.empty()) {
-    execution.obstacle =
-        fmt::format("The grader's worker {} before it was ready: {}", feedback::describe(outcome),
-                    safe_words(std::string(trimmed(outcome.errors + outcome.output))));
+    execution.obstacle = feedback::notes::worker_failed(
+        outcome, safe_words(std::string(trimmed(outcome.errors + outcome.output))));
   }
 }
 

@@ -153,6 +153,7 @@ variants:
           add_on_gpu<<<1, 1>>>(a_d, b_d, sum_d, 0);
           CUDA_CALL(cudaGetLastError());
           CUDA_CALL(cudaDeviceSynchronize());  // for the warm-up
+          for (int i = 0; i < n; i += 1024) gpu_sum[i] = 0;  // one in each page
           add_on_cpu(a, b, cpu_sum, n);  // untimed
           {
 
@@ -215,6 +216,12 @@ variants:
     loses: timing
     score: 85
     findings: {kind: unfair-timer, at: "<<<"}
+  - name: download-buffer-not-warmed-up
+    from: separate-warm-up
+    edits: {replace: "for (int i = 0; i < n; i += 1024) gpu_sum[i] = 0;", with: ""}
+    loses: timing
+    score: 85
+    findings: {kind: unfair-timer, at: "cudaMemcpy(gpu_sum"}
   - name: no-warm-up
     edits: {replace: "round < 2", with: "round < 1"}
     loses: timing

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "feedback/run_notes.hpp"
 #include "runs/reference.hpp"
 
 namespace cugrade::runs {
@@ -41,6 +42,10 @@ bool spent_budget(const Record& record) {
   });
 }
 
+const Record& checked_run(Service& service, const Spec& spec) {
+  return service.run(spec.as(Manner::emulated, {.instruction_budget = modest_budget, .check_safety = true}));
+}
+
 Record emulate(Service& service, Spec spec) {
   std::uint64_t& budget = spec.experiment.instruction_budget;
   if (budget > 0) return service.run(spec);
@@ -48,8 +53,7 @@ Record emulate(Service& service, Spec spec) {
   if (!spent_budget(service.run(spec))) return service.run(spec);
 
   const std::optional<std::uint64_t> earned = budget_earned(service, spec);
-  if (!earned)
-    return Record::undecided(spec.test, "A test is too large for the emulator; it needs a GPU.", true);
+  if (!earned) return Record::undecided(spec.test, feedback::notes::too_large_for_the_emulator, true);
   budget = std::clamp(*earned, modest_budget, greatest_budget);
   if (const std::uint64_t repeats = repeats_that_spent(budget, service.run(spec));
       repeats > 0 && repeats < most_repeats)
@@ -60,7 +64,7 @@ Record emulate(Service& service, Spec spec) {
                                  repeats_that_spent(budget, record) > 0;
   if (spent_budget(record) && may_end_on_a_card) {
     record.status = Status::pending;
-    record.reason = "A kernel ran for longer than the emulator can wait; a GPU must decide.";
+    record.reason = feedback::notes::longer_than_the_emulator_waits;
     record.needs_gpu = true;
   }
   return record;

@@ -12,6 +12,9 @@ namespace cugrade::runs {
 /// launches is raised, since none of them is endless.
 Record emulate(Service& service, Spec spec);
 
+/// The test under the checkers, for as long as a modest budget lasts. `safety` starts with the same run.
+const Record& checked_run(Service& service, const Spec& spec);
+
 bool spent_budget(const Record& record);
 
 }  // namespace cugrade::runs

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "feedback/run_notes.hpp"
 #include "runs/gpu/card_lock.hpp"
 #include "sandbox/mechanism.hpp"
 #include "support/environment.hpp"
@@ -39,10 +40,9 @@ Options options_under(const Path& program, const std::vector<std::string>& tool,
 
 Record sanitize(const Spec& spec, Script& script, const Stage& stage) {
   const std::optional<Path> program = sanitizer_program();
-  if (!program) return Record::undecided(spec.test, "compute-sanitizer is not installed");
+  if (!program) return Record::undecided(spec.test, feedback::clauses::no_sanitizer);
   if (!sandbox::can_host_tools())
-    return Record::undecided(
-        spec.test, "compute-sanitizer can be confined only by bubblewrap, which does not work here");
+    return Record::undecided(spec.test, feedback::clauses::sanitizer_not_confined);
   const CardLock after_any_timing(stage.setup().card->uuid, CardLock::Need::testing);
   return stage.play_alone(spec, script, options_under(*program, spec.tool, stage.options_for(spec)));
 }

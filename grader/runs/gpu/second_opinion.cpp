@@ -1,8 +1,7 @@
 #include "runs/gpu/second_opinion.hpp"
 
-#include <fmt/core.h>
-
 #include "feedback/repeats.hpp"
+#include "feedback/run_notes.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
 
@@ -15,7 +14,7 @@ constexpr std::uint64_t spare_card_bytes = 256 << 20;
 /// Empty if the card is fit for a test with this much data.
 std::string card_problem(const protocol::CardState& state, std::uint64_t data_bytes) {
   if (!state.problem.empty() || state.free_bytes >= spare_card_bytes + 2 * data_bytes) return state.problem;
-  return fmt::format("The card has only {} MB of free memory.", state.free_bytes >> 20);
+  return feedback::notes::card_is_full(state.free_bytes);
 }
 
 }  // namespace
@@ -33,6 +32,8 @@ Record CardJudge::decide(Spec spec) {
 Record CardJudge::measure(const Spec& spec) {
   Record record = service_.run_afresh(spec);
   if (record.measurement) return record;
+  // A test of speed is seldom marked as large, and the emulator would take minutes over it.
+  record.large = record.large || spent_budget(checked_run(service_, spec));
   record = reconsider(std::move(record), spec);
   // If it passes now, something disturbed the first try.
   record.measurement = {.disturbed = true};
@@ -68,8 +69,7 @@ Record CardJudge::reconsider(Record record, const Spec& spec) {
   if (!(record.large ? back_ends_disagree_ : is_sound_on_the_emulator(spec))) return record;
   back_ends_disagree_ = true;
   record.status = Status::pending;
-  record.reason =
-      "A result is wrong on the card, but right and free of faults on the emulator; staff must decide.";
+  record.reason = feedback::notes::back_ends_disagree;
   return record;
 }
 
@@ -101,7 +101,7 @@ Record CardJudge::try_again(const Spec& spec) {
   const protocol::CardState state = check_the_card(spec);
   if (!state.problem.empty()) return Record::undecided(spec.test, state.problem);
   if (state.latency_seconds > latency_of_a_crowded_card)
-    return Record::undecided(spec.test, "The card is too busy to tell a slow program from a stuck one.");
+    return Record::undecided(spec.test, feedback::notes::too_busy_to_tell);
   has_hung_ = true;
   return record;
 }

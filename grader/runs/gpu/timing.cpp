@@ -9,6 +9,7 @@
 #include <cstring>
 #include <random>
 
+#include "feedback/run_notes.hpp"
 #include "runs/gpu/card_lock.hpp"
 #include "runs/gpu/keeper.hpp"
 #include "support/errors.hpp"
@@ -51,7 +52,8 @@ auto for_the_reference(auto work) {
   try {
     return work();
   } catch (const EndTest& end) {
-    throw EndTest{.pending = end.pending.empty() ? "The reference failed on this card." : end.pending};
+    throw EndTest{.pending =
+                      end.pending.empty() ? feedback::notes::reference_failed_on_the_card : end.pending};
   }
 }
 
@@ -186,7 +188,7 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
   verify(session, last_replies_.first, last_replies_.second, true);
   const double peak = card_.peak_bytes_per_second;
   if (measurement.ratio < 0.7 && peak > 0 && bytes_of(invocation, true) > 1.05 * peak * measurement.seconds) {
-    measurement.suspicion = "it seems to read its inputs faster than the card's memory allows";
+    measurement.suspicion = feedback::clauses::faster_than_memory;
   }
 }
 
@@ -243,14 +245,7 @@ void Timing::verify(Session& session, const protocol::Reply& found, const protoc
         std::memcmp(comparison.found, comparison.expected, comparison.count * comparison.element.size) == 0) {
       continue;
     }
-    const std::string message =
-        "a timed repeat on new inputs gave a wrong result, though the first call was right";
-    throw EndTest{session.placed(
-        {{.message = message,
-          .hint = "Every call must do all its work before it returns, and keep nothing from an "
-                  "earlier one. A race can also show only now and then."},
-         message,
-         "repeat"})};
+    throw EndTest{session.placed(feedback::wrong_when_repeated())};
   }
 }
 
@@ -282,7 +277,7 @@ std::pair<Record, double> Timing::time_program(const Subject& subject) {
 
 // Each run costs a process and a context, so there are few, and the quickest counts: noise only ever adds.
 Record Timing::measure_program(const Subject& subject) {
-  Record record = Record::undecided(spec_.test, "The reference failed on this card.");
+  Record record = Record::undecided(spec_.test, feedback::notes::reference_failed_on_the_card);
   Measurement measurement;
   record.measurement = measurement;
   if (stage_.reference() != nullptr) {
@@ -304,7 +299,7 @@ Record Timing::measure_program(const Subject& subject) {
     measurement.disturbed = crowded || (share_(measurement.ratio) < 1 && !confirmed);
   } while (measurement.disturbed && times.size() < most_rounds);
   if (measurement.ratio > 0 && measurement.ratio < 0.1)
-    measurement.suspicion = "its kernels take under a tenth of the reference's time";
+    measurement.suspicion = feedback::clauses::faster_than_is_likely;
   record.card = card_;
   record.measurement = measurement;
   return record;

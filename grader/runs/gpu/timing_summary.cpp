@@ -4,6 +4,8 @@
 
 #include "runs/gpu/timing.hpp"
 
+#include "feedback/run_notes.hpp"
+
 namespace cugrade::runs {
 namespace {
 
@@ -63,8 +65,7 @@ void summarise(Measurement& measurement, const std::vector<Pair>& pairs, double 
       measurement.ratio + std::max(0.0, unreported) / measurement.reference_seconds;
   const bool hides_time =
       ratio_by_our_clock > 1.25 * measurement.ratio && share(ratio_by_our_clock) < share(measurement.ratio);
-  measurement.suspicion =
-      hides_time ? "each call took longer by the grader's clock than by its own process's" : "";
+  measurement.suspicion = hides_time ? feedback::clauses::hides_time : "";
 }
 
 }  // namespace cugrade::runs

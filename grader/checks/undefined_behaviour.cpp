@@ -1,0 +1,137 @@
+#include "checks/undefined_behaviour.hpp"
+
+#include <algorithm>
+
+#include "checks/safety.hpp"
+#include "runs/emulated/budget.hpp"
+#include "runs/emulated/diagnosis.hpp"
+#include "runs/emulated/large.hpp"
+
+namespace cugrade::checks {
+namespace {
+
+using protocol::Luck;
+using runs::Record;
+
+bool is_undefined(FindingKind kind) {
+  return kind != FindingKind::leak && std::ranges::count(safety_kinds(), kind) > 0;
+}
+
+bool is_a_matter_of_chance(const Finding& fault) {
+  return fault.kind == FindingKind::race || fault.kind == FindingKind::uninitialized_read;
+}
+
+bool has_a_fact(const Record& record, auto is_wanted) {
+  return std::ranges::any_of(record.executions, [&](const runs::Execution& execution) {
+    return std::ranges::any_of(execution.report.facts, is_wanted);
+  });
+}
+
+bool has_a_fault(const Record& checked) {
+  return has_a_fact(checked, [](const protocol::Fact& fact) { return is_undefined(fact.kind); });
+}
+
+bool has_a_sure_race(const Record& checked) {
+  return has_a_fact(checked, [](const protocol::Fact& fact) {
+    return fact.kind == FindingKind::race && !fact.is_doubtful;
+  });
+}
+
+/// A spent budget is no hang yet, since a larger one may be due.
+bool is_stuck(const Record& checked) { return checked.timed_out() && !spent_budget(checked); }
+
+Record as_forgiven(Record record) {
+  record.was_forgiven = true;
+  return record;
+}
+
+}  // namespace
+
+UndefinedBehaviour::UndefinedBehaviour(const Context& context)
+    : context_(context), charged_(std::async(std::launch::deferred, [&context] {
+        std::vector<Finding> faults = charged_faults(context);
+        std::erase_if(faults, [](const Finding& fault) { return !is_undefined(fault.kind); });
+        return faults;
+      })) {}
+
+bool UndefinedBehaviour::is_charged_for(const runs::Spec& work) const {
+  return !charged_.get().empty() &&
+         has_a_fact(checked_run(context_.runs, work), [&](const protocol::Fact& fact) {
+           return std::ranges::count(charged_.get(), fact.kind, &Finding::kind) > 0;
+         });
+}
+
+std::optional<Finding> UndefinedBehaviour::charged_chance() const {
+  const auto fault = std::ranges::find_if(charged_.get(), is_a_matter_of_chance);
+  return fault == charged_.get().end() ? std::nullopt : std::optional(*fault);
+}
+
+std::optional<Record> UndefinedBehaviour::hang_again(const runs::Test& test) const {
+  if (!has_hung_) return std::nullopt;
+  runs::Spec hurried = context_.spec_for(test);
+  hurried.patience = runs::Patience::after_a_hang;
+  Record record = emulate(context_.runs, hurried);
+  return record.timed_out() ? std::optional(std::move(record)) : std::nullopt;
+}
+
+Record UndefinedBehaviour::whatever_the_luck(const runs::Test& test, const Record& checked) {
+  const runs::Spec spec = context_.spec_for(test);
+  Record usual = is_stuck(checked) ? checked : emulate(context_.runs, spec);
+  if (usual.failed() && has_a_fault(checked) && is_charged_for(spec)) {
+    Record forgiving = emulate(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
+    if (forgiving.passed()) return as_forgiven(std::move(forgiving));
+  }
+  if (usual.passed() && has_a_sure_race(checked) && !context_.assignment.is_advisory(FindingKind::race) &&
+      std::ranges::count(charged_.get(), FindingKind::race, &Finding::kind) == 0) {
+    // A block that waits for a later wave waits for ever there, so only a wrong value counts.
+    const Record& crowded = context_.runs.run(
+        context_.spec_for(test, {.instruction_budget = budget_for_a_small_run, .luck = Luck::crowded}));
+    if (crowded.failed() && crowded.failure.finding.kind == FindingKind::wrong_result) return crowded;
+  }
+  if (usual.timed_out()) has_hung_ = true;
+  return diagnosed(std::move(usual), context_.runs, spec);
+}
+
+Record UndefinedBehaviour::decide(const runs::Test& test) {
+  if (std::optional<Record> hang = hang_again(test)) return *hang;
+  const Record& checked = checked_run(context_.runs, context_.spec_for(test));
+  return checked.passed() && !has_a_fault(checked) ? checked : whatever_the_luck(test, checked);
+}
+
+std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
+  if (hang_again(test)) return std::nullopt;
+  const Record& checked = checked_run(context_.runs, context_.spec_for(test));
+  if (is_stuck(checked)) has_hung_ = true;
+  if (!has_a_fault(checked)) return std::nullopt;
+  Record record = whatever_the_luck(test, checked);
+  return record.pending() ? std::nullopt : std::optional(std::move(record));
+}
+
+Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const {
+  const runs::Spec spec = context_.spec_for(test);
+  Record usual = emulate_large(context_.runs, spec);
+  if (usual.failed() && !charged_.get().empty()) {
+    Record forgiving = emulate_large(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
+    if (forgiving.passed()) return as_forgiven(std::move(forgiving));
+  }
+  if (const std::optional<Finding> fault = usual.needs_gpu ? charged_chance() : std::nullopt) {
+    return {.test = test,
+            .status = runs::Status::failed,
+            .failure = {.finding = *fault, .summary = fault->message, .is_fault = true},
+            .large = true};
+  }
+  return diagnosed(std::move(usual), context_.runs, spec);
+}
+
+// After a hang it would most likely spend its whole budget, and be pending all the same.
+Record UndefinedBehaviour::decide_large(const runs::Test& test) {
+  if (has_hung_ || !context_.settings.emulates_large_tests) return runs::left_to_a_card(test);
+  return large_whatever_the_luck(test);
+}
+
+std::optional<Record> UndefinedBehaviour::overrule_large(const runs::Test& test) {
+  if (has_hung_ || !charged_chance()) return std::nullopt;
+  return large_whatever_the_luck(test);
+}
+
+}  // namespace cugrade::checks

@@ -1,0 +1,54 @@
+#pragma once
+
+// Gives a program with undefined behaviour the same verdicts on every host, and charges its fault once.
+//
+// A card runs such a program luckily or not. So every small test also runs under the emulator's checkers, and
+// where they find a fault, the emulator decides that test on every host:
+//
+// - If a `safety` check charges that kind of fault, a test that fails gets a forgiving run, and passes if
+// that
+//   does.
+// - If none does, a test that passes despite a race must also pass a crowded run.
+//
+// Large tests and speed are too long for the checkers. While a `safety` check charges a fault that makes
+// results a matter of chance, the emulator decides the large tests that fit it, and the rest are lost.
+
+#include <atomic>
+#include <future>
+#include <optional>
+#include <vector>
+
+#include "checks/check.hpp"
+
+namespace cugrade::checks {
+
+/// For one check. Any thread may use it.
+class UndefinedBehaviour {
+ public:
+  explicit UndefinedBehaviour(const Context& context);
+
+  /// With no card. A large test is left pending, for `decide_large`.
+  runs::Record decide(const runs::Test& test);
+  runs::Record decide_large(const runs::Test& test);
+
+  /// With a card: the verdict that takes the place of the card's, if there is one.
+  std::optional<runs::Record> overrule(const runs::Test& test);
+  std::optional<runs::Record> overrule_large(const runs::Test& test);
+
+  /// Whether this work has a fault of a kind that a `safety` check charges.
+  bool is_charged_for(const runs::Spec& work) const;
+  /// A charged fault that makes results a matter of chance.
+  std::optional<Finding> charged_chance() const;
+
+ private:
+  std::optional<runs::Record> hang_again(const runs::Test& test) const;
+  runs::Record whatever_the_luck(const runs::Test& test, const runs::Record& checked);
+  runs::Record large_whatever_the_luck(const runs::Test& test) const;
+
+  const Context& context_;
+  std::shared_future<std::vector<Finding>> charged_;
+  /// After one hang, other tests get less time to hang in.
+  std::atomic<bool> has_hung_ = false;
+};
+
+}  // namespace cugrade::checks

@@ -1,0 +1,46 @@
+#include "feedback/remarks.hpp"
+
+#include <string_view>
+#include <utility>
+
+namespace cugrade::feedback {
+namespace {
+
+/// For warnings that nearly always mean a wrong result.
+constexpr std::pair<std::string_view, std::string_view> hints_for_warnings[] = {
+    {"is used before its value is set",
+     "A local variable starts as garbage. Give it a value where you declare it."},
+    {"missing return statement", "Return a value on every path through the function."},
+    {"subscript out of range", "The last element of an array of n is at index n - 1."},
+    {"cannot be directly",
+     "Host code reaches such a variable only through cudaMemcpyToSymbol and cudaMemcpyFromSymbol."},
+    {"where \"==\" may have been intended", "One = assigns, and two compare."},
+    {"format string conversion", "Make each % of the format match its argument's type: %d, %f, %zu or %lld."},
+};
+
+}  // namespace
+
+Finding unchanged_starter() {
+  return {.kind = FindingKind::submission,
+          .message = "this is the starter, unchanged",
+          .hint = "If you have worked on it, save, commit and push, and check the folder.",
+          .advisory = true};
+}
+
+Finding line_directive(const SourceLine& where) {
+  return {.kind = FindingKind::suspicious,
+          .where = where,
+          .message = "a #line directive can hide code from the checks",
+          .hint = "Remove it.",
+          .advisory = true};
+}
+
+Finding compiler_warning(const SourceLine& where, const std::string& text) {
+  Finding finding{.kind = FindingKind::compiler_warning, .where = where, .message = text, .advisory = true};
+  for (const auto& [words, hint] : hints_for_warnings) {
+    if (text.find(words) != std::string::npos) finding.hint = hint;
+  }
+  return finding;
+}
+
+}  // namespace cugrade::feedback

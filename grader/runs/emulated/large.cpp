@@ -1,0 +1,64 @@
+#include "runs/emulated/large.hpp"
+
+#include <algorithm>
+
+#include "feedback/run_notes.hpp"
+#include "runs/emulated/budget.hpp"
+#include "support/errors.hpp"
+
+namespace cugrade::runs {
+namespace {
+
+constexpr std::uint64_t room_for_slower_answers = 5;
+
+bool has_a_reference_that_builds(Service& service) try {
+  return service.runner().has_reference();
+} catch (const InputError&) {
+  return false;
+}
+
+bool outgrew_the_emulator(const Record& record) {
+  const auto is_out_of_memory = [](const protocol::Fact& fact) {
+    const auto* call = std::get_if<fact::RefusedCall>(&fact.what);
+    return call != nullptr && call->reason == fact::Reason::out_of_memory;
+  };
+  if (!record.failed()) return false;
+  return record.timed_out() || std::ranges::any_of(record.executions, [&](const Execution& execution) {
+           return execution.outcome.ending == sandbox::Ending::memory_limit ||
+                  std::ranges::any_of(execution.report.facts, is_out_of_memory);
+         });
+}
+
+Record large_and_undecided(const Test& test, const char* reason) {
+  Record record = Record::undecided(test, reason, true);
+  record.large = true;
+  return record;
+}
+
+}  // namespace
+
+Record left_to_a_card(const Test& test) { return large_and_undecided(test, feedback::notes::large_test); }
+
+std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec) {
+  // In a handout, the answer itself must stay within the limit.
+  if (!has_a_reference_that_builds(service)) return most_instructions_of_a_large_test;
+  const Record& reference =
+      service.run({.whose = Whose::reference,
+                   .test = spec.test,
+                   .experiment = {.instruction_budget = most_instructions_of_a_large_test},
+                   .runs_if_large = true});
+  if (reference.needs_gpu || spent_budget(reference)) return std::nullopt;
+  return room_for_slower_answers * most_instructions_of_a_large_test;
+}
+
+Record emulate_large(Service& service, Spec spec) {
+  const std::optional<std::uint64_t> budget = budget_for_large(service, spec);
+  if (!budget) return left_to_a_card(spec.test);
+  spec.runs_if_large = true;
+  spec.experiment.instruction_budget = *budget;
+  const Record& record = service.run(spec);
+  if (!outgrew_the_emulator(record)) return record;
+  return large_and_undecided(spec.test, feedback::notes::large_test_outgrew_the_emulator);
+}
+
+}  // namespace cugrade::runs
