@@ -9,12 +9,15 @@ namespace {
 
 using Instead = fact::MissedBarrier::Instead;
 
-/// Named barriers, and the one behind cooperative groups, may be reached from different places.
-bool is_syncthreads(const Actor& actor) {
+/// The barrier behind cooperative groups may be reached from different places.
+bool is_aligned(const Actor& actor) {
   const std::string_view opcode = actor.code->opcode;
-  const bool is_aligned = opcode.starts_with("bar.") || opcode.find(".aligned") != opcode.npos;
+  return opcode.starts_with("bar.") || opcode.find(".aligned") != opcode.npos;
+}
+
+bool holds_the_whole_block(const Actor& actor) {
   const Slot thread_count = actor.code->slots[3];
-  return is_aligned && actor.state->row<std::uint32_t>(thread_count)[first_lane(actor.lanes)] == 0;
+  return actor.state->row<std::uint32_t>(thread_count)[first_lane(actor.lanes)] == 0;
 }
 
 }  // namespace
@@ -23,6 +26,8 @@ void BarrierChecker::BlockState::clear() {
   for (std::vector<Deed>& of_warp : stores) of_warp.clear();
   stores_of_exited.clear();
   first_arrival.reset();
+  first_waiting.reset();
+  first_exit.reset();
 }
 
 void BarrierChecker::block_started(std::uint64_t block) { blocks_.open(block).clear(); }
@@ -39,6 +44,7 @@ void BarrierChecker::stored(const Actor& actor) {
 
 void BarrierChecker::exited(const Actor& actor) {
   BlockState& state = blocks_[actor.block];
+  if (!state.first_exit) state.first_exit = {actor.code, actor.line, actor.warp, actor.lanes};
   for (const Deed& store : state.stores[actor.warp]) {
     const auto is_same = [&](const Deed& known) { return known.code == store.code; };
     if ((store.lanes & actor.lanes) != 0 &&
@@ -49,9 +55,12 @@ void BarrierChecker::exited(const Actor& actor) {
 }
 
 void BarrierChecker::barrier_reached(const Actor& actor) {
-  if (actor.line->line == 0 || !is_syncthreads(actor)) return;
-  std::optional<Deed>& first = blocks_[actor.block].first_arrival;
+  if (actor.line->line == 0 || !holds_the_whole_block(actor)) return;
+  BlockState& state = blocks_[actor.block];
   const Deed arrival{actor.code, actor.line, actor.warp, actor.lanes};
+  if (!state.first_waiting) state.first_waiting = arrival;
+  if (!is_aligned(actor)) return;
+  std::optional<Deed>& first = state.first_arrival;
   if (!first) first = arrival;
   // The compiler may copy a barrier, so only another line is another barrier.
   if (first->line != actor.line) report(actor.block, *first, arrival, Instead::waited_elsewhere);
@@ -60,6 +69,8 @@ void BarrierChecker::barrier_reached(const Actor& actor) {
 void BarrierChecker::barrier_completed(std::uint64_t block) {
   BlockState& state = blocks_[block];
   if (state.first_arrival) judge_exits(block, state);
+  if (state.first_waiting && state.first_exit)
+    report(block, *state.first_waiting, *state.first_exit, Instead::left);
   state.clear();
 }
 
@@ -76,7 +87,7 @@ void BarrierChecker::judge_exits(std::uint64_t block, const BlockState& state) {
 }
 
 void BarrierChecker::report(std::uint64_t block, const Deed& waiting, const Deed& other, Instead instead) {
-  const bool is_doubtful = instead == Instead::wrote_beyond_or_left;
+  const bool is_doubtful = instead >= Instead::wrote_beyond_or_left;
   // Once threads are out of step they stay so, at every later barrier.
   if (reported_.contains(waiting.line) || reported_.contains(other.line)) return;
   if (is_doubtful && !casebook_.is_first(FindingKind::barrier_divergence, waiting.line)) return;

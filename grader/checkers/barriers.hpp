@@ -5,7 +5,7 @@
 // A thread that exits no longer holds a barrier, and `if (i >= n) return;` is everyday code. So a thread that
 // is missing from a barrier is at fault only if it waits at another one, or has stored something in the code
 // beyond it. Even that is only a note where the store could be an early exit's own, which the compiler has
-// moved there.
+// moved there. Any other exit before a barrier is a note too, which a rubric may charge for.
 
 #include <vector>
 
@@ -42,6 +42,9 @@ class BarrierChecker {
     std::array<std::vector<Deed>, 32> stores;
     std::vector<Deed> stores_of_exited;
     std::optional<Deed> first_arrival;
+    /// Also at the barrier of a cooperative group that is the whole block.
+    std::optional<Deed> first_waiting;
+    std::optional<Deed> first_exit;
 
     void clear();
   };

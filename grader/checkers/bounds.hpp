@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "checkers/casebook.hpp"
+#include "checkers/code_flow.hpp"
 #include "checkers/footprint.hpp"
 
 namespace cugrade::emulator {
@@ -12,7 +13,8 @@ namespace cugrade::emulator {
 /// Finds accesses that are out of bounds, misaligned, to freed memory or through a host pointer.
 class BoundsChecker {
  public:
-  BoundsChecker(const Memory& memory, Casebook& casebook) : memory_(memory), casebook_(casebook) {}
+  BoundsChecker(const Memory& memory, Casebook& casebook, CodeFlow& flow)
+      : memory_(memory), casebook_(casebook), flow_(flow) {}
 
   void launch_started(const Kernel& kernel, const Launch& launch);
   void freed() { recent_ = {}; }
@@ -22,7 +24,7 @@ class BoundsChecker {
     const Range& recent = recent_for(access);
     if (recent.holds(footprint.lowest(), footprint.extent()) && footprint.is_aligned())
       return access.actor.lanes;
-    return check_each_lane(access);
+    return check_each_lane(access, footprint);
   }
 
  private:
@@ -38,13 +40,19 @@ class BoundsChecker {
   Range& recent_for(const MemoryAccess& access) {
     return recent_[static_cast<std::size_t>(access.space)][access.actor.instruction % recent_.front().size()];
   }
-  Lanes check_each_lane(const MemoryAccess& access);
+  Lanes check_each_lane(const MemoryAccess& access, const Footprint& footprint);
+  /// Empty unless the code shows which local array it indexes.
+  Range local_array_of(const MemoryAccess& access) const;
+  bool is_in_local_bounds(const MemoryAccess& access, Address address) const;
+  Location locate(const MemoryAccess& access, Address address, FindingKind kind) const;
+  fact::BadAccess::Suspect suspect_for(const MemoryAccess& access, Address address, FindingKind kind) const;
   Range range_at(Space space, Address address) const;
   FindingKind fault_at(const MemoryAccess& access, Address address) const;
   void report(const MemoryAccess& access, unsigned lane);
 
   const Memory& memory_;
   Casebook& casebook_;
+  CodeFlow& flow_;
   std::vector<Range> shared_;
   /// By space and instruction: the variable or allocation that it reached last.
   std::array<std::array<Range, 64>, 4> recent_{};

@@ -7,17 +7,13 @@
 #include "support/text.hpp"
 
 namespace cugrade::emulator {
-namespace {
 
 using BufferKind = fact::Buffer::Kind;
 
-/// `tile` for `kernel(float*)::tile`.
 std::string plain_variable_name(const std::string& mangled) {
   const std::string name = demangled(mangled);
   return name.substr(name.rfind(':') + 1);
 }
-
-}  // namespace
 
 fact::Access access_of(AccessKind kind) {
   if (kind == AccessKind::load) return fact::Access::read;
@@ -41,14 +37,22 @@ void Casebook::launch_started(const Kernel& kernel, const Launch& launch, const 
   kernel_ = &kernel;
   launch_ = &launch;
   kernel_name_ = kernel_name;
+  stray_stores_.clear();
+  has_aliased_arrays_ = false;
+}
+
+bool Casebook::follows_from_another(const protocol::Fact& fact) const {
+  if (fact.kind == FindingKind::uninitialized_read) return std::ranges::count(racing_lines_, fact.where) > 0;
+  const auto* race = std::get_if<fact::Race>(&fact.what);
+  if (race == nullptr) return false;
+  if (has_aliased_arrays_ && race->element.buffer.kind == BufferKind::extern_shared) return true;
+  return race->pattern == fact::Race::Pattern::two_writes && race->other_line == fact.where &&
+         std::ranges::count(stray_stores_, fact.where) > 0;
 }
 
 std::vector<TaggedFact> Casebook::launch_ended() {
   launch_ = nullptr;
-  std::erase_if(facts_, [&](const TaggedFact& tagged) {
-    return tagged.fact.kind == FindingKind::uninitialized_read &&
-           std::count(racing_lines_.begin(), racing_lines_.end(), tagged.fact.where) > 0;
-  });
+  std::erase_if(facts_, [this](const TaggedFact& tagged) { return follows_from_another(tagged.fact); });
   return std::exchange(facts_, {});
 }
 
@@ -60,6 +64,10 @@ void Casebook::add(protocol::Fact fact, std::uint64_t allocation_tag) {
 }
 
 void Casebook::note_race_at(const SourceLine& line) { racing_lines_.push_back(line); }
+
+void Casebook::note_stray_store_at(const SourceLine& line) {
+  if (std::ranges::count(stray_stores_, line) == 0) stray_stores_.push_back(line);
+}
 
 fact::Thread Casebook::identify(Thread thread) const {
   const Dim3 &block = launch_->block, &grid = launch_->grid;
@@ -101,7 +109,7 @@ std::uint32_t Casebook::argument_into(const Allocation& allocation) const {
 
 Location Casebook::locate(Space space, Address address, std::uint32_t element_size) const {
   if (space == Space::shared) return {shared_element_near(address, element_size)};
-  if (space == Space::local) return {{{BufferKind::local}}};
+  if (space == Space::local) return {{{BufferKind::local}, 0, element_size}};
   const Allocation* allocation = memory_.nearest(address);
   if (allocation == nullptr) return {};
   fact::Buffer buffer{BufferKind::allocated, allocation->size};

@@ -39,6 +39,8 @@ struct Location {
   bool is_in_a_buffer() const { return element.buffer.kind > fact::Buffer::Kind::local; }
 };
 
+/// `tile` for the mangled `kernel(float*)::tile`.
+std::string plain_variable_name(const std::string& mangled);
 fact::Access access_of(AccessKind kind);
 fact::Region region_of(Space space);
 /// Only those that `shape` uses.
@@ -56,11 +58,16 @@ class Casebook {
   void add(protocol::Fact fact, std::uint64_t allocation_tag = 0);
   /// A racing read may come before the write that it was meant to see. That is no second fault.
   void note_race_at(const SourceLine& line);
+  /// Threads without their bounds test also write to other threads' elements. Nor is that.
+  void note_stray_store_at(const SourceLine& line);
+  /// Nor are the races in dynamic shared memory, once its arrays are known to overlap.
+  void note_aliased_arrays() { has_aliased_arrays_ = true; }
 
   fact::Thread identify(Thread thread) const;
   Location locate(Space space, Address address, std::uint32_t element_size) const;
 
  private:
+  bool follows_from_another(const protocol::Fact& fact) const;
   fact::Element shared_element_near(Address address, std::uint32_t element_size) const;
   std::uint32_t argument_into(const Allocation& allocation) const;
 
@@ -71,6 +78,8 @@ class Casebook {
   std::vector<TaggedFact> facts_;
   feedback::Causes<FindingKind, const SourceLine*> causes_;
   std::vector<SourceLine> racing_lines_;
+  std::vector<SourceLine> stray_stores_;
+  bool has_aliased_arrays_ = false;
 };
 
 }  // namespace cugrade::emulator

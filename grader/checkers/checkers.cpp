@@ -7,6 +7,8 @@
 #include "checkers/bounds.hpp"
 #include "checkers/counter.hpp"
 #include "checkers/races.hpp"
+#include "checkers/shared_aliases.hpp"
+#include "checkers/stack_depth.hpp"
 #include "checkers/unwritten.hpp"
 #include "emulator/device.hpp"
 
@@ -19,11 +21,13 @@ class AllCheckers final : public Checkers {
       : checks_(check_safety),
         counts_(count_efficiency),
         casebook_(memory),
-        bounds_(memory, casebook_),
+        bounds_(memory, casebook_, flow_),
         unwritten_(memory, casebook_, flow_),
         races_(casebook_, flow_),
         stream_races_(casebook_, flow_),
-        barriers_(casebook_, flow_) {}
+        barriers_(casebook_, flow_),
+        stack_(casebook_, flow_),
+        aliases_(casebook_, flow_) {}
 
   void name_kernel(const std::string& name) override { kernel_name_ = name; }
   std::vector<TaggedFact> take_facts() override { return std::exchange(facts_, {}); }
@@ -61,13 +65,16 @@ class AllCheckers final : public Checkers {
     counter_.launch_started(kernel_name_);
     if (!checks_) return;
     casebook_.launch_started(kernel, launch, kernel_name_);
-    flow_.launch_started(*kernel.program);
+    flow_.launch_started(kernel);
     bounds_.launch_started(kernel, launch);
     unwritten_.launch_started(kernel, launch);
     races_.launch_started(kernel);
+    stack_.launch_started();
+    aliases_.launch_started(kernel, launch);
   }
   void launch_ended(const Outcome& /*outcome*/) override {
     if (!checks_) return;
+    aliases_.launch_ended();
     races_.launch_ended();
     unwritten_.launch_ended();
     barriers_.launch_ended();
@@ -86,6 +93,11 @@ class AllCheckers final : public Checkers {
     barriers_.block_ended(block);
   }
 
+  void function_entered(const Actor& actor) override {
+    if (!checks_) return;
+    unwritten_.function_entered(actor);
+    stack_.function_entered(actor);
+  }
   void executing(const Actor& actor, std::span<const LineCount> lines) override {
     if (counts_) counter_.executing(actor, lines);
   }
@@ -135,6 +147,8 @@ class AllCheckers final : public Checkers {
     const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
     if (sound == 0) return;
     unwritten_.accessed(access, sound);
+    if (aliases_.is_watching()) [[unlikely]]
+      aliases_.accessed(access, sound);
     if (access.actor.code->access.unused_elements != 0) [[unlikely]]
       return look_for_races_in_used_elements(access, sound);
     look_for_races(access, footprint, sound);
@@ -149,6 +163,7 @@ class AllCheckers final : public Checkers {
     if (access.purpose == Purpose::copy_landed) return races_.copy_landed(access, sound);
     if (access.purpose != Purpose::copy_source) unwritten_.accessed(access, sound);
     if (access.purpose != Purpose::copy_started) return look_for_races(access, footprint, sound);
+    if (aliases_.is_watching()) aliases_.accessed(access, sound);
     races_.copy_started(access, sound);
     barriers_.stored(access.actor);
   }
@@ -197,6 +212,8 @@ class AllCheckers final : public Checkers {
   RaceChecker races_;
   StreamRaceChecker stream_races_;
   BarrierChecker barriers_;
+  StackChecker stack_;
+  SharedAliasChecker aliases_;
 };
 
 }  // namespace

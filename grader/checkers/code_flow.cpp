@@ -112,9 +112,14 @@ class CodeFlow::UseFinder {
 
   void note_use(const Instruction& instruction, const BasicBlock& block, std::size_t position) {
     const std::string_view opcode = instruction.opcode;
-    if (reaches_memory(instruction) && (opcode.starts_with("atom") || opcode.starts_with("red"))) return;
-    if (is_store(instruction)) {
+    if (reaches_memory(instruction) && (opcode.starts_with("atom") || opcode.starts_with("red"))) {
+      uses_.feeds_an_atomic = true;
+    } else if (is_store(instruction)) {
+      const Space space = instruction.access.space;
+      const bool is_to_a_scalar = (instruction.slots[0] & constant_flag) != 0;
       uses_.is_stored = true;
+      uses_.is_stored_in_shared |= space == Space::shared;
+      uses_.is_handed_on |= space == Space::shared ? is_to_a_scalar : space != Space::global;
       uses_.is_stored_as_volatile |= instruction.access.ordering == Ordering::is_volatile;
     } else if (dependence_of(instruction) == Dependence::comparison) {
       uses_.is_compared = true;
@@ -128,6 +133,11 @@ class CodeFlow::UseFinder {
   std::set<Trail> seen_;
   std::vector<Trail> open_;
 };
+
+void CodeFlow::launch_started(const Kernel& kernel) {
+  program_ = kernel.program;
+  study_ = &studies_.try_emplace(program_, kernel).first->second;
+}
 
 const CodeFlow::Place& CodeFlow::place_of(const Instruction& instruction) {
   if (const auto known = places_.find(&instruction); known != places_.end()) return known->second;

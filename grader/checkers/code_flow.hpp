@@ -6,7 +6,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "emulator/execute/program.hpp"
+#include "checkers/kernel_study.hpp"
 
 namespace cugrade::emulator {
 
@@ -34,14 +34,19 @@ struct Uses {
   /// By a store, or as an argument. An atomic's operand does not count.
   bool is_stored = false;
   bool is_stored_as_volatile = false;
+  bool is_stored_in_shared = false;
+  /// To another function, or to the block through a shared scalar: code that may well compare it.
+  bool is_handed_on = false;
+  bool feeds_an_atomic = false;
   /// The load is in a loop that stores nothing before it decides whether to go round again.
   bool polls = false;
 };
 
 class CodeFlow {
  public:
-  void launch_started(const Program& program) { program_ = &program; }
+  void launch_started(const Kernel& kernel);
 
+  const KernelStudy& study() const { return *study_; }
   const Uses& uses_of(const Instruction& load);
   /// Whether a thread can run `later`, or a copy of it, after `earlier` within one call of a function.
   bool reaches(const Instruction& earlier, const Instruction& later);
@@ -63,6 +68,8 @@ class CodeFlow {
   Merging find_merging(const Instruction& store);
 
   const Program* program_ = nullptr;
+  const KernelStudy* study_ = nullptr;
+  std::unordered_map<const Program*, KernelStudy> studies_;
   std::unordered_map<const Instruction*, Place> places_;
   std::unordered_map<const Instruction*, Uses> uses_;
   std::unordered_map<const Instruction*, Merging> mergings_;

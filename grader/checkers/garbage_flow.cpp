@@ -110,7 +110,6 @@ class MarkedSources {
 }  // namespace
 
 const GarbageRow* GarbageFlow::find(const Warp& warp, Slot slot) const {
-  if ((slot & constant_flag) != 0) return nullptr;
   const auto found = registers_.find(warp.row<const void>(slot));
   return found == registers_.end() ? nullptr : &found->second.values;
 }

@@ -21,7 +21,7 @@ using GarbageUse = fact::UnwrittenRead::Use;
 struct Garbage {
   /// Which read it came from, counted from 1; 0 for a sound value.
   std::uint32_t origin : 31 = 0;
-  /// It may be a struct's padding, and so far it has only been copied.
+  /// It may be a struct's padding or a field that is not in use, and so far it has only been copied.
   std::uint32_t is_padding : 1 = 0;
 
   explicit operator bool() const { return origin != 0; }

@@ -41,6 +41,10 @@ class History {
   }
   Cell next_cell() const { return floor_ + visits_.size() * cells_per_visit; }
   const Visit& visit_of(Cell cell) const { return visits_[(cell - floor_) / cells_per_visit]; }
+  void note_polled(Cell cell) {
+    Role& role = visits_[(cell - floor_) / cells_per_visit].role;
+    if (role == Role::possible_flag) role = Role::flag_write;
+  }
   static unsigned lane_of(Cell cell) { return cell % warp_size; }
 
   /// Its cells are no wider than `access_size`.

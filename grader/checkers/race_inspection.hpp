@@ -73,6 +73,9 @@ class RaceChecker::Inspection {
     each_cell(enter_unshared<History::writers>(lanes, addresses, size), addresses, size, [this] { write(); });
   }
 
+  /// After a store's run.
+  bool has_changed_memory(Lanes lanes) const { return silent_lanes_ != lanes; }
+
   /// Checks a copy as a write, and enters nothing. Returns the lanes that will change nothing.
   Lanes start_copy(Lanes lanes) {
     silent_lanes_ = silent_lanes(*access_, lanes);
@@ -206,13 +209,20 @@ class RaceChecker::Inspection {
   }
 
   void synchronise() {
-    if (const Cell writer = at(History::writers); writer != 0 && role_in(writer) == Role::write)
-      check_writers(writer);
+    if (const Cell writer = at(History::writers); writer != 0 && writes_data(role_in(writer))) {
+      role_in(writer) == Role::possible_flag&& checker_.may_poll(visit_) ? poll() : check_writers(writer);
+    }
     if (visit_.role == Role::flag_read) return;
     if (at(History::readers) != 0) check_party(History::readers, false);
     if (checker_.has_block_atomics_) [[unlikely]]
       check_scopes();
     join(History::atomics);
+  }
+
+  void poll() {
+    for (const Cell cell : {at(History::writers), at(History::writers + 1)}) {
+      if (is_unordered(cell)) history_.note_polled(cell);
+    }
   }
 
   /// An atomic with the scope of a block is no atomic to other blocks.
@@ -248,14 +258,18 @@ class RaceChecker::Inspection {
     }
     // Atomic stores may overtake each other. Volatile ones that differ are a lost update all the same.
     const bool is_atomic = visit_.code->access.ordering > Ordering::is_volatile;
-    if (rival != 0 && !(is_atomic && role_in(rival) == Role::flag_write)) conflict_with(rival, false);
+    if (rival != 0 && !(is_atomic && role_in(rival) != Role::write)) conflict_with(rival, false);
     if (second != 0) history_.set(*page_, History::writers + 1, index_, 0);
     return true;
   }
 
   void check_against_others() {
     if (at(History::readers) != 0) check_party(History::readers, is_silent());
-    if (visit_.role == Role::write && at(History::atomics) != 0) check_party(History::atomics, false);
+    if (!writes_data(visit_.role) || at(History::atomics) == 0) return;
+    if (visit_.role == Role::write) return check_party(History::atomics, false);
+    for (const Cell cell : {at(History::atomics), at(History::atomics + 1)}) {
+      if (is_unordered(cell) && !checker_.may_poll(history_.visit_of(cell))) conflict_with(cell, is_silent());
+    }
   }
 
   void enter_as_writer() {

@@ -19,27 +19,13 @@ bool is_between_atomics(const Conflict& conflict) {
   return conflict.earlier.role == Role::atomic && conflict.later.role == Role::atomic;
 }
 
-fact::Race::Pattern pattern_of(const Conflict& conflict, bool is_update) {
-  using Pattern = fact::Race::Pattern;
-  const Visit &earlier = conflict.earlier, &later = conflict.later;
-  const bool is_same_block = earlier.block == later.block;
-  if (conflict.is_in_flight) return Pattern::copy_in_flight;
-  if (is_between_atomics(conflict)) return Pattern::block_atomics;
-  if (conflict.has_acquired && earlier.role == Role::write && (!is_same_block || is_update))
-    return Pattern::unfenced_signal;
-  if (kind_of(earlier) == AccessKind::store && kind_of(later) == AccessKind::store)
-    return Pattern::two_writes;
-  if (!is_same_block) return Pattern::between_blocks;
-  if (is_update) return Pattern::update;
-  return earlier.warp == later.warp ? Pattern::within_a_warp : Pattern::between_warps;
-}
-
 }  // namespace
 
 void RaceJudge::launch_started(const Kernel& kernel) {
   stored_values_.assign(kernel.instruction_count, {});
   known_.clear();
   recent_ = {};
+  blocks_with_stale_flags_.clear();
 }
 
 void RaceJudge::note_global_store(const MemoryAccess& access, Lanes lanes) {
@@ -49,6 +35,14 @@ void RaceJudge::note_global_store(const MemoryAccess& access, Lanes lanes) {
   if (value.state == none) value = {access.elements == 1 ? one : several, access.stored(first_lane(lanes))};
   for (const unsigned lane : each_lane(lanes)) {
     if (access.stored(lane) != value.bits) value.state = several;
+  }
+}
+
+void RaceJudge::note_signal(std::uint32_t block, bool is_news) {
+  if (is_news) {
+    blocks_with_stale_flags_.erase(block);
+  } else if (blocks_with_stale_flags_.size() < most_conflicts) {
+    blocks_with_stale_flags_.insert(block);
   }
 }
 
@@ -63,13 +57,14 @@ bool RaceJudge::is_idiom(const Conflict& conflict) {
   // What a library does within one call is its own affair. But a plain access to global memory is to the
   // caller's data, as in cuda::std::swap, and so is an atomicAdd_block.
   const auto is_plain = [](const Visit& visit) {
-    return visit.role == Role::read || visit.role == Role::write;
+    return visit.role == Role::read || writes_data(visit.role);
   };
   const bool is_callers = conflict.space == Space::global &&
                           ((is_plain(earlier) && is_plain(later)) || is_between_atomics(conflict));
   if (earlier.code->in_library && later.code->in_library && earlier.line == later.line && !is_callers)
     return true;
   if (earlier.line->line == 0 || later.line->line == 0) return true;
+  if (conflict.is_under_a_lock) return false;
 
   const bool reads_first = earlier.role == Role::read;
   if (!reads_first && later.role != Role::read) return false;
@@ -99,6 +94,26 @@ void RaceJudge::launch_ended() {
     if (!is_repeat) report(conflict);
   }
   conflicts_.clear();
+}
+
+fact::Race::Pattern RaceJudge::pattern_of(const Conflict& conflict, bool is_update) const {
+  using Pattern = fact::Race::Pattern;
+  const Visit &earlier = conflict.earlier, &later = conflict.later;
+  const bool is_same_block = earlier.block == later.block;
+  if (conflict.is_in_flight) return Pattern::copy_in_flight;
+  if (is_between_atomics(conflict)) return Pattern::block_atomics;
+  if (conflict.is_under_a_lock) return Pattern::unfenced_lock;
+  const Visit& writer = writes_data(earlier.role) ? earlier : later;
+  const bool is_read = earlier.role == Role::read || later.role == Role::read;
+  if (is_read && !is_same_block && blocks_with_stale_flags_.contains(writer.block))
+    return Pattern::stale_flag;
+  if (conflict.has_acquired && writes_data(earlier.role) && (!is_same_block || is_update))
+    return Pattern::unfenced_signal;
+  if (kind_of(earlier) == AccessKind::store && kind_of(later) == AccessKind::store)
+    return Pattern::two_writes;
+  if (!is_same_block) return Pattern::between_blocks;
+  if (is_update) return Pattern::update;
+  return earlier.warp == later.warp ? Pattern::within_a_warp : Pattern::between_warps;
 }
 
 void RaceJudge::report(const Conflict& conflict) {

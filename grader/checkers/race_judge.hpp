@@ -25,6 +25,8 @@ struct Conflict {
   bool has_acquired = false;
   /// The earlier is an asynchronous copy that nothing has waited for.
   bool is_in_flight = false;
+  /// Both held one lock.
+  bool is_under_a_lock = false;
 };
 
 class RaceJudge {
@@ -36,6 +38,8 @@ class RaceJudge {
   void launch_ended();
 
   void note_global_store(const MemoryAccess& access, Lanes lanes);
+  /// After a fence. It is no news if it left its flag as it was.
+  void note_signal(std::uint32_t block, bool is_news);
   void add(const Conflict& conflict);
 
  private:
@@ -47,6 +51,7 @@ class RaceJudge {
   using Key = std::tuple<const Instruction*, const Instruction*, bool>;
 
   bool is_idiom(const Conflict& conflict);
+  fact::Race::Pattern pattern_of(const Conflict& conflict, bool is_update) const;
   void report(const Conflict& conflict);
 
   Casebook& casebook_;
@@ -56,6 +61,7 @@ class RaceJudge {
   std::vector<Conflict> conflicts_;
   std::set<Key> known_;
   Key recent_;
+  std::set<std::uint32_t> blocks_with_stale_flags_;
   std::set<const SourceLine*> reported_lines_;
   std::set<const SourceLine*> noted_lines_;
 };

@@ -19,6 +19,7 @@ void RaceChecker::BlockState::start_phase() {
 void RaceChecker::launch_ended() {
   judge_.launch_ended();
   order_.launch_ended();
+  locks_.launch_ended();
   blocks_.close_all();
   global_.forget();
   has_block_atomics_ = false;
@@ -35,34 +36,54 @@ void RaceChecker::block_started(std::uint64_t block) {
 
 void RaceChecker::block_ended(std::uint64_t block) {
   order_.block_ended(block);
+  locks_.block_ended(block);
   blocks_.close(block);
 }
 
 void RaceChecker::barrier_completed(std::uint64_t block) {
   order_.barrier_completed(block);
+  locks_.barrier_completed(block);
   BlockState& state = blocks_[block];
   state.start_phase();
 }
 
 void RaceChecker::fenced(const Actor& actor, Scope scope) {
   order_.fenced(actor, scope);
+  locks_.fenced(actor, scope);
   blocks_[actor.block].just_fenced |= 1U << actor.warp;
 }
 
-// Volatile marks flags, but also data: in a sum that relies on a warp's lockstep, or a counter that should be
-// atomic.
 Role RaceChecker::role_of(const MemoryAccess& access, bool follows_fence) {
   if (access.kind == AccessKind::atomic) return Role::atomic;
-  const bool is_shared = access.space == Space::shared;
   if (access.kind == AccessKind::store) {
-    return access.ordering != Ordering::weak || follows_fence ? Role::flag_write : Role::write;
+    if (access.ordering == Ordering::weak && !follows_fence) return Role::write;
+    const bool is_flag = access.ordering > Ordering::is_volatile || access.actor.in_library;
+    return is_flag ? Role::flag_write : Role::possible_flag;
   }
   if (access.ordering == Ordering::weak) return Role::read;
-  if (access.ordering != Ordering::is_volatile) return Role::flag_read;
+  return access.ordering == Ordering::is_volatile ? role_of_volatile_load(access) : Role::flag_read;
+}
+
+// Volatile marks flags, but also data: in a sum that relies on a warp's lockstep, a counter that should be
+// atomic, or what one block leaves for another. A flag is compared, if not by this thread then by those that
+// it tells.
+Role RaceChecker::role_of_volatile_load(const MemoryAccess& access) {
   const Uses& uses = flow_.uses_of(*access.actor.code);
-  const bool is_flag = is_shared ? uses.polls || (uses.is_compared && !uses.is_stored)
-                                 : uses.is_compared || !uses.is_stored_as_volatile;
-  return is_flag ? Role::flag_read : Role::read;
+  if (access.space == Space::shared)
+    return uses.polls || (uses.is_compared && !uses.is_stored) ? Role::flag_read : Role::read;
+  if (uses.is_compared) return Role::flag_read;
+  if (uses.is_stored_as_volatile) return Role::read;
+  const bool tells_its_warp = uses.is_stored_in_shared && std::has_single_bit(access.actor.lanes) &&
+                              access.actor.code->opcode.find(".f") == std::string_view::npos;
+  const bool is_data = (uses.is_stored || uses.feeds_an_atomic) && !uses.is_handed_on && !tells_its_warp;
+  return is_data && !access.actor.in_library ? Role::read : Role::flag_read;
+}
+
+bool RaceChecker::may_poll(const Visit& visit) {
+  if (visit.role == Role::flag_read) return true;
+  if (!visit.code->access.result_is_used) return false;
+  const Uses& uses = flow_.uses_of(*visit.code);
+  return uses.is_compared || uses.is_handed_on || uses.is_stored_in_shared;
 }
 
 Visit RaceChecker::visit_of(const MemoryAccess& access, Role role) const {
@@ -85,21 +106,42 @@ void RaceChecker::accessed(const MemoryAccess& access, const Footprint& footprin
   if (access.ordering == Ordering::release || access.ordering == Ordering::acquire_release) {
     order_.fenced(actor, access.scope);
   }
-  if (access.space == Space::shared) {
-    visit_shared(state, role, access, footprint, lanes);
-  } else {
-    if (global_.forget_if_over(memory_limit_)) state.first_global_cell = 0;
-    if (access.kind == AccessKind::store) judge_.note_global_store(access, lanes);
-    has_block_atomics_ |= role == Role::atomic && access.scope == Scope::block;
-    const Visit visit = visit_of(access, role);
-    Inspection(*this, global_, Space::global, visit, &access, state.first_global_cell)
-        .run(lanes, access.addresses, access.size);
-  }
-  if (role == Role::atomic || role == Role::flag_write) order_.signalled(actor);
+  if (locks_.cares_for(access)) [[unlikely]]
+    locks_.accessed(access, visit_of(access, role), lanes);
+  const bool has_changed = access.space == Space::shared ? visit_shared(state, role, access, footprint, lanes)
+                                                         : visit_global(state, role, access, lanes);
+  if (role == Role::read || role == Role::write) return;
+  if (role != Role::flag_read) signal(access, lanes, has_changed);
   if (role == Role::flag_read || (role == Role::atomic && access.result_is_used)) order_.acquired(actor);
 }
 
-void RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess& access,
+// Setting a flag that is set tells nobody anything: whoever waits for it has gone on already.
+void RaceChecker::signal(const MemoryAccess& access, Lanes lanes, bool store_changed_memory) {
+  const Actor& actor = access.actor;
+  order_.signalled(actor);
+  if (!order_.has_news(actor.block)) return;
+  const bool is_atomic = access.kind == AccessKind::atomic;
+  const bool sets_a_flag = access.operation == AtomicOperation::exchange ||
+                           access.operation == AtomicOperation::bit_or ||
+                           access.operation == AtomicOperation::maximum;
+  bool is_news = is_atomic ? !sets_a_flag : store_changed_memory;
+  for (const unsigned lane : each_lane(is_atomic && sets_a_flag ? lanes : 0))
+    is_news |= value_before(access, lane) != value_after(access, lane);
+  if (is_news) order_.publish(actor.block);
+  if (is_news || !access.result_is_used) judge_.note_signal(actor.block, is_news);
+}
+
+bool RaceChecker::visit_global(BlockState& state, Role role, const MemoryAccess& access, Lanes lanes) {
+  if (global_.forget_if_over(memory_limit_)) state.first_global_cell = 0;
+  if (access.kind == AccessKind::store) judge_.note_global_store(access, lanes);
+  has_block_atomics_ |= role == Role::atomic && access.scope == Scope::block;
+  const Visit visit = visit_of(access, role);
+  Inspection inspection(*this, global_, Space::global, visit, &access, state.first_global_cell);
+  inspection.run(lanes, access.addresses, access.size);
+  return inspection.has_changed_memory(lanes);
+}
+
+bool RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess& access,
                                const Footprint& footprint, Lanes lanes) {
   if (!state.in_flight.is_empty()) [[unlikely]]
     state.in_flight.check(access, visit_of(access, role), lanes, judge_);
@@ -111,10 +153,12 @@ void RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess&
     entry.size = access.size;
     entry.first = footprint.first();
     entry.distances = footprint.distances();
-    return;
+    return false;
   }
   const Visit visit = visit_of(access, role);
-  inspection_of_shared(state, visit, access).run(lanes, access.addresses, access.size);
+  Inspection inspection = inspection_of_shared(state, visit, access);
+  inspection.run(lanes, access.addresses, access.size);
+  return inspection.has_changed_memory(lanes);
 }
 
 RaceChecker::Inspection RaceChecker::inspection_of_shared(BlockState& state, const Visit& visit,

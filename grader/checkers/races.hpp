@@ -15,13 +15,15 @@
 #include "checkers/copies_in_flight.hpp"
 #include "checkers/footprint.hpp"
 #include "checkers/history.hpp"
+#include "checkers/locks.hpp"
 #include "checkers/race_judge.hpp"
 
 namespace cugrade::emulator {
 
 class RaceChecker {
  public:
-  RaceChecker(Casebook& casebook, CodeFlow& flow) : flow_(flow), judge_(casebook, flow) {}
+  RaceChecker(Casebook& casebook, CodeFlow& flow)
+      : flow_(flow), judge_(casebook, flow), locks_(order_, judge_) {}
 
   /// Past this many bytes the history of global memory starts afresh, which can only hide a race.
   void set_memory_limit(std::size_t bytes) { memory_limit_ = bytes; }
@@ -66,8 +68,14 @@ class RaceChecker {
   class Inspection;
 
   Role role_of(const MemoryAccess& access, bool follows_fence);
+  Role role_of_volatile_load(const MemoryAccess& access);
+  /// Whether a flag's read or an atomic can be waiting for what it finds.
+  bool may_poll(const Visit& visit);
+  void signal(const MemoryAccess& access, Lanes lanes, bool store_changed_memory);
   Visit visit_of(const MemoryAccess& access, Role role) const;
-  void visit_shared(BlockState& state, Role role, const MemoryAccess& access, const Footprint& footprint,
+  /// These return whether a store changed memory.
+  bool visit_global(BlockState& state, Role role, const MemoryAccess& access, Lanes lanes);
+  bool visit_shared(BlockState& state, Role role, const MemoryAccess& access, const Footprint& footprint,
                     Lanes lanes);
   Inspection inspection_of_shared(BlockState& state, const Visit& visit, const MemoryAccess& access);
   void replay_log(BlockState& state);
@@ -75,6 +83,7 @@ class RaceChecker {
   CodeFlow& flow_;
   RaceJudge judge_;
   ThreadOrder order_;
+  Locks locks_;
   History global_;
   PerBlock<BlockState> blocks_;
   std::size_t memory_limit_ = 0;

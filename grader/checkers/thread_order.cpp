@@ -23,6 +23,7 @@ void ThreadOrder::block_started(std::uint64_t block) {
   state.barrier = ++now_;
   state.acquired = 0;
   state.phases.reset();
+  state.has_news = false;
   for (WarpState& warp : state.warps) warp.acquired = 0;
 }
 
@@ -92,15 +93,34 @@ void ThreadOrder::phase_event(const Actor& actor, Address barrier, PhaseEvent ev
 }
 
 void ThreadOrder::fenced(const Actor& actor, Scope scope) {
-  const BlockState& block = blocks_[actor.block];
-  Releases& releases = releases_[actor.block % remembered_blocks];
+  BlockState& block = blocks_[actor.block];
+  Releases& releases = block.fenced;
   const auto extend = [&, now = ++now_](Release& release) {
-    release.of_block = std::max(releases.to_block.of_block, block.barrier);
+    release.of_block = block.barrier;
     release.of_warp[actor.warp] = now;
     if (block.phases) raise_to(release.of_warp, block.phases->of_warp[actor.warp].seen);
   };
   extend(releases.to_block);
-  if (scope != Scope::block) extend(releases.to_device);
+  block.has_news = true;
+  if (scope == Scope::block) return;
+  extend(releases.to_device);
+  // A fence passes on what its warp has acquired from the rest of the block.
+  const Moment acquired = std::max(block.acquired, block.warps[actor.warp].acquired);
+  for (std::size_t warp = 0; warp < releases.to_block.of_warp.size(); ++warp) {
+    const Moment released = releases.to_block.of_warp[warp];
+    Moment& passed_on = releases.to_device.of_warp[warp];
+    passed_on = std::max(passed_on, std::min(released, acquired));
+  }
+}
+
+void ThreadOrder::publish(std::uint64_t block) {
+  BlockState& state = blocks_[block];
+  state.has_news = false;
+  Releases& published = releases_[block % remembered_blocks];
+  for (const auto part : {&Releases::to_block, &Releases::to_device}) {
+    (published.*part).of_block = std::max((published.*part).of_block, (state.fenced.*part).of_block);
+    raise_to((published.*part).of_warp, (state.fenced.*part).of_warp);
+  }
 }
 
 void ThreadOrder::signalled(const Actor& actor) {
@@ -115,26 +135,31 @@ Moment ThreadOrder::last_acquired(const Visit& visit) {
   return std::max(block.acquired, block.warps[visit.warp].acquired);
 }
 
-bool ThreadOrder::is_before(const Visit& earlier, unsigned earlier_lane, const Visit& later,
-                            unsigned later_lane) {
+bool ThreadOrder::has_met_since(const Visit& earlier, unsigned earlier_lane, const Visit& later,
+                                unsigned later_lane) {
+  if (earlier.block != later.block) return false;
   const BlockState& block = blocks_[later.block];
-  const WarpState& warp = block.warps[later.warp];
-  const bool is_same_block = earlier.block == later.block;
-  if (is_same_block && earlier.time < block.barrier) return true;
-  if (is_same_block && earlier.warp == later.warp) {
+  if (earlier.time < block.barrier) return true;
+  if (earlier.warp == later.warp) {
+    const WarpState& warp = block.warps[later.warp];
     if (earlier_lane == later_lane || earlier.time < warp.met) return true;
     if (warp.lanes && earlier.time < (*warp.lanes)[later_lane][earlier_lane]) return true;
   }
-  if (is_same_block && block.phases && earlier.time < block.phases->of_warp[later.warp].seen[earlier.warp])
-    return true;
-  if (std::max(block.acquired, warp.acquired) <= earlier.time) return false;
+  return block.phases && earlier.time < block.phases->of_warp[later.warp].seen[earlier.warp];
+}
+
+bool ThreadOrder::is_before(const Visit& earlier, unsigned earlier_lane, const Visit& later,
+                            unsigned later_lane) {
+  if (has_met_since(earlier, earlier_lane, later, later_lane)) return true;
+  if (last_acquired(later) <= earlier.time) return false;
   const std::uint32_t sender = earlier.block % remembered_blocks;
-  // Only a plain write needs the fence: a read is over by the time that its block signals.
-  if (earlier.role != Role::write && !last_signals_.empty() && earlier.time < last_signals_[sender])
+  // Only data needs the fence: a read is over by the time that its block signals.
+  if (!writes_data(earlier.role) && !last_signals_.empty() && earlier.time < last_signals_[sender])
     return true;
   const auto releases = releases_.find(sender);
   if (releases == releases_.end()) return false;
-  return (is_same_block ? releases->second.to_block : releases->second.to_device).covers(earlier);
+  return (earlier.block == later.block ? releases->second.to_block : releases->second.to_device)
+      .covers(earlier);
 }
 
 }  // namespace cugrade::emulator

@@ -7,10 +7,10 @@
 // a warp need a table of lanes. Lanes of a warp are otherwise unordered, as they are on a card since Volta.
 //
 // Flags, tickets and locks follow the release and acquire pattern, judged leniently. A write is released once
-// its warp has fenced, or any warp of its block has fenced after a barrier. A warp acquires all that is
-// released whenever it uses the result of an atomic or reads a flag, at whatever address, and a barrier
-// passes that on to its block. So a missing fence is found, and the wrong lock is not. Every simplification
-// errs towards "ordered".
+// its warp has fenced, or any warp of its block has fenced after a barrier, and the block has then given a
+// signal that changed something. A warp acquires all that is released whenever it uses the result of an
+// atomic or reads a flag, at whatever address, and a barrier passes that on to its block. So a missing fence
+// is found, and the wrong lock is not. Every simplification errs towards "ordered".
 //
 // A memory barrier carries a vector clock of warps, from those that arrive to those that see its phase end.
 
@@ -26,8 +26,10 @@ namespace cugrade::emulator {
 
 using Moment = std::uint64_t;
 
-/// What an access is to other threads.
-enum class Role : std::uint8_t { read, write, flag_read, flag_write, atomic };
+/// What an access is to other threads. A `possible_flag` is a write like any other, until a thread polls it.
+enum class Role : std::uint8_t { read, write, possible_flag, flag_read, flag_write, atomic };
+
+inline bool writes_data(Role role) { return role == Role::write || role == Role::possible_flag; }
 
 /// One warp's access.
 struct Visit {
@@ -51,11 +53,17 @@ class ThreadOrder {
   void phase_event(const Actor& actor, Address barrier, PhaseEvent event);
   void fenced(const Actor& actor, Scope scope);
   void signalled(const Actor& actor);
+  /// Whether the block has fenced since it last published.
+  bool has_news(std::uint64_t block) { return blocks_[block].has_news; }
+  /// Lets others acquire what the block's fences have released.
+  void publish(std::uint64_t block);
   void acquired(const Actor& actor);
 
   Moment now() const { return now_; }
   /// When the warp last acquired; 0 if it never has.
   Moment last_acquired(const Visit& visit);
+  /// Whether one thread does both, or a barrier or a meeting of their warp lies between.
+  bool has_met_since(const Visit& earlier, unsigned earlier_lane, const Visit& later, unsigned later_lane);
   bool is_before(const Visit& earlier, unsigned earlier_lane, const Visit& later, unsigned later_lane);
 
  private:
@@ -84,14 +92,6 @@ class ThreadOrder {
     std::unique_ptr<LaneTable> lanes;
   };
 
-  struct BlockState {
-    Moment barrier = 0;
-    Moment acquired = 0;
-    std::array<WarpState, 32> warps;
-    /// Null until the block uses a memory barrier.
-    std::unique_ptr<Phases> phases;
-  };
-
   /// Up to when accesses have been released, to the block or to the whole device.
   struct Release {
     Moment of_block = 0;
@@ -103,6 +103,17 @@ class ThreadOrder {
   struct Releases {
     Release to_block;
     Release to_device;
+  };
+
+  struct BlockState {
+    Moment barrier = 0;
+    Moment acquired = 0;
+    std::array<WarpState, 32> warps;
+    /// Null until the block uses a memory barrier.
+    std::unique_ptr<Phases> phases;
+    /// What earlier blocks left here is older than all that this one does.
+    Releases fenced;
+    bool has_news = false;
   };
 
   void meet_in_part(WarpState& warp, Lanes members);

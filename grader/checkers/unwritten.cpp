@@ -7,9 +7,14 @@
 namespace cugrade::emulator {
 namespace {
 
-constexpr std::size_t most_origins = 1 << 19;
 /// How far padding can be from a field of its struct.
 constexpr std::size_t struct_reach = 64;
+
+/// printf takes its arguments from local memory.
+bool is_for_printf(const BasicBlock& block, const Instruction& store) {
+  const Function* callee = block.exit == Exit::call ? block.call.callee : nullptr;
+  return callee != nullptr && callee->name == "vprintf" && block.last.line == store.line;
+}
 
 }  // namespace
 
@@ -56,6 +61,7 @@ std::optional<Address> UnwrittenChecker::first_unwritten(Address address, std::s
 // The gaps between variables count as written, so that a block whose arrays are all filled is known to be
 // full.
 void UnwrittenChecker::launch_started(const Kernel& kernel, const Launch& launch) {
+  steps_ = &steps_by_kernel_[&kernel];
   fresh_shared_.size = kernel.dynamic_shared_address + launch.dynamic_shared_bytes;
   WrittenBytes& written = fresh_shared_.written;
   written.reset(fresh_shared_.size);
@@ -70,6 +76,8 @@ void UnwrittenChecker::block_started(std::uint64_t block) {
   state.shared = fresh_shared_;
   if (state.origins.empty()) return;
   state.origins.clear();
+  state.marks_registers = false;
+  state.unset_in_shuffle = {};
   state.stored_in_shared.clear();
   state.stored_in_local.clear();
   for (GarbageFlow& warp : state.warps) warp.clear();
@@ -86,10 +94,13 @@ UnwrittenChecker::Shadow& UnwrittenChecker::shadow_at(BlockState& state, Space s
 
 void UnwrittenChecker::stepping(Warp& warp, const Instruction& instruction, Lanes lanes) {
   BlockState& state = blocks_[warp.block->index];
-  state.warps[warp.index].step(warp, instruction, lanes,
-                               [this, &state](Garbage garbage, GarbageUse use, const SourceLine& line) {
-                                 report(state, garbage, use, line);
-                               });
+  if (state.marks_registers) step_unset_registers(state, warp, instruction, lanes);
+  const auto alarm = [&](Garbage garbage, GarbageUse use, const SourceLine& line) {
+    // A library may look at the unset items of a ragged tile, and then drop them.
+    if (!instruction.in_library || state.origins[garbage.origin - 1].space != Space::local)
+      report(state, garbage, use, line);
+  };
+  state.warps[warp.index].step(warp, instruction, lanes, std::cref(alarm));
 }
 
 void UnwrittenChecker::accessed(const MemoryAccess& access, Lanes lanes) {
@@ -121,11 +132,7 @@ Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& acce
                                      unsigned element) {
   const std::uint32_t size = access.size / access.elements;
   const Address address = access.addresses[lane] + element * size;
-  const Thread thread = thread_of(access.actor, lane);
-  if (access.space == Space::local) {
-    const auto stored = state.stored_in_local.find({thread.index, address});
-    return stored == state.stored_in_local.end() ? Garbage{} : stored->second;
-  }
+  if (access.space == Space::local) return garbage_in_local(state, access, lane, address);
   const Shadow& shadow = shadow_at(state, access.space, address);
   // Loads and bitwise atomics also serve to reach some bytes of a word. A sum or an extreme needs them all.
   const bool needs_every_byte =
@@ -141,8 +148,8 @@ Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& acce
   const bool is_library_scratch = is_shared ? access.actor.in_library && access.kind == AccessKind::load
                                             : access.actor.line->line == 0 && shadow.written_by_kernel;
   if (is_library_scratch || state.origins.size() >= most_origins) return {};
-  state.origins.push_back(
-      {access.actor.line, thread, access.space, static_cast<std::uint8_t>(size), address});
+  state.origins.push_back({access.actor.line, thread_of(access.actor, lane), access.space,
+                           static_cast<std::uint8_t>(size), address, access.elements > 1});
   return {static_cast<std::uint32_t>(state.origins.size()),
           may_be_padding(access, shadow, address - shadow.address)};
 }
@@ -150,7 +157,11 @@ Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& acce
 void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, Lanes lanes) {
   Lanes doubtful = 0;
   if (access.space == Space::local) {
-    doubtful = state.stored_in_local.empty() ? 0 : lanes;
+    if (!state.stored_in_local.empty()) {
+      doubtful = lanes;
+    } else if (flow_.study().has_local_variables) {
+      doubtful = state.locals[access.actor.warp].doubtful_in(access, lanes);
+    }
   } else if (access.space == Space::global || !state.shared.written.is_full()) {
     const Shadow* shadow = &shadow_at(state, access.space, access.addresses[first_lane(lanes)]);
     for (const unsigned lane : each_lane(lanes)) {
@@ -169,6 +180,7 @@ void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, Lanes
 
 void UnwrittenChecker::mark_written(BlockState& state, const MemoryAccess& access, Lanes lanes) {
   if (access.space == Space::local) {
+    if (flow_.study().has_local_variables) state.locals[access.actor.warp].stored(access, lanes);
     for (const unsigned lane : each_lane(state.stored_in_local.empty() ? 0 : lanes)) {
       const std::uint32_t thread = thread_of(access.actor, lane).index;
       auto& stored = state.stored_in_local;
@@ -192,18 +204,17 @@ void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& acce
     const GarbageRow* values = state.warps[actor.warp].find(*actor.state, actor.code->slots[element + 1]);
     for (const unsigned lane : each_lane(values == nullptr ? 0 : lanes)) {
       const Garbage garbage = (*values)[lane];
-      if (!garbage || garbage.is_padding) continue;
+      if (!garbage) continue;
+      const bool is_variable = state.origins[garbage.origin - 1].space == Space::local;
+      if (garbage.is_padding && !is_variable) continue;
+      if (access.space == Space::local && is_for_printf(flow_.block_of(*actor.code), *actor.code))
+        return report(state, garbage, GarbageUse::print, *actor.line);
+      if (garbage.is_padding && may_store_a_struct(access)) continue;
       const Address address = access.addresses[lane] + element * size;
       if (access.space == Space::global) return report(state, garbage, GarbageUse::global_store, *actor.line);
       if (access.space == Space::shared) {
         state.keep_in_shared(address, size, garbage);
         continue;
-      }
-      // printf takes its arguments from local memory.
-      const BasicBlock& block = flow_.block_of(*actor.code);
-      const Function* callee = block.exit == Exit::call ? block.call.callee : nullptr;
-      if (callee != nullptr && callee->name == "vprintf" && block.last.line == actor.code->line) {
-        return report(state, garbage, GarbageUse::print, *actor.line);
       }
       state.stored_in_local[{thread_of(actor, lane).index, address}] = garbage;
     }
@@ -259,6 +270,7 @@ void UnwrittenChecker::warp_met(const WarpMeeting& meeting) {
   BlockState& state = blocks_[actor.block];
   GarbageFlow& registers = state.warps[actor.warp];
   const GarbageRow* given = registers.find(*actor.state, actor.code->slots[3]);
+  if (given != nullptr) note_shuffle(state, actor, *given);
   GarbageRow taken{};
   for (const unsigned lane : each_lane(actor.lanes)) {
     if ((meeting.read_absent_lane & lane_bit(lane)) == 0) {
@@ -275,17 +287,20 @@ void UnwrittenChecker::warp_met(const WarpMeeting& meeting) {
 void UnwrittenChecker::report(const BlockState& state, Garbage garbage, GarbageUse use,
                               const SourceLine& line) {
   const Origin& origin = state.origins[garbage.origin - 1];
-  if (!casebook_.is_first(FindingKind::uninitialized_read, origin.line)) return;
+  if (origin.space == Space::shared && state.unset_in_shuffle)
+    return report(state, state.unset_in_shuffle, GarbageUse::shuffle, *state.shuffle_line);
+  const SourceLine& read_at = origin.line != nullptr ? *origin.line : line;
+  if (!casebook_.is_first(FindingKind::uninitialized_read, &read_at)) return;
   const bool is_shuffle = origin.space == Space::generic;
-  const Location source =
-      is_shuffle ? Location() : casebook_.locate(origin.space, origin.address, origin.size);
+  Location source = is_shuffle ? Location() : casebook_.locate(origin.space, origin.address, origin.size);
+  source.element.is_in_bytes = origin.is_part_of_a_vector;
   const fact::UnwrittenRead read{.thread = casebook_.identify(origin.thread),
                                  .region = region_of(origin.space),
                                  .element = source.element,
                                  .absent_lane = is_shuffle ? origin.address : 0,
                                  .use = use,
-                                 .used_at = line == *origin.line ? SourceLine() : line};
-  casebook_.add({FindingKind::uninitialized_read, *origin.line, read}, source.allocation_tag);
+                                 .used_at = line == read_at ? SourceLine() : line};
+  casebook_.add({FindingKind::uninitialized_read, read_at, read}, source.allocation_tag);
 }
 
 }  // namespace cugrade::emulator

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds uses of global or shared memory that nothing wrote. A fact names the read, not the use.
+// Finds uses of memory and variables that nothing wrote. A fact names the read, not the use.
 //
 // Memory that the host can write directly counts as written, and so does a value with any written byte.
 // Garbage that is stored in shared or local memory keeps its mark; in global memory it is a result, unless it
@@ -13,6 +13,7 @@
 #include "checkers/casebook.hpp"
 #include "checkers/garbage_flow.hpp"
 #include "checkers/per_block.hpp"
+#include "checkers/unwritten_locals.hpp"
 #include "checkers/written_bytes.hpp"
 
 namespace cugrade::emulator {
@@ -37,18 +38,25 @@ class UnwrittenChecker {
   void block_started(std::uint64_t block);
   void block_ended(std::uint64_t block) { blocks_.close(block); }
 
+  void function_entered(const Actor& actor);
   void stepping(Warp& warp, const Instruction& instruction, Lanes lanes);
   void accessed(const MemoryAccess& access, Lanes lanes);
   void warp_met(const WarpMeeting& meeting);
 
  private:
+  static constexpr std::size_t most_origins = 1 << 19;
+
   /// A read of unwritten memory or, in the generic space, a shuffle from the absent lane `address`.
   struct Origin {
+    /// For an unset register, that of its first use; null until then.
     const SourceLine* line = nullptr;
     Thread thread;
     Space space = Space::global;
     std::uint8_t size = 0;
     Address address = 0;
+    bool is_part_of_a_vector = false;
+
+    bool is_register() const { return space == Space::local && size == 0; }
   };
 
   struct Shadow {
@@ -64,7 +72,12 @@ class UnwrittenChecker {
     std::unordered_map<Address, Garbage> stored_in_shared;
     std::map<std::pair<std::uint32_t, Address>, Garbage> stored_in_local;
     std::array<GarbageFlow, 32> warps;
+    std::array<UnwrittenLocals, 32> locals;
     std::vector<Origin> origins;
+    bool marks_registers = false;
+    /// An unset register that a whole warp has shuffled.
+    Garbage unset_in_shuffle;
+    const SourceLine* shuffle_line = nullptr;
 
     void keep_in_shared(Address address, std::uint32_t size, Garbage garbage) {
       shared.written.mark(address, size, false);
@@ -83,6 +96,12 @@ class UnwrittenChecker {
   void update(BlockState& state, const MemoryAccess& access, Lanes lanes);
   void report(const BlockState& state, Garbage garbage, GarbageUse use, const SourceLine& line);
 
+  // unset_variables.cpp
+  void step_unset_registers(BlockState& state, Warp& warp, const Instruction& instruction, Lanes lanes);
+  Garbage garbage_in_local(BlockState& state, const MemoryAccess& access, unsigned lane, Address address);
+  bool may_store_a_struct(const MemoryAccess& store);
+  static void note_shuffle(BlockState& state, const Actor& actor, const GarbageRow& given);
+
   const Memory& memory_;
   Casebook& casebook_;
   CodeFlow& flow_;
@@ -93,6 +112,9 @@ class UnwrittenChecker {
   Shadow fresh_shared_;
   PerBlock<BlockState> blocks_;
   std::unordered_map<const Instruction*, bool> copies_a_struct_;
+  /// Spent on following unset registers: by kernel, and for the one that runs.
+  std::unordered_map<const Kernel*, std::uint64_t> steps_by_kernel_;
+  std::uint64_t* steps_ = nullptr;
 };
 
 }  // namespace cugrade::emulator

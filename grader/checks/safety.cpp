@@ -34,6 +34,7 @@ class SafetyLedger {
   void add(const Finding& finding, const runs::Test& test) {
     if (std::ranges::count(spec_.kinds, finding.kind) == 0) return;
     Finding marked = finding;
+    if (spec_.strict_barriers && finding.kind == FindingKind::barrier_divergence) marked.advisory = false;
     marked.advisory |= assignment_.is_advisory(finding.kind);
     enter(std::move(marked), test, "");
   }

@@ -20,7 +20,7 @@ std::size_t& limit_of(Context& context, unsigned limit) {
   };
   if (limit == cudaLimitMallocHeapSize) return context.device().limits().heap_bytes;
   if (limit == cudaLimitPrintfFifoSize) return context.device().limits().printf_bytes;
-  if (limit == cudaLimitStackSize) return kept(1024);
+  if (limit == cudaLimitStackSize) return context.device().limits().stack_bytes;
   if (limit == cudaLimitDevRuntimePendingLaunchCount) return kept(2048);
   if (limit == cudaLimitMaxL2FetchGranularity) return kept(64);
   if (limit == cudaLimitPersistingL2CacheSize) return kept(0);

@@ -42,6 +42,8 @@ struct Allocation {
   std::uint64_t tag = 0;
   /// A module variable's name, as the PTX spells it.
   std::string name;
+  /// Of the rows that cudaMallocPitch lays out; else 0.
+  std::size_t pitch = 0;
 
   bool holds(Address first, std::size_t bytes = 1) const {
     return first - address <= size && bytes <= size - (first - address);
@@ -93,6 +95,7 @@ class Memory {
   const Allocation* allocate_again(Address address, std::size_t size, std::uint64_t tag);
   /// Lets kernels reach the caller's memory. Null if the range is empty or overlaps a live allocation.
   const Allocation* register_host(void* host, std::size_t size, std::uint64_t tag = 0);
+  void note_pitch(Address allocation, std::size_t pitch) { blocks_.at(allocation).allocation.pitch = pitch; }
   /// Frees or unregisters. False unless a live allocation starts at `address`.
   bool free(Address address);
 

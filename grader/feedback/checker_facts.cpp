@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "feedback/fact_words.hpp"
+#include "feedback/facts.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::feedback {
@@ -23,6 +26,10 @@ constexpr const char* garbage_uses[] = {"decides a branch",           "is used a
 constexpr const char* deeds_past_a_barrier[] = {"waited at the one", "skipped it and went on to write",
                                                 "either left early or skipped it, and wrote",
                                                 "never came to it, and left the kernel"};
+
+constexpr const char* keep_all_threads_for_the_barrier =
+    "Every thread of a block should reach each __syncthreads(). Put it outside any if or loop that only some "
+    "threads enter, and before any early return; guard the work around it instead.";
 
 constexpr const char* race_hints[] = {
     // copy_in_flight
@@ -182,6 +189,19 @@ std::string work_name(const fact::Work& work) {
   return row_for(work.kind, kinds) + work.kernel;
 }
 
+/// Whether the kernel has a `return`, up to the line at which a thread left it.
+bool returns_early(const SourceLine& exit, const FileSet& sources) {
+  const auto file = sources.find(exit.file);
+  if (file == sources.end()) return false;
+  const std::vector<std::string_view> lines = lines_of(file->second);
+  for (std::size_t i = std::min<std::size_t>(exit.line, lines.size()); i-- > 0;) {
+    const std::string_view code = lines[i].substr(0, lines[i].find("//"));
+    if (code.find("return") != code.npos) return true;
+    if (code.find("__global__") != code.npos) break;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string element_name(const fact::Element& element, const Fact& fact) {
@@ -278,6 +298,13 @@ Words words_for(const fact::StreamRace& what, const Fact& fact) {
       "second. A non-blocking stream does not even wait for the default stream."};
   if (earlier.line != 0 && earlier != fact.where) words.related = {earlier};
   return words;
+}
+
+void drop_notes_on_early_returns(std::vector<Finding>& findings, const FileSet& sources) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.advisory && finding.hint == keep_all_threads_for_the_barrier && !finding.related.empty() &&
+           returns_early(finding.related.front(), sources);
+  });
 }
 
 }  // namespace cugrade::feedback

@@ -32,9 +32,6 @@ constexpr const char* pass_device_memory =
     "must point to device memory too.";
 constexpr const char* look_for_a_wild_index =
     "Look for an index that is negative, has overflowed or was never set.";
-constexpr const char* keep_all_threads_for_the_barrier =
-    "Every thread of a block should reach each __syncthreads(). Put it outside any if or loop that only some "
-    "threads enter, and before any early return; guard the work around it instead.";
 
 /// "thread (1, 3) of block 7".
 std::string thread_name(const fact::Thread& thread);

@@ -103,8 +103,10 @@ Words words_for(const fact::Leak& leak, const Fact& /*fact*/) {
 }
 
 Words words_for(const fact::UnwrittenCopy& /*what*/, const Fact& /*fact*/) {
-  return {"This copies back device memory of which nothing has written a single byte.",
-          "If a kernel was to fill it, check that the launch succeeded and that it was given this pointer."};
+  return {
+      "This copies back device memory of which nothing has written a single byte.",
+      "If a kernel was to fill it, check that the launch succeeded and that it was given this pointer. nvcc "
+      "also drops a store whose value comes from a variable that was never set."};
 }
 
 Words words_for(const fact::BrokenLink& what, const Fact& /*fact*/) {

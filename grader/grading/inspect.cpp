@@ -12,6 +12,7 @@
 #include "checks/metrics.hpp"
 #include "checks/safety.hpp"
 #include "checks/timed_launches.hpp"
+#include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/run_notes.hpp"
 #include "feedback/timers.hpp"
@@ -179,6 +180,7 @@ Inspection inspect(const LooseProgram& program, const InspectionOptions& options
   if (!program.build.succeeded())
     return {.findings = program.build.findings, .note = feedback::notes::does_not_compile};
   Inspection inspection = Inspector(program, options, settings).run();
+  feedback::drop_notes_on_early_returns(inspection.findings, program.files);
   quote_sources(inspection.findings, program.files);
   std::ranges::stable_sort(inspection.findings, {}, [](const Finding& finding) {
     return std::tie(finding.where.file, finding.where.line);

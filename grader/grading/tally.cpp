@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
 #include "score/excerpt.hpp"
@@ -99,7 +100,10 @@ void add_up(Score& score) {
 
 void tidy_findings(Score& score, const Assignment& assignment, const FileSet& sources) {
   quote_sources(score.findings, sources);
-  for (CheckScore& check : score.checks) mark_advisory(check, assignment);
+  for (CheckScore& check : score.checks) {
+    feedback::drop_notes_on_early_returns(check.findings, sources);
+    mark_advisory(check, assignment);
+  }
   feedback::merge_across_checks(score);
   for (CheckScore& check : score.checks) quote_sources(check.findings, sources);
 }

@@ -1,5 +1,7 @@
 #include "rubric/safety_spec.hpp"
 
+#include <algorithm>
+
 #include "rubric/tests_spec.hpp"
 
 namespace cugrade {
@@ -36,6 +38,7 @@ Workload read_workload(Fields& fields) {
 
 SafetySpec read_safety_spec(Fields& fields) {
   SafetySpec spec{.workload = read_workload(fields)};
+  fields.read("strict_barriers", spec.strict_barriers);
   const auto chosen = fields.find("kinds");
   if (!chosen) return spec;
   const std::vector<FindingKind> kinds = safety_kinds();
@@ -50,6 +53,8 @@ SafetySpec read_safety_spec(Fields& fields) {
     }
   }
   if (spec.kinds.empty()) chosen->reject("'kinds' must name at least one kind of finding");
+  if (spec.strict_barriers && std::ranges::count(spec.kinds, FindingKind::barrier_divergence) == 0)
+    chosen->reject("'strict_barriers' needs barrier-divergence among the 'kinds'");
   return spec;
 }
 

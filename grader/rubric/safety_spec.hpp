@@ -30,6 +30,8 @@ struct SafetySpec {
   Workload workload;
   /// One finding of any of these costs all the points.
   std::vector<FindingKind> kinds = safety_kinds();
+  /// Every thread of a block must reach every barrier: even one that goes straight to the exit is at fault.
+  bool strict_barriers = false;
 };
 
 Workload read_workload(Fields& fields);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "checks/safety.hpp"
+#include "feedback/facts.hpp"
 #include "grading/loose_program.hpp"
 #include "support/text.hpp"
 
@@ -48,7 +49,9 @@ inline std::vector<std::string> cases_of(const std::string& program) {
 
 inline std::vector<Finding> findings_of_case(const std::string& program, const std::string& name,
                                              std::uint64_t seed = 1) {
-  return checks::audit_safety(run_cases(program, {name}, seed)).findings;
+  std::vector<Finding> findings = checks::audit_safety(run_cases(program, {name}, seed)).findings;
+  feedback::drop_notes_on_early_returns(findings, case_program(program).files);
+  return findings;
 }
 
 }  // namespace cugrade

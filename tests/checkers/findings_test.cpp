@@ -40,7 +40,8 @@ TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
   for (const std::string& name : names) {
     const runs::Execution execution = run_cases(program, {name});
     EXPECT_EQ(name_of(execution.report.stop), "none") << name;
-    const std::vector<Finding> findings = checks::audit_safety(execution).findings;
+    std::vector<Finding> findings = checks::audit_safety(execution).findings;
+    feedback::drop_notes_on_early_returns(findings, case_program(program).files);
     std::set<std::string> found;
     std::string messages;
     for (const Finding& finding : findings) {
@@ -61,7 +62,7 @@ TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
 
 INSTANTIATE_TEST_SUITE_P(Checkers, Cases,
                          testing::Values("addresses", "unwritten", "races", "streams", "barriers",
-                                         "libraries", "copies", "matrices"),
+                                         "libraries", "copies", "matrices", "variables", "locks"),
                          [](const auto& program) { return program.param; });
 
 void expect_message(const std::string& program, const std::string& name, const std::string& pattern) {
@@ -96,6 +97,34 @@ TEST(Wording, ARaceNamesBothThreadsAndBothLines) {
               ElementsAre(Field(&Finding::hint, HasSubstr("__threadfence"))));
   EXPECT_THAT(findings_of_case("races", "plain_histogram"),
               ElementsAre(Field(&Finding::hint, HasSubstr("atomicAdd"))));
+}
+
+void expect_hint(const std::string& program, const std::string& name, const std::string& part) {
+  EXPECT_THAT(findings_of_case(program, name), ElementsAre(Field(&Finding::hint, HasSubstr(part)))) << name;
+}
+
+TEST(Wording, ALockOrAFlagGetsItsOwnHint) {
+  expect_hint("locks", "taken_bare", "just after taking the lock");
+  expect_hint("locks", "released_bare", "just before releasing it");
+  expect_hint("locks", "volatile_data_bare", "between writing the data and giving the signal");
+  expect_hint("locks", "flags_left_set", "from an earlier launch");
+}
+
+TEST(Wording, AThreadsOwnMemoryIsNamedAsSuch) {
+  expect_message("variables", "unset_sum", ".* thread 0 read a variable that had not been given a value. .*");
+  expect_message("variables", "unset_in_the_last_block", ".* thread 502 of block 99 read a variable .*");
+  expect_message("variables", "callee_fills_too_few", ".* thread 7 read an element of a local array that .*");
+  expect_message("variables", "first_local_array_overrun",
+                 ".* wrote outside a local array, at its element 8.");
+  expect_message("variables", "deep_recursion",
+                 ".* stack of 1024 bytes: this call of descend is 1[0-9] calls deep.");
+  expect_message("variables", "extern_arrays_overlap", ".* 'values' and 'weights' are the same memory: .*");
+}
+
+TEST(Wording, ABadAddressIsPutDownToItsLikelyCause) {
+  expect_hint("addresses", "product_overflows", "overflows");
+  expect_hint("addresses", "object_from_the_host", "Construct it in a kernel");
+  expect_hint("addresses", "heap_is_full", "cudaLimitMallocHeapSize");
 }
 
 TEST(Wording, ACopyThatNothingWaitedForIsNamed) {

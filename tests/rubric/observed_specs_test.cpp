@@ -23,6 +23,8 @@ TEST(SafetySpec, RunsEveryTestAndChargesEveryKindUnlessTold) {
   const auto plain = std::get<SafetySpec>(spec_with("kind: safety"));
   EXPECT_EQ(plain.workload.filter, "*");
   EXPECT_EQ(plain.kinds, safety_kinds());
+  EXPECT_FALSE(plain.strict_barriers);
+  EXPECT_TRUE(std::get<SafetySpec>(spec_with("kind: safety, strict_barriers: true")).strict_barriers);
   const auto told = std::get<SafetySpec>(spec_with("kind: safety, arguments: [], kinds: Out_Of_Bounds"));
   EXPECT_TRUE(told.workload.main.has_value());
   EXPECT_THAT(told.kinds, testing::ElementsAre(FindingKind::out_of_bounds));
@@ -31,6 +33,7 @@ TEST(SafetySpec, RunsEveryTestAndChargesEveryKindUnlessTold) {
 TEST(SafetySpec, RefusesWhatCouldNeverFail) {
   expect_refusal("kind: safety, kinds: []", "at least one kind");
   expect_refusal("kind: safety, kinds: [too-slow]", "cannot be 'too-slow'");
+  expect_refusal("kind: safety, kinds: race, strict_barriers: true", "needs barrier-divergence");
   expect_refusal("kind: safety, tests: []", "cannot be empty");
   expect_refusal("kind: safety, tests: A.*, arguments: [1]", "either 'tests', or");
 }

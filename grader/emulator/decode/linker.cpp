@@ -48,6 +48,7 @@ const Function& Linker::function(const FunctionText& text) {
   if (function != nullptr) return *function;
   function = &program_.functions.emplace_back();
   function->name = text.name;
+  function->stack_bytes = text.stack_bytes.value_or(0);
   if (!text.has_body) function->builtin = builtin_named(text.name);
   if (function->builtin == nullptr) undecoded_.push_back(&text);
   if (!text.is_kernel) program_.by_address[module_.address_of(text.name).value()] = function;

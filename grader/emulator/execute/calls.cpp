@@ -66,6 +66,7 @@ void call_known_function(Warp& warp, const Group& group, const Function& functio
   Frame& frame = callee_frame(warp, group, function);
   frame.lanes |= group.lanes;
   copy_parameters(warp, group.lanes, frame, function.parameters, *group.frame, group.block->call.arguments);
+  if (warp.is_observed) report_entry(warp, frame, group.lanes);
   place(warp, {group.lanes, Group::State::ready, &frame, function.blocks.data()});
 }
 
@@ -94,6 +95,15 @@ void furnish(Warp& warp, Frame& frame, const Instruction& site) {
     if (warp.run->starts_zeroed) return;
     fill_with_garbage(warp.local.data() + old_size, warp.local.size() - old_size, warp.run->seed + old_size);
   }
+}
+
+void report_entry(Warp& warp, Frame& frame, Lanes lanes) {
+  Frame* const current = warp.frame;
+  warp.enter(&frame);
+  Actor actor = warp.actor(frame.function->blocks.front().last, lanes);
+  actor.line = frame.line;
+  for (Observer* observer : warp.run->observers) observer->function_entered(actor);
+  warp.enter(current);
 }
 
 void call_function(Warp& warp, const Group& group) {

@@ -10,6 +10,9 @@ namespace cugrade::emulator {
 /// Gives a frame its registers and local memory. Ends the launch, at `site`, if they would be too large.
 void furnish(Warp& warp, Frame& frame, const Instruction& site);
 
+/// Tells the observers that `lanes` start the frame's function.
+void report_entry(Warp& warp, Frame& frame, Lanes lanes);
+
 /// These take a group that has reached the end of its block, and place its lanes wherever they go on.
 void call_function(Warp& warp, const Group& group);
 void leave_function(Warp& warp, const Group& group);

@@ -198,6 +198,8 @@ struct Function {
   std::uint32_t end_of_variables = 0;
   std::uint32_t local_bytes = 0;
   std::uint32_t local_alignment = 16;
+  /// Its frame on a card, as ptxas lays it out; 0 if that is not known.
+  std::uint64_t stack_bytes = 0;
 };
 
 struct Program {

@@ -330,6 +330,7 @@ class Grid {
     Frame& frame = *(warp.frame = &warp.kernel_frame);
     if (run_.starts_zeroed) warp.local.clear();
     if (is_new || run_.starts_zeroed) furnish(warp, frame, frame.function->blocks.front().last);
+    if (warp.is_observed) report_entry(warp, frame, warp.live);
     warp.groups.push_back({warp.live, Group::State::ready, &frame, frame.function->blocks.data()});
     return &warp;
   }

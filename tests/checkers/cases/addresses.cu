@@ -212,3 +212,38 @@ CASE(exit_on_an_error) {
   cudaMalloc(&data, 400);
   std::exit(1);
 }
+
+__global__ void resample(const float* in, float* out, int n, int m) {
+  const int i = m - 1 - threadIdx.x;
+  out[threadIdx.x] = in[i * n / m];  // finds out-of-bounds in product_overflows
+}
+CASE(product_overflows) { resample<<<1, 32>>>(Zeros<float>(50000), Zeros<float>(32), 50000, 60000); }
+
+__global__ void read_at(int* data, int index) {
+  data[0] = data[index];  // finds out-of-bounds in far_below_the_first_buffer
+}
+CASE(far_below_the_first_buffer) { read_at<<<1, 1>>>(Zeros<int>(1), -2'000'000'000); }
+
+// The threads beyond a row's end also write to the next row.
+__global__ void number_cells(int* cells, int columns) {
+  cells[threadIdx.y * columns + threadIdx.x] = threadIdx.x;  // finds out-of-bounds in no_test_of_the_column
+}
+CASE(no_test_of_the_column) { number_cells<<<1, dim3(32, 4)>>>(Zeros<int>(80), 20); }
+
+struct Shape {
+  __host__ __device__ virtual int sides() const { return 4; }
+};
+__global__ void count_sides(const Shape* shape, int* out) {
+  *out = shape->sides();  // finds host-pointer in object_from_the_host
+}
+CASE(object_from_the_host) {
+  const Shape shape;
+  Unwritten<Shape> copy(1);
+  cudaMemcpy(copy, &shape, sizeof shape, cudaMemcpyHostToDevice);
+  count_sides<<<1, 1>>>(copy, Zeros<int>(1));
+}
+
+__global__ void use_the_heap(size_t bytes) {
+  *static_cast<volatile int*>(malloc(bytes)) = 1;  // finds out-of-bounds in heap_is_full
+}
+CASE(heap_is_full) { use_the_heap<<<1, 1>>>(16 << 20); }

@@ -81,13 +81,23 @@ __global__ void stride_with_barriers(int* data, int n) {
   __shared__ int staged[64];
   for (int i = threadIdx.x; i < n; i += blockDim.x) {
     staged[threadIdx.x] = data[i];
-    __syncthreads();
+    __syncthreads();  // notes barrier-divergence in fewer_rounds_then_exit
     const int first = staged[0];
     __syncthreads();
     data[i] = first;
   }
-}
+}  // notes barrier-divergence in fewer_rounds_then_exit
 CASE(fewer_rounds_then_exit) { stride_with_barriers<<<1, 64>>>(Numbers<int>(330), 330); }
+
+__global__ void first_thread_waits(const int* in, int* out) {
+  __shared__ int staged[32];
+  staged[threadIdx.x] = in[threadIdx.x];
+  if (threadIdx.x == 0) {
+    __syncthreads();  // notes barrier-divergence in barrier_for_one_thread
+    *out = staged[1];
+  }
+}  // notes barrier-divergence in barrier_for_one_thread
+CASE(barrier_for_one_thread) { first_thread_waits<<<2, 32>>>(Numbers<int>(32), Zeros<int>(1)); }
 
 __global__ void count_votes(const int* in, int* out) {
   out[threadIdx.x] = __syncthreads_count(in[threadIdx.x] > 100) + __syncthreads_or(threadIdx.x == 3);
