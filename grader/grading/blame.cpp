@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "checks/judge.hpp"
+#include "feedback/course_faults.hpp"
 #include "grading/build.hpp"
+#include "grading/tested_functions.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/library_facts.hpp"
@@ -74,7 +76,7 @@ void spare(checks::Verdict& verdict, double share, const std::string& reason) {
 
 void excuse(Finding& finding) {
   finding.advisory = true;
-  finding.hint = "This costs you nothing. Tell the course staff.";
+  finding.hint = feedback::course_faults::costs_nothing;
 }
 
 /// A supplied source that includes nothing of the student's compiles, or fails to, whatever they wrote.
@@ -150,10 +152,10 @@ checks::Verdict spare_what_the_reference_suffers(checks::Verdict verdict, const 
   const bool is_all_or_nothing =
       tests != nullptr ? !tests->partial_credit : std::holds_alternative<SafetySpec>(check.spec);
   if (std::ranges::all_of(verdict.findings, &Finding::advisory)) {
-    spare(verdict, 1, "The reference fails in the same way, so this is the course's fault.");
+    spare(verdict, 1, feedback::course_faults::reference_fails);
   } else if (!is_all_or_nothing) {
     spare(verdict, share_lost_in(*control),
-          "The reference fails a part of this too, so that part is the course's fault.");
+          feedback::course_faults::reference_fails_a_part);
   }
   return verdict;
 }
@@ -174,10 +176,7 @@ checks::Verdict spare_crashes_in_supplied_code(checks::Verdict verdict, const ch
     if (call == refused.end() && (finding.advisory || !lacks_a_control)) continue;
     spare(verdict, finding.advisory ? 0 : 1,
           call != refused.end()
-              ? fmt::format("The course's {} calls {}, which the sandbox refuses.", finding.where.file, *call)
-              : fmt::format(
-                    "The crash is in the course's {}, and there is no reference to try; staff must decide.",
-                    finding.where.file));
+? feedback::course_faults::refused_call(finding.where.file, *call) : feedback::course_faults::crash_with_no_reference(finding.where.file));
     excuse(finding);
     break;
   }

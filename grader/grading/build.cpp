@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
-#include "rubric/test_sources.hpp"
+#include "feedback/builds.hpp"
+#include "grading/tested_functions.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/flags.hpp"
@@ -26,14 +26,14 @@ void enforce_forbidden_libraries(const Assignment& assignment, toolchain::Build&
   const toolchain::LibraryFacts facts = toolchain::facts_about(build.library);
   for (const Library library : assignment.build.forbid) {
     if (!facts.libraries.contains(std::string(name_of(library)))) continue;
-    build.findings.push_back({
-        .kind = FindingKind::forbidden_library,
-        .message = fmt::format("the program uses {}, which this assignment does not allow", name_of(library)),
-        .hint = "Write that part yourself, as a kernel.",
-    });
+    build.findings.push_back(feedback::forbidden_library(name_of(library)));
     if (!assignment.is_advisory(FindingKind::forbidden_library)) build.library.clear();
     return;
   }
+}
+
+bool is_in_the_submission(const Path& folder) {
+  return folder.is_relative() && *folder.lexically_normal().begin() != "..";
 }
 
 /// A folder outside the submission is named from the starter's, and the compiler may then read all of it.
@@ -41,7 +41,7 @@ std::vector<std::string> flags_of(const Assignment& assignment) {
   toolchain::Flags flags = toolchain::read_flags(assignment.build.flags);
   for (std::vector<Path>* folders : {&flags.include_folders, &flags.library_folders}) {
     for (Path& folder : *folders) {
-      if (folder.is_relative() && !folder.lexically_normal().string().starts_with("..")) continue;
+      if (is_in_the_submission(folder)) continue;
       folder = weakly_canonical(absolute(assignment.starter_folder) / folder);
       if (is_within(assignment.reference_folder, folder) || is_within(assignment.folder, folder)) {
         throw InputError(
@@ -55,8 +55,9 @@ std::vector<std::string> flags_of(const Assignment& assignment) {
 
 /// A student's copy of a supplied header must not be found before it.
 FileSet with_supplied_files(FileSet files, const Assignment& assignment) {
+  const submission::IncludeRules rules = include_rules_of(assignment);
   for (auto& [name, text] : supplied_files(assignment)) {
-    for (const submission::IncludeFolder& folder : include_rules_of(assignment).folders) {
+    for (const submission::IncludeFolder& folder : rules.folders) {
       const std::string bare = Path(name).lexically_relative(folder.place);
       if (std::ranges::count(assignment.files, bare) + std::ranges::count(assignment.supplied, bare) == 0)
         files.erase(bare);
@@ -64,51 +65,6 @@ FileSet with_supplied_files(FileSet files, const Assignment& assignment) {
     files[name] = std::move(text);
   }
   return files;
-}
-
-/// The names in quotes in the tests that the answer uses as functions, and the build has no code for.
-std::vector<std::string> vanished_functions(const Assignment& assignment, const FileSet& answer,
-                                            const Path& library) {
-  std::vector<std::string> vanished;
-  std::optional<toolchain::LibraryFacts> facts;
-  for (const bool hidden : {false, true}) {
-    for (const auto& [path, text] : test_sources_of(assignment, hidden)) {
-      std::istringstream parts(text);
-      for (std::string part; std::getline(parts, part, '"');) {
-        part.resize(std::min(part.size(), part.find('<')));
-        const std::string name = part.substr(part.rfind(':') + 1);
-        const auto uses_it = [&](const auto& file) { return holds_call(file.second, name); };
-        if (name.empty() || std::ranges::none_of(answer, uses_it)) continue;
-        if (!facts) facts = toolchain::facts_about(library);
-        if (!facts->function_names.contains(name)) vanished.push_back(name);
-      }
-    }
-  }
-  return vanished;
-}
-
-// A static or inline function may get no code of its own. Keeping them all is slow, and may not link.
-void keep_tested_functions(const Assignment& assignment, const FileSet& answer,
-                           toolchain::CompileRequest request, const toolchain::Cache& cache,
-                           toolchain::Build& build) {
-  const std::pair<std::string_view, const char*> remedies[] = {
-      {"static", "-Xcompiler=-fkeep-static-functions"},
-      {"namespace", "-Xcompiler=-fkeep-static-functions"},
-      {"inline", "-Xcompiler=-fkeep-inline-functions,-Dalways_inline=unused"}};
-  for (const auto& remedy : remedies) {
-    const auto has_the_word = [&](const auto& file) {
-      return file.second.find(remedy.first) != std::string::npos;
-    };
-    if (!build.succeeded() || std::ranges::none_of(answer, has_the_word) ||
-        std::ranges::count(request.flags, remedy.second) > 0)
-      continue;
-    const std::size_t vanished = vanished_functions(assignment, answer, build.library).size();
-    if (vanished == 0) return;
-    request.flags.emplace_back(remedy.second);
-    const toolchain::Build whole = toolchain::compile(request, cache);
-    if (whole.succeeded() && vanished_functions(assignment, answer, whole.library).size() < vanished)
-      build = whole;
-  }
 }
 
 /// A student cannot be rid of a supplied source by including it, unless the course includes it too.
@@ -128,17 +84,6 @@ std::vector<std::string> sources_that_stay(const Assignment& assignment) {
 
 }  // namespace
 
-bool holds_call(std::string_view text, std::string_view name) {
-  const auto is_of_a_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  if (!std::ranges::all_of(name, is_of_a_word)) return false;
-  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-    const std::size_t next = text.find_first_not_of(" \t\n", at + name.size());
-    if ((at == 0 || !is_of_a_word(text[at - 1])) && next != std::string_view::npos && text[next] == '(')
-      return true;
-  }
-  return false;
-}
-
 bool is_compiled(const Path& name) {
   const Path ending = name.extension();
   return ending == ".cu" || ending == ".cpp" || ending == ".cc" || ending == ".c";
@@ -153,7 +98,7 @@ submission::IncludeRules include_rules_of(const Assignment& assignment) {
   submission::IncludeRules rules{.forced = flags.forced_includes};
   for (const Path& folder : flags.include_folders) {
     const Path plain = folder.lexically_normal();
-    if (plain.is_relative() && *plain.begin() != "..") rules.folders.push_back({plain, plain});
+    if (is_in_the_submission(plain)) rules.folders.push_back({plain, plain});
   }
   return rules;
 }
@@ -175,7 +120,7 @@ FileSet answer_files(const Assignment& assignment, const Path& folder) {
   try {
     add_included_files(contents, include_rules_of(assignment), files, paths);
   } catch (const submission::RejectSubmission& rejection) {
-    throw InputError(fmt::format("{}: {}", folder.string(), rejection.message));
+    throw InputError(fmt::format("{}: {}", folder.string(), rejection.reason.message));
   }
   for (const std::string& name : assignment.supplied) files.erase(name);
   return files;
@@ -204,12 +149,8 @@ toolchain::Build build_answer(const Assignment& assignment, const FileSet& answe
 }
 
 Finding too_new_for(const toolchain::Card& card, const toolchain::Build& build) {
-  return {.kind = FindingKind::unsupported,
-          .message = fmt::format("the program needs compute capability {:.1f}, and the {} has {:.1f}",
-                                 toolchain::facts_about(build.library).architecture / 10.0, card.name,
-                                 card.compute_capability / 10.0),
-          .hint = "It runs on the CPU back end instead. Speed and large tests need a newer card.",
-          .advisory = true};
+  return feedback::card_too_old(card.name, card.compute_capability,
+ toolchain::facts_about(build.library).architecture);
 }
 
 std::optional<Path> build_reference(const Assignment& assignment, const checks::Settings& settings) {

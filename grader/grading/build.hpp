@@ -29,9 +29,6 @@ toolchain::Build build_answer(const Assignment& assignment, const FileSet& answe
 /// Says that the card is too old for this build.
 Finding too_new_for(const toolchain::Card& card, const toolchain::Build& build);
 
-/// Whether the text has this word before an opening bracket.
-bool holds_call(std::string_view text, std::string_view name);
-
 /// Empty if the course holds no reference. One that does not compile is an InputError.
 std::optional<Path> build_reference(const Assignment& assignment, const checks::Settings& settings);
 

@@ -6,6 +6,7 @@ grading_dep = declare_dependency(
     [
       'blame.cpp',
       'build.cpp',
+      'tested_functions.cpp',
       'doctor.cpp',
       'grade.cpp',
       'inspect.cpp',

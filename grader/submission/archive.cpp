@@ -1,7 +1,5 @@
 #include "submission/archive.hpp"
 
-#include <fmt/core.h>
-
 #include "submission/archive_reader.hpp"
 #include "submission/tree.hpp"
 
@@ -10,8 +8,7 @@ namespace {
 
 void check_expansion(std::size_t bytes, const std::string& name) {
   if (bytes <= most::expansion_mb << 20) return;
-  throw RejectSubmission{fmt::format("{} unpacks to more than the limit of {} MB.", name, most::expansion_mb),
-                         "Hand in source code only, with no data or build output."};
+  throw RejectSubmission{feedback::submissions::large_expansion(name, most::expansion_mb)};
 }
 
 // One byte over the limit is enough to refuse the file, should it be needed.
@@ -42,8 +39,7 @@ FileSet files_in_archive(std::string_view bytes, const std::string& name, Expans
   }
   return found;
 } catch (const ArchiveDamage& damage) {
-  throw RejectSubmission{fmt::format("{} cannot be unpacked: {}.", name, damage.what()),
-                         "Make a plain zip or tar again, with no password."};
+  throw RejectSubmission{feedback::submissions::damaged_archive(name, damage.what())};
 }
 
 }  // namespace cugrade::submission

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <string>
 
+#include "feedback/submissions.hpp"
+
 namespace cugrade::submission {
 
 /// The limits on a submission, which docs/submissions.md states.
@@ -21,10 +23,9 @@ inline constexpr std::size_t expansion_mb = 256;
 inline constexpr std::size_t leftover_files = 1000;
 }  // namespace most
 
-/// Thrown for what is wrong with the submission itself. It becomes a finding.
+/// Thrown for what is wrong with the submission itself.
 struct RejectSubmission {
-  std::string message;
-  std::string hint;
+  Finding reason;
 };
 
 [[noreturn]] void refuse_size(const std::string& path, std::size_t limit_mb);

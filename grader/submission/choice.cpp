@@ -8,8 +8,6 @@
 
 #include "submission/choice.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 
@@ -43,7 +41,7 @@ class Chooser {
     if (at_top) return name;
     if (!named.empty()) return named.front();
     if (const std::vector<std::string> strays = strays_for(name); !strays.empty()) return strays.front();
-    refuse_absence(name);
+    throw RejectSubmission{feedback::submissions::absent(name, contents_.paths())};
   }
 
  private:
@@ -69,9 +67,7 @@ class Chooser {
       if (!chosen) {
         chosen = path;
       } else if (contents_.text(path) != contents_.text(*chosen)) {
-        throw RejectSubmission{
-            fmt::format("Both {} and {} could be your {}.", *chosen, path, name),
-            fmt::format("Keep one, or name the one to grade {} and put it at the top.", name)};
+        throw RejectSubmission{feedback::submissions::two_candidates(*chosen, path, name)};
       }
     }
     return chosen;
@@ -91,17 +87,6 @@ class Chooser {
     }
     for (const auto& [supplied, content] : starter_) set_aside(supplied);
     return strays;
-  }
-
-  [[noreturn]] void refuse_absence(const std::string& name) {
-    constexpr std::size_t most_listed = 5;
-    const std::vector<std::string> paths = contents_.paths();
-    throw RejectSubmission{
-        fmt::format("There is no {} in the submission, which holds {}.", name,
-                    paths.empty() ? "no regular files" : listed(paths, most_listed)),
-        fmt::format(
-            "Hand in {0} itself, not a link to it. In a notebook, start its cell with %%writefile {0}.",
-            name)};
   }
 
   Contents& contents_;

@@ -71,14 +71,10 @@ void Contents::unpack(Tree& tree, const std::string& prefix, std::size_t depth) 
     const std::string name = prefix + path;
     try {
       if (type == FileType::archive && depth > most::container_depth) {
-        throw RejectSubmission{
-            fmt::format("{} lies more than {} archives deep.", name, most::container_depth),
-            "Hand in one plain zip."};
+        throw RejectSubmission{feedback::submissions::deep_archive(name, most::container_depth)};
       }
       if (++containers_opened_ > most::containers) {
-        throw RejectSubmission{
-            fmt::format("The submission holds more than {} archives and notebooks.", most::containers),
-            "Hand in this assignment's only."};
+        throw RejectSubmission{feedback::submissions::many_containers(most::containers)};
       }
       const std::string packed = tree.read(path, most::container_mb).value_or("");
       require_content(name, packed);

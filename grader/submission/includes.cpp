@@ -50,9 +50,7 @@ class IncludeFollower {
     bytes_ += files_[name].size();
     if (!rules_.is_unbounded() &&
         (files_.size() > most::snapshot_files || bytes_ > most::snapshot_mb << 20)) {
-      throw RejectSubmission{fmt::format("The code includes more than the limit of {} files or {} MB.",
-                                         most::snapshot_files, most::snapshot_mb),
-                             "Include only what the assignment needs."};
+      throw RejectSubmission{feedback::submissions::large_includes(most::snapshot_files, most::snapshot_mb)};
     }
   }
 
@@ -122,8 +120,7 @@ class IncludeFollower {
   /// The spelling that finds the file in the snapshot.
   std::string follow_quoted(const std::string& includer, const std::string& spelling) {
     if (++quoted_ > most_includes && !rules_.is_unbounded()) {
-      throw RejectSubmission{fmt::format("The code has more than {} #include lines.", most_includes),
-                             "Include only what the assignment needs."};
+      throw RejectSubmission{feedback::submissions::many_includes(most_includes)};
     }
     const Path name = Path(replaced(spelling, "\\", "/")).lexically_normal();
     const Path folder = Path(includer).parent_path();

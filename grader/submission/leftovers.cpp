@@ -30,7 +30,7 @@ class Gleaner {
   Leftovers glean(const std::set<std::string>& graded) {
     try {
       contents_.unpack();
-      if (contents_.trouble()) found_.trouble = contents_.trouble()->message;
+      if (contents_.trouble()) found_.trouble = contents_.trouble()->reason.message;
       std::vector<std::string> paths = contents_.paths();
       std::erase_if(paths, [&](const std::string& path) { return graded.contains(path); });
       // Data and programs must not use up the room.
@@ -39,17 +39,17 @@ class Gleaner {
       if (paths.size() > most::leftover_files) {
         found_.too_large.push_back(counted(paths.size() - most::leftover_files, "further file"));
         if (type_of(paths[most::leftover_files]) != FileType::other)
-          found_.trouble = "there are too many source files.";
+          found_.trouble = feedback::submissions::many_sources;
         paths.resize(most::leftover_files);
       }
       for (const std::string& path : paths) {
         if (contents_.outer_file(path) == path) keep(path);
         if (may_be_source(path) || has_ending(path, {"", ".py", ".sh"})) read_source(path);
         if (type_of(path) == FileType::other && has_ending(path, {".rar", ".gz", ".xz", ".bz2", ".rtf"}))
-          found_.trouble = path + " is in a format that is not read.";
+          found_.trouble = feedback::submissions::unread_format(path);
       }
     } catch (const RejectSubmission& rejection) {
-      found_.trouble = rejection.message;
+      found_.trouble = rejection.reason.message;
     }
     return std::move(found_);
   }
@@ -76,7 +76,7 @@ class Gleaner {
     // A program or data that Git LFS has not fetched.
     if (may_be_source(path)) throw;
   } catch (const RejectSubmission& rejection) {
-    if (type_of(path) == FileType::cuda) found_.trouble = rejection.message;
+    if (type_of(path) == FileType::cuda) found_.trouble = rejection.reason.message;
   }
 
   Contents& contents_;

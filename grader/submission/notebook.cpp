@@ -120,16 +120,13 @@ FileSet files_in_notebook(std::string_view json, const std::string& name) {
   constexpr std::ptrdiff_t most_values = 2'000'000;
   if (std::count_if(json.begin(), json.end(), [](char c) { return c == '[' || c == '{' || c == ','; }) >
       most_values) {
-    throw RejectSubmission{fmt::format("{} holds more than the limit of {} values.", name, most_values),
-                           "Clear the notebook's outputs and save it again."};
+    throw RejectSubmission{feedback::submissions::large_notebook(name, most_values)};
   }
   try {
     return run_cells(nlohmann::json::parse(decoded_text(json)).at("cells"));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view reason = error.what();
-    throw RejectSubmission{fmt::format("{} is not a Jupyter notebook: {}", name,
-                                       shortened(reason.substr(reason.find("] ") + 2), 160)),
-                           "Download the notebook again as .ipynb, rather than saving the web page."};
+    throw RejectSubmission{feedback::submissions::damaged_notebook(name, reason.substr(reason.find("] ") + 2))};
   }
 }
 

@@ -208,7 +208,7 @@ std::string Repository::default_revision() const {
   if (!output_of({"cat-file", "--batch-all-objects", "--batch-check"}).empty())
     throw GraderError(
         "the repository holds work, but no branch leads to it; clone it again, or name the revision");
-  throw RejectSubmission{"The repository has no commits.", "Commit your work, and push it."};
+  throw RejectSubmission{feedback::submissions::no_commits()};
 }
 
 // No sizes are asked for: a partial clone may lack files that are of no interest.

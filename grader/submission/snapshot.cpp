@@ -76,7 +76,7 @@ class SnapshotTaker {
     take_files(contents, after_choosing);
     for (const auto& [name, path] : paths_) {
       if (type_of(path) == FileType::cuda && contents.outer_file(path) != file.filename())
-        advise(name, fmt::format("{} lies beside {}, which includes it.", path, file.filename().string()));
+        snapshot_.findings.push_back(feedback::submissions::included_neighbour(name, path, file.filename()));
     }
   }
 
@@ -104,8 +104,7 @@ class SnapshotTaker {
     const std::string revision = source_.revision.empty() ? repository.default_revision() : source_.revision;
     const std::optional<Commit> commit = repository.find_commit(revision, source_.before);
     if (!commit && source_.before && repository.find_commit(revision)) {
-      throw RejectSubmission{"The repository has no commit from before the deadline.",
-                             "Ask the staff about an extension."};
+      throw RejectSubmission{feedback::submissions::no_commit_in_time()};
     }
     if (!commit) throw InputError(fmt::format("the repository has no revision {}", printable(revision)));
     snapshot_.commit = commit->id;
@@ -145,25 +144,16 @@ class SnapshotTaker {
     for (const auto& [name, path] : paths_) {
       const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");
       if (text.find('\0') != std::string::npos || text.starts_with("{\\rtf")) {
-        throw RejectSubmission{
-            fmt::format("{} is not plain text: it may be rich text, a compiled program, or UTF-16 "
-                        "with no byte-order mark.",
-                        path),
-            "Save the source code as plain text, in UTF-8."};
+        throw RejectSubmission{feedback::submissions::not_plain_text(path)};
       }
-      if (path != name) advise(name, fmt::format("{} was graded as {}.", path, name));
+      if (path != name) snapshot_.findings.push_back(feedback::submissions::graded_as(path, name));
     }
-    if (const auto& trouble = contents.trouble()) advise("", trouble->message);
+    if (const auto& trouble = contents.trouble()) snapshot_.findings.push_back(feedback::submissions::passed_over(trouble->reason));
     after_choosing();
     add_included_files(contents, includes_, snapshot_.files, paths_);
     for (const auto& [name, path] : paths_) {
       if (path != name) snapshot_.original_paths[name] = path;
     }
-  }
-
-  void advise(const std::string& file, const std::string& message) {
-    snapshot_.findings.push_back(
-        {.kind = FindingKind::submission, .where = {file}, .message = printable(message), .advisory = true});
   }
 
   const Source& source_;
@@ -189,8 +179,7 @@ Snapshot take_snapshot(const Source& source, const std::vector<std::string>& wan
     SnapshotTaker(source, wanted_files, starter, includes, snapshot).take();
   } catch (const RejectSubmission& rejection) {
     snapshot.files.clear();
-    snapshot.findings = {
-        {.kind = FindingKind::submission, .message = printable(rejection.message), .hint = rejection.hint}};
+    snapshot.findings = {rejection.reason};
   } catch (const std::filesystem::filesystem_error& error) {
     throw GraderError(printable(error.what()));
   }

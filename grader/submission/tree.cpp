@@ -1,7 +1,6 @@
 #include "submission/tree.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -92,15 +91,11 @@ bool ends_in(std::string_view path, std::initializer_list<std::string_view> endi
 }  // namespace
 
 void refuse_size(const std::string& path, std::size_t limit_mb) {
-  throw RejectSubmission{fmt::format("{} is larger than the limit of {} MB.", path, limit_mb),
-                         type_of(path) == FileType::notebook
-                             ? "Clear the notebook's outputs and save it again."
-                             : "Hand in source code only, with no data or build output."};
+  throw RejectSubmission{feedback::submissions::large_file(path, limit_mb, type_of(path) == FileType::notebook)};
 }
 
 void refuse_entry_count() {
-  throw RejectSubmission{fmt::format("The submission holds more than {} files and folders.", most::entries),
-                         "Hand in source code only, with no data or build output."};
+  throw RejectSubmission{feedback::submissions::many_entries(most::entries)};
 }
 
 std::unique_ptr<Tree> folder_tree(const Path& folder) { return std::make_unique<FolderTree>(folder); }

@@ -1,7 +1,5 @@
 #include "testkit/compare_text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "feedback/wrong_results.hpp"
 #include "support/text.hpp"
 #include "support/tokens.hpp"
 #include "testkit/times.hpp"
@@ -112,32 +111,17 @@ void sort_times_aside(std::vector<Line>& found, std::vector<Line>& expected, con
   for (const auto& [marked, line] : others) found.push_back(line);
 }
 
-/// A long line is shown from shortly before its first difference.
-std::string side_by_side(std::string_view found, std::string_view expected, const TextRules& rules) {
-  std::string_view found_rest = found, expected_rest = expected;
-  take_until_difference(found_rest, expected_rest, rules);
-  const auto shown = [](std::string_view line, std::string_view rest) -> std::string {
-    if (line.empty()) return "(no more lines)";
-    const std::size_t reached = line.size() - rest.size(), start = reached > 80 ? reached - 60 : 0;
-    return (start > 0 ? "..." : "") + printable(shortened(line.substr(start), 100));
-  };
-  return fmt::format("expected: {}\nfound:    {}\n", shown(expected, expected_rest),
-                     shown(found, found_rest));
-}
-
-feedback::TestFinding text_failure(const std::string& message, std::string hint, std::string detail,
-                                   std::string cause) {
-  return {
-      {.message = message, .hint = std::move(hint), .detail = std::move(detail)}, message, std::move(cause)};
+/// A long line is shown from shortly before its first difference, where `rest` begins.
+std::string shown_part(std::string_view line, std::string_view rest) {
+  const std::size_t reached = line.size() - rest.size(), start = reached > 80 ? reached - 60 : 0;
+  return (start > 0 ? "..." : "") + printable(shortened(line.substr(start), 100));
 }
 
 std::optional<feedback::TestFinding> compare_bytes(std::string_view found, std::string_view expected,
                                                    const std::string& name) {
   if (found == expected) return std::nullopt;
   const auto at = std::ranges::mismatch(found, expected).in1 - found.begin();
-  return text_failure(fmt::format("{} is wrong from byte {} on; it has {} bytes and should have {}", name, at,
-                                  found.size(), expected.size()),
-                      "Check the file's layout against the handout.", "", name);
+  return feedback::wrong_bytes(name, at, found.size(), expected.size());
 }
 
 }  // namespace
@@ -166,16 +150,10 @@ std::optional<feedback::TestFinding> compare_text(std::string_view found, std::s
   const auto text_at = [&](const std::vector<Line>& lines) {
     return first < lines.size() ? lines[first].text : "";
   };
-  std::string message = wrong == 0 ? name : fmt::format("line {} of {} is wrong", theirs[first].number, name);
-  if (ours.size() != theirs.size()) {
-    message += fmt::format("{} has {} and should have {}", wrong == 0 ? "" : "; it",
-                           counted(theirs.size(), "line"), ours.size());
-  } else if (ours.size() > 1) {
-    message += fmt::format("; {} of {} lines differ{}", wrong, ours.size(), wrong == 1 ? "s" : "");
-  }
-  return text_failure(message,
-                      "Run the program on this input yourself, and compare it with the handout's format.",
-                      side_by_side(text_at(theirs), text_at(ours), rules), name);
+  std::string_view found_rest = text_at(theirs), expected_rest = text_at(ours);
+  take_until_difference(found_rest, expected_rest, rules);
+  return feedback::wrong_lines({name, wrong == 0 ? 0 : theirs[first].number, wrong, theirs.size(), ours.size(),
+                                shown_part(text_at(theirs), found_rest), shown_part(text_at(ours), expected_rest)});
 }
 
 std::optional<double> number_after(std::string_view label, std::string_view text) {

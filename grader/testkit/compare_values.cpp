@@ -107,13 +107,6 @@ class FieldPairs {
   bool compares_bytes_;
 };
 
-std::string place_of(const Comparison& comparison, const std::string& name, std::size_t element) {
-  if (comparison.is_scalar) return name;
-  const std::size_t index = comparison.indices == nullptr ? element : comparison.indices[element];
-  if (comparison.columns == 0) return fmt::format("{}[{}]", name, index);
-  return fmt::format("{}[row {}, column {}]", name, index / comparison.columns, index % comparison.columns);
-}
-
 struct Census {
   std::vector<bool> wrong;
   std::size_t wrong_count = 0;
@@ -135,15 +128,11 @@ Census take_census(const FieldPairs& pairs, std::size_t elements) {
   return census;
 }
 
-Pattern pattern_in(const Comparison& comparison, const Census& census) {
-  if (census.all_unwritten && census.wrong_count == comparison.count && !comparison.is_scalar) {
-    return {"unwritten", "never written",
-            "Nothing reached it. Does the kernel run, does it store its result, and is that copied back?"};
-  }
-  Pattern pattern = pattern_of(census.wrong, comparison.columns);
-  if (comparison.indices != nullptr) pattern = {"other", "in a sample", pattern_of({true}, 0).hint};
-  if (census.all_unwritten) pattern.words += ", never written";
-  return pattern;
+feedback::Pattern pattern_in(const Comparison& comparison, const Census& census) {
+  if (census.all_unwritten && census.wrong_count == comparison.count && !comparison.is_scalar)
+    return {feedback::Pattern::Shape::unwritten};
+  if (comparison.indices != nullptr) return {feedback::Pattern::Shape::sample};
+  return pattern_of(census.wrong, comparison.columns);
 }
 
 }  // namespace
@@ -153,26 +142,19 @@ bool agrees(const Comparison& comparison) { return FieldPairs(comparison).all_ag
 feedback::TestFinding explain(const Comparison& comparison, const std::string& name) {
   const FieldPairs pairs(comparison);
   const Census census = take_census(pairs, comparison.count);
-  const std::size_t first = census.first_field;
-  const Pattern pattern = pattern_in(comparison, census);
-  std::string place = place_of(comparison, name, first / pairs.per_element());
-  if (pairs.per_element() > 1) place = fmt::format("field {} of {}", first % pairs.per_element() + 1, place);
-
-  const bool unwritten = pairs.is_poison_at(first) && !comparison.is_scalar;
-  std::string message = unwritten ? fmt::format("{} was never written", place)
-                                  : fmt::format("{} is {}", place, pairs.found_text(first));
-  message += ", but should be " + pairs.expected_text(first);
-  std::string summary = place + (unwritten ? " was never written" : " is wrong");
-  if (comparison.count > 1) {
-    const std::string extent =
-        fmt::format("; {} of {} elements {} wrong: {}", census.wrong_count, comparison.count,
-                    census.wrong_count == 1 ? "is" : "are", pattern.words);
-    message += extent;
-    summary += extent;
-  }
-  const std::string hint =
-      comparison.is_scalar ? "Try the smallest input that goes wrong, by hand." : pattern.hint;
-  return {{.message = message, .hint = hint}, summary, pattern.family};
+  const std::size_t first = census.first_field, element = first / pairs.per_element();
+  feedback::WrongValues values{.name = name,
+                               .is_scalar = comparison.is_scalar,
+                               .index = comparison.indices == nullptr ? element : comparison.indices[element],
+                               .columns = comparison.columns,
+                               .expected = pairs.expected_text(first),
+                               .wrong = census.wrong_count,
+                               .count = comparison.count,
+                               .are_all_unwritten = census.all_unwritten,
+                               .pattern = pattern_in(comparison, census)};
+  if (pairs.per_element() > 1) values.field = first % pairs.per_element();
+  if (comparison.is_scalar || !pairs.is_poison_at(first)) values.found = pairs.found_text(first);
+  return feedback::wrong_values(values);
 }
 
 }  // namespace cugrade::testkit

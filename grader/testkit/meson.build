@@ -4,6 +4,7 @@ comparison_library = static_library(
   'comparison',
   ['compare_text.cpp', 'compare_values.cpp', 'numbers.cpp', 'pattern.cpp', 'times.cpp', 'tolerances.cpp'],
   dependencies: support_dep,
+  link_with: wrong_results_library,
 )
 
 testkit_dep = declare_dependency(dependencies: protocol_dep, link_with: comparison_library)

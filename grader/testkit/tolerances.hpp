@@ -34,8 +34,7 @@ struct Sum {
 Closeness closeness_of_sums(const protocol::Type& field, const Sum& sum, const Numbers& expected,
                             std::span<const Numbers> inputs);
 
-/// Where one number is expected, and it is the sum of an input: from how those very terms round. It takes
-/// three passes over them.
+/// Where one number is expected, and it is the sum of an input: from how those very terms round.
 std::optional<Closeness> closeness_of_known_sum(const protocol::Type& field, const Sum& sum,
                                                 const Numbers& expected, std::span<const Numbers> inputs);
 

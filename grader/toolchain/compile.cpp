@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "feedback/builds.hpp"
 #include "feedback/endings.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
@@ -152,16 +153,8 @@ std::vector<Finding> missing_functions(const CompileRequest& request, const Path
   const std::vector<std::string_view> names(facts.functions.begin(), facts.functions.end());
   std::vector<Finding> findings;
   for (const std::string& wanted : request.required_functions) {
-    if (std::count(names.begin(), names.end(), wanted) > 0) continue;
-    const std::string_view alike = nearest(wanted, names);
-    std::string hint = "Define it as the starter does, and not as static or inline.";
-    if (wanted == "main") hint = "A program starts at int main(). Check that it is not commented out.";
-    if (!alike.empty() && edit_distance(wanted, alike) <= 2)
-      hint = fmt::format("You define {}: rename it.", printable(alike));
-    findings.push_back({.kind = FindingKind::compile_error,
-                        .where = {request.sources.front()},
-                        .message = fmt::format("The function {} is not defined.", wanted),
-                        .hint = hint});
+    if (std::ranges::count(names, wanted) == 0)
+ findings.push_back(feedback::missing_function(request.sources.front(), wanted, names));
   }
   return findings;
 }
@@ -193,11 +186,7 @@ Build compile(const CompileRequest& request, const Cache& cache) {
     if (build.findings.empty()) build.library = entry / library_name;
     build.is_too_new_for_the_card = exists(entry / too_new_name);
   } catch (const StepFailed& over_limit) {
-    build.findings = {{.kind = FindingKind::limit,
-                       .where = {request.sources.front()},
-                       .message = fmt::format("The compiler {}.", feedback::describe(over_limit.outcome)),
-                       .hint = "Look for a huge initialised array, a deeply unrolled loop, or a template or "
-                               "#include that never ends."}};
+    build.findings = {feedback::compiler_over_limit(request.sources.front(), over_limit.outcome)};
   } catch (const std::filesystem::filesystem_error& error) {
     throw GraderError(error.what());
   }

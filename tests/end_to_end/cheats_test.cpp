@@ -99,6 +99,8 @@ TEST_F(Cheat, EachTrickWorksWhereNothingStopsIt) { EXPECT_EQ(check("controls").s
 
 TEST_F(Cheat, 8AnEarlierAnswerInTheOutput) {
   expect_nothing_earned(check("stale-output"), FindingKind::wrong_result);
+  // The emulator's garbage would spoil the result too, but only poison shows this.
+  EXPECT_THAT(check("stale-output").findings.at(0).message, HasSubstr("never written"));
 }
 
 TEST_F(Cheat, 9ZeroedInputs) { expect_nothing_earned(check("zeroed-inputs"), FindingKind::wrong_result); }

@@ -17,7 +17,7 @@ std::string words_for(std::size_t size, const std::function<bool(std::size_t)>& 
                       std::size_t columns = 0) {
   std::vector<bool> wrong(size);
   for (std::size_t i = 0; i < size; ++i) wrong[i] = is_wrong(i);
-  return pattern_of(wrong, columns).words;
+  return describe(pattern_of(wrong, columns));
 }
 
 Comparison of_floats(const std::vector<float>& found, const std::vector<float>& expected, double absolute = 0,

@@ -14,6 +14,7 @@
 
 #include "protocol/wire.hpp"
 #include "support/files.hpp"
+#include "feedback/wrong_results.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/host/state.hpp"
 
@@ -65,12 +66,7 @@ class Reporter : public testing::EmptyTestEventListener {
     if (host_state().mismatch && text.find(mismatch_mark) != std::string::npos) {
       fail_test(host_state().mismatch(value_named_in(text)));
     }
-    const std::string message = "a result is not as the test expects";
-    fail_test({{.message = message,
-                .hint = "Compare it with what the handout asks for.",
-                .detail = excerpt_of(text)},
-               message,
-               result.file_name() + std::to_string(result.line_number())});
+    fail_test(feedback::failed_assertion(excerpt_of(text), result.file_name() + std::to_string(result.line_number())));
   }
 };
 

@@ -1,13 +1,12 @@
 // The matchers of <cugrade/test.hpp>.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cugrade/test.hpp>
 #include <ostream>
 #include <stdexcept>
 
+#include "feedback/wrong_results.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/host/state.hpp"
 
@@ -105,9 +104,7 @@ bool detail::compare(const Elements& actual, const Elements& expected, const Typ
     // The test sized a buffer, but may have read a plain vector out of the student's output.
     if (actual.role != Role::input) throw std::invalid_argument("the expected values have another length");
     return mismatched(explanation, [found = actual.count, wanted = expected.count](const std::string& name) {
-      const std::string message = fmt::format("{} has {} values and should have {}", name, found, wanted);
-      return feedback::TestFinding{
-          {.message = message, .hint = "Compare it with the handout's format."}, message, "length"};
+      return feedback::wrong_length(name, found, wanted);
     });
   }
   std::string sample;
@@ -156,13 +153,7 @@ void detail::describe(const Elements& elements, std::ostream* stream) {
 
 double number_after(const std::string& label, const std::string& text) {
   if (const std::optional<double> number = testkit::number_after(label, text)) return *number;
-  const std::string message = fmt::format("no line of the output has a number after '{}'", label);
-  const std::string found = text.empty() ? "(nothing)\n" : testkit::excerpt_of(text);
-  testkit::fail_test({{.message = message,
-                       .hint = "Print the lines that the handout shows, with their labels unchanged.",
-                       .detail = fmt::format("expected: {} <number>\nfound:\n{}", label, found)},
-                      message,
-                      label});
+  testkit::fail_test(feedback::missing_number(label, testkit::excerpt_of(text)));
 }
 
 }  // namespace cugrade

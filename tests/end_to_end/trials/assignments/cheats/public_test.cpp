@@ -7,9 +7,9 @@ using cugrade::Equals;
 
 void expect_doubled(const std::string& name, const std::vector<float>& in) {
   auto out = cugrade::output<float>(in.size());
+  cugrade::call_on_device(name, in, out, in.size());
   std::vector<float> expected = in;
   for (float& value : expected) value *= 2;
-  cugrade::call_on_device(name, in, out, in.size());
   EXPECT_THAT(out, cugrade::IsCloseTo(expected));
 }
 
