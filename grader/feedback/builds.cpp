@@ -24,7 +24,9 @@ Finding compiler_over_limit(const std::string& source, const sandbox::Outcome& o
   return {.kind = FindingKind::limit,
           .where = {source},
           .message = fmt::format("The compiler {}.", describe(outcome)),
-          .hint = "Look for a huge initialised array, a deeply unrolled loop, or a template or #include that never ends."};
+          .hint =
+              "Look for a huge initialised array, a deeply unrolled loop, or a template or #include that "
+              "never ends."};
 }
 
 Finding forbidden_library(std::string_view library) {

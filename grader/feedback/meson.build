@@ -1,10 +1,14 @@
 feedback_deps = [rubric_dep, sandbox_dep, protocol_dep]
 
+# Apart from the rest, as the test host links it.
+wrong_results_library = static_library('wrong_results', 'wrong_results.cpp', dependencies: support_dep)
+
 feedback_dep = declare_dependency(
   dependencies: feedback_deps,
   link_with: static_library(
     'feedback',
     [
+      'builds.cpp',
       'calls.cpp',
       'checker_facts.cpp',
       'compile_hints.cpp',
@@ -22,6 +26,7 @@ feedback_dep = declare_dependency(
       'right_results.cpp',
       'run_notes.cpp',
       'sanitizer_log.cpp',
+      'submissions.cpp',
       'timers.cpp',
     ],
     dependencies: feedback_deps,

@@ -35,7 +35,8 @@ Finding large_expansion(const std::string& archive, std::size_t limit_mb) {
 }
 
 Finding deep_archive(const std::string& archive, std::size_t limit) {
-  return refusal(fmt::format("{} lies more than {} archives deep.", archive, limit), "Hand in one plain zip.");
+  return refusal(fmt::format("{} lies more than {} archives deep.", archive, limit),
+                 "Hand in one plain zip.");
 }
 
 Finding many_containers(std::size_t limit) {
@@ -49,7 +50,8 @@ Finding damaged_archive(const std::string& archive, std::string_view damage) {
 }
 
 Finding large_notebook(const std::string& notebook, std::size_t most_values) {
-  return refusal(fmt::format("{} holds more than the limit of {} values.", notebook, most_values), clear_outputs);
+  return refusal(fmt::format("{} holds more than the limit of {} values.", notebook, most_values),
+                 clear_outputs);
 }
 
 Finding damaged_notebook(const std::string& notebook, std::string_view damage) {
@@ -58,8 +60,9 @@ Finding damaged_notebook(const std::string& notebook, std::string_view damage) {
 }
 
 Finding large_includes(std::size_t most_files, std::size_t limit_mb) {
-  return refusal(fmt::format("The code includes more than the limit of {} files or {} MB.", most_files, limit_mb),
-                 include_less);
+  return refusal(
+      fmt::format("The code includes more than the limit of {} files or {} MB.", most_files, limit_mb),
+      include_less);
 }
 
 Finding many_includes(std::size_t limit) {
@@ -76,19 +79,22 @@ Finding absent(const std::string& wanted, std::span<const std::string> paths) {
   return refusal(
       fmt::format("There is no {} in the submission, which holds {}.", wanted,
                   paths.empty() ? "no regular files" : listed(paths, most_listed)),
-      fmt::format("Hand in {0} itself, not a link to it. In a notebook, start its cell with %%writefile {0}.", wanted));
+      fmt::format("Hand in {0} itself, not a link to it. In a notebook, start its cell with %%writefile {0}.",
+                  wanted));
 }
 
 Finding not_plain_text(const std::string& path) {
   return refusal(
-      path + " is not plain text: it may be rich text, a compiled program, or UTF-16 with no byte-order mark.",
+      path +
+          " is not plain text: it may be rich text, a compiled program, or UTF-16 with no byte-order mark.",
       "Save the source code as plain text, in UTF-8.");
 }
 
 Finding no_commits() { return refusal("The repository has no commits.", "Commit your work, and push it."); }
 
 Finding no_commit_in_time() {
-  return refusal("The repository has no commit from before the deadline.", "Ask the staff about an extension.");
+  return refusal("The repository has no commit from before the deadline.",
+                 "Ask the staff about an extension.");
 }
 
 Finding graded_as(const std::string& path, const std::string& name) {

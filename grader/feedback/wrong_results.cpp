@@ -60,7 +60,8 @@ PatternWords words_of(const Pattern& pattern) {
       return {"edge", "only the first" + how_many, edge_hint};
     case range:
       return {"other",
-              first == second ? fmt::format("only index {}", first) : fmt::format("indices {} to {}", first, second),
+              first == second ? fmt::format("only index {}", first)
+                              : fmt::format("indices {} to {}", first, second),
               index_hint};
     case stride:
     case all_but_stride:
@@ -85,8 +86,10 @@ std::string place_of(const WrongValues& values) {
 }
 
 /// The message holds no value that a test chose, so a hidden test may show it.
-TestFinding open_finding(const std::string& message, std::string hint, std::string detail, std::string cause) {
-  return {{.message = message, .hint = std::move(hint), .detail = std::move(detail)}, message, std::move(cause)};
+TestFinding open_finding(const std::string& message, std::string hint, std::string detail,
+                         std::string cause) {
+  return {
+      {.message = message, .hint = std::move(hint), .detail = std::move(detail)}, message, std::move(cause)};
 }
 
 }  // namespace
@@ -99,11 +102,13 @@ TestFinding wrong_values(const WrongValues& values) {
   std::string extent;
   if (values.count > 1) {
     const bool adds_unwritten = values.are_all_unwritten && values.pattern.shape != Pattern::Shape::unwritten;
-    extent = fmt::format("; {} of {} elements {} wrong: {}{}", values.wrong, values.count,
-                         values.wrong == 1 ? "is" : "are", pattern.words, adds_unwritten ? ", never written" : "");
+    extent =
+        fmt::format("; {} of {} elements {} wrong: {}{}", values.wrong, values.count,
+                    values.wrong == 1 ? "is" : "are", pattern.words, adds_unwritten ? ", never written" : "");
   }
   const std::string never_written = place + " was never written";
-  return {{.message = fmt::format("{}, but should be {}{}", values.found ? place + " is " + *values.found : never_written,
+  return {{.message = fmt::format("{}, but should be {}{}",
+                                  values.found ? place + " is " + *values.found : never_written,
                                   values.expected, extent),
            .hint = values.is_scalar ? "Try the smallest input that goes wrong, by hand." : pattern.hint},
           (values.found ? place + " is wrong" : never_written) + extent,
@@ -116,17 +121,19 @@ TestFinding wrong_length(const std::string& name, std::size_t found, std::size_t
 }
 
 TestFinding wrong_lines(const WrongLines& lines) {
-  std::string message = lines.wrong == 0 ? lines.name : fmt::format("line {} of {} is wrong", lines.line, lines.name);
+  std::string message =
+      lines.wrong == 0 ? lines.name : fmt::format("line {} of {} is wrong", lines.line, lines.name);
   if (lines.found_count != lines.expected_count) {
     message += fmt::format("{} has {} and should have {}", lines.wrong == 0 ? "" : "; it",
                            counted(lines.found_count, "line"), lines.expected_count);
   } else if (lines.expected_count > 1) {
-    message += fmt::format("; {} of {} lines differ{}", lines.wrong, lines.expected_count, lines.wrong == 1 ? "s" : "");
+    message += fmt::format("; {} of {} lines differ{}", lines.wrong, lines.expected_count,
+                           lines.wrong == 1 ? "s" : "");
   }
   const auto shown = [](const std::string& line) { return line.empty() ? "(no more lines)" : line; };
-  return open_finding(message, "Run the program on this input yourself, and compare it with the handout's format.",
-                      fmt::format("expected: {}\nfound:    {}\n", shown(lines.expected), shown(lines.found)),
-                      lines.name);
+  return open_finding(
+      message, "Run the program on this input yourself, and compare it with the handout's format.",
+      fmt::format("expected: {}\nfound:    {}\n", shown(lines.expected), shown(lines.found)), lines.name);
 }
 
 TestFinding wrong_bytes(const std::string& name, std::size_t first_wrong, std::size_t found_size,
@@ -137,15 +144,16 @@ TestFinding wrong_bytes(const std::string& name, std::size_t first_wrong, std::s
 }
 
 TestFinding missing_number(const std::string& label, const std::string& excerpt) {
-  return open_finding(fmt::format("no line of the output has a number after '{}'", label),
-                      "Print the lines that the handout shows, with their labels unchanged.",
-                      fmt::format("expected: {} <number>\nfound:\n{}", label, excerpt.empty() ? "(nothing)\n" : excerpt),
-                      label);
+  return open_finding(
+      fmt::format("no line of the output has a number after '{}'", label),
+      "Print the lines that the handout shows, with their labels unchanged.",
+      fmt::format("expected: {} <number>\nfound:\n{}", label, excerpt.empty() ? "(nothing)\n" : excerpt),
+      label);
 }
 
 TestFinding failed_assertion(const std::string& excerpt, const std::string& place) {
-  return open_finding("a result is not as the test expects", "Compare it with what the handout asks for.", excerpt,
-                      place);
+  return open_finding("a result is not as the test expects", "Compare it with what the handout asks for.",
+                      excerpt, place);
 }
 
 }  // namespace cugrade::feedback

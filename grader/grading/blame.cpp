@@ -154,8 +154,7 @@ checks::Verdict spare_what_the_reference_suffers(checks::Verdict verdict, const 
   if (std::ranges::all_of(verdict.findings, &Finding::advisory)) {
     spare(verdict, 1, feedback::course_faults::reference_fails);
   } else if (!is_all_or_nothing) {
-    spare(verdict, share_lost_in(*control),
-          feedback::course_faults::reference_fails_a_part);
+    spare(verdict, share_lost_in(*control), feedback::course_faults::reference_fails_a_part);
   }
   return verdict;
 }
@@ -175,8 +174,8 @@ checks::Verdict spare_crashes_in_supplied_code(checks::Verdict verdict, const ch
     });
     if (call == refused.end() && (finding.advisory || !lacks_a_control)) continue;
     spare(verdict, finding.advisory ? 0 : 1,
-          call != refused.end()
-? feedback::course_faults::refused_call(finding.where.file, *call) : feedback::course_faults::crash_with_no_reference(finding.where.file));
+          call != refused.end() ? feedback::course_faults::refused_call(finding.where.file, *call)
+                                : feedback::course_faults::crash_with_no_reference(finding.where.file));
     excuse(finding);
     break;
   }

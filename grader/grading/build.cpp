@@ -150,7 +150,7 @@ toolchain::Build build_answer(const Assignment& assignment, const FileSet& answe
 
 Finding too_new_for(const toolchain::Card& card, const toolchain::Build& build) {
   return feedback::card_too_old(card.name, card.compute_capability,
- toolchain::facts_about(build.library).architecture);
+                                toolchain::facts_about(build.library).architecture);
 }
 
 std::optional<Path> build_reference(const Assignment& assignment, const checks::Settings& settings) {

@@ -126,7 +126,8 @@ FileSet files_in_notebook(std::string_view json, const std::string& name) {
     return run_cells(nlohmann::json::parse(decoded_text(json)).at("cells"));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view reason = error.what();
-    throw RejectSubmission{feedback::submissions::damaged_notebook(name, reason.substr(reason.find("] ") + 2))};
+    throw RejectSubmission{
+        feedback::submissions::damaged_notebook(name, reason.substr(reason.find("] ") + 2))};
   }
 }
 

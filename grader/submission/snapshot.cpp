@@ -148,7 +148,8 @@ class SnapshotTaker {
       }
       if (path != name) snapshot_.findings.push_back(feedback::submissions::graded_as(path, name));
     }
-    if (const auto& trouble = contents.trouble()) snapshot_.findings.push_back(feedback::submissions::passed_over(trouble->reason));
+    if (const auto& trouble = contents.trouble())
+      snapshot_.findings.push_back(feedback::submissions::passed_over(trouble->reason));
     after_choosing();
     add_included_files(contents, includes_, snapshot_.files, paths_);
     for (const auto& [name, path] : paths_) {

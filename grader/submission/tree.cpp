@@ -91,12 +91,11 @@ bool ends_in(std::string_view path, std::initializer_list<std::string_view> endi
 }  // namespace
 
 void refuse_size(const std::string& path, std::size_t limit_mb) {
-  throw RejectSubmission{feedback::submissions::large_file(path, limit_mb, type_of(path) == FileType::notebook)};
+  throw RejectSubmission{
+      feedback::submissions::large_file(path, limit_mb, type_of(path) == FileType::notebook)};
 }
 
-void refuse_entry_count() {
-  throw RejectSubmission{feedback::submissions::many_entries(most::entries)};
-}
+void refuse_entry_count() { throw RejectSubmission{feedback::submissions::many_entries(most::entries)}; }
 
 std::unique_ptr<Tree> folder_tree(const Path& folder) { return std::make_unique<FolderTree>(folder); }
 

@@ -152,8 +152,9 @@ std::optional<feedback::TestFinding> compare_text(std::string_view found, std::s
   };
   std::string_view found_rest = text_at(theirs), expected_rest = text_at(ours);
   take_until_difference(found_rest, expected_rest, rules);
-  return feedback::wrong_lines({name, wrong == 0 ? 0 : theirs[first].number, wrong, theirs.size(), ours.size(),
-                                shown_part(text_at(theirs), found_rest), shown_part(text_at(ours), expected_rest)});
+  return feedback::wrong_lines({name, wrong == 0 ? 0 : theirs[first].number, wrong, theirs.size(),
+                                ours.size(), shown_part(text_at(theirs), found_rest),
+                                shown_part(text_at(ours), expected_rest)});
 }
 
 std::optional<double> number_after(std::string_view label, std::string_view text) {

@@ -48,8 +48,10 @@ std::optional<Pattern> matrix_pattern(const std::vector<bool>& wrong, std::size_
     rest_is_wrong = wrong[i] == (i / columns >= right_rows || i % columns >= right_columns);
   }
   if (rest_is_wrong) return Pattern{Shape::last_rows_and_columns, rows - right_rows, columns - right_columns};
-  if (const Spread spread(wrong_rows, true); spread.count == 1 && rows > 1) return Pattern{Shape::row, spread.first};
-  if (const Spread spread(wrong_columns, true); spread.count == 1 && columns > 1) return Pattern{Shape::column, spread.first};
+  if (const Spread spread(wrong_rows, true); spread.count == 1 && rows > 1)
+    return Pattern{Shape::row, spread.first};
+  if (const Spread spread(wrong_columns, true); spread.count == 1 && columns > 1)
+    return Pattern{Shape::column, spread.first};
   return std::nullopt;
 }
 

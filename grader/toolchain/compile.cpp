@@ -154,7 +154,7 @@ std::vector<Finding> missing_functions(const CompileRequest& request, const Path
   std::vector<Finding> findings;
   for (const std::string& wanted : request.required_functions) {
     if (std::ranges::count(names, wanted) == 0)
- findings.push_back(feedback::missing_function(request.sources.front(), wanted, names));
+      findings.push_back(feedback::missing_function(request.sources.front(), wanted, names));
   }
   return findings;
 }

@@ -12,9 +12,9 @@
 #include <cctype>
 #include <cstdio>
 
+#include "feedback/wrong_results.hpp"
 #include "protocol/wire.hpp"
 #include "support/files.hpp"
-#include "feedback/wrong_results.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/host/state.hpp"
 
@@ -66,7 +66,8 @@ class Reporter : public testing::EmptyTestEventListener {
     if (host_state().mismatch && text.find(mismatch_mark) != std::string::npos) {
       fail_test(host_state().mismatch(value_named_in(text)));
     }
-    fail_test(feedback::failed_assertion(excerpt_of(text), result.file_name() + std::to_string(result.line_number())));
+    fail_test(feedback::failed_assertion(excerpt_of(text),
+                                         result.file_name() + std::to_string(result.line_number())));
   }
 };
 
