@@ -102,6 +102,7 @@ static bool load_tests(const Path& library) {
 
 }  // namespace cugrade::testkit
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the grader reports a host that dies
 int main(int count, char** arguments) {
   const bool has_folder = count > 2 && chdir(arguments[1]) == 0;
   if (!has_folder || !cugrade::testkit::load_tests(arguments[2])) {
