@@ -70,5 +70,9 @@ void perform(const protocol::CreateEvent& command, ApiCall& call);
 void perform(const protocol::DestroyEvent& command, ApiCall& call);
 void perform(const protocol::RecordEvent& command, ApiCall& call);
 void perform(const protocol::TimeEvents& command, ApiCall& call);
+void perform(const protocol::OpenLibrary& command, ApiCall& call);
+void perform(const protocol::CloseLibrary& command, ApiCall& call);
+void perform(const protocol::LibraryWork& command, ApiCall& call);
+void perform(const protocol::NoteRefusal& command, ApiCall& call);
 
 }  // namespace cugrade::device

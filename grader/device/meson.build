@@ -30,7 +30,7 @@ device_runtime = embed.process(
   ),
 )
 
-device_deps = [checkers_dep, cuda_headers_dep]
+device_deps = [checkers_dep, libraries_dep, cuda_headers_dep]
 device_dep = declare_dependency(
   dependencies: device_deps,
   link_with: static_library(
@@ -41,6 +41,8 @@ device_dep = declare_dependency(
       'kernel_api.cpp',
       'launch_limits.cpp',
       'nested_launches.cpp',
+      'library_api.cpp',
+      'library_machine.cpp',
       'memory_api.cpp',
       'stream_api.cpp',
       'graphs/capture.cpp',

@@ -3,5 +3,6 @@ guest_dep = declare_dependency(
   link_with: static_library('host_stack', 'host_stack.cpp', dependencies: protocol_dep),
 )
 
+subdir('libraries')
 subdir('cudart')
 subdir('worker')

@@ -33,7 +33,11 @@ thin_runtime = static_library(
 
 # What any build of our libcudart is made of.
 emulated_runtime_parts = {
-  'objects': [toolkit_stubs.extract_all_objects(recursive: false), thin_runtime.extract_all_objects(recursive: false)],
+  'objects': [
+    toolkit_stubs.extract_all_objects(recursive: false),
+    thin_runtime.extract_all_objects(recursive: false),
+    emulated_libraries.extract_all_objects(recursive: false),
+  ],
   'link_with': toolkit_errors,
   'soversion': cudart_major,
   'link_args': [
