@@ -6,6 +6,7 @@ checkers_dep = declare_dependency(
     [
       # The first eight share a unity file, so that the path of an access is inlined.
       'bounds.cpp',
+      'buffer_uses.cpp',
       'checkers.cpp',
       'counter.cpp',
       'footprint.cpp',

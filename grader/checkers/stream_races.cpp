@@ -1,6 +1,7 @@
 #include "checkers/stream_races.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -32,11 +33,15 @@ std::array<std::byte, 16> bytes_stored_by(const MemoryAccess& access, unsigned l
 
 }  // namespace
 
-void StreamRaceChecker::work_started(const StreamPlace& place, Work work) {
+void StreamRaceChecker::work_started(const Memory& memory, const StreamPlace& place, fact::Work what,
+                                     std::uint64_t tag, Exposure exposure, bool host_is_free) {
   place_ = place;
   place_.after[place.stream] = place.number;
-  work_ = std::move(work);
-  is_watching_ = transferred_bytes_ <= most_transferred_bytes;
+  work_ = {std::move(what), tag, place.stream, place.number};
+  uses_.work_started(memory, work_);
+  exposure_ = transferred_bytes_ <= most_transferred_bytes ? exposure : Exposure::none;
+  host_is_free_ = host_is_free;
+  is_watching_ = true;
   is_kernel_ = false;
   own_cells_ = {};
 }
@@ -46,19 +51,45 @@ std::optional<TaggedFact> StreamRaceChecker::work_ended() {
   return std::exchange(race_, {});
 }
 
-bool StreamRaceChecker::watches_transfer_of(std::size_t size) {
-  if (is_watching_) is_watching_ = (transferred_bytes_ += size) <= most_transferred_bytes;
-  return is_watching_;
+bool StreamRaceChecker::is_exposed(Address address) const {
+  return exposure_ == Exposure::all || (exposure_ != Exposure::none && !Memory::is_device_address(address));
+}
+
+bool StreamRaceChecker::watches_transfer(Address address, std::size_t size, bool writes) {
+  constexpr std::size_t largest_flag = 8;
+  if (!is_watching_) return false;
+  uses_.transferred(address, writes);
+  if (writes && host_is_free_ && size <= largest_flag && !Memory::is_device_address(address))
+    talk_.told = work_.number;
+  if (!is_exposed(address)) return false;
+  if ((transferred_bytes_ += size) > most_transferred_bytes) exposure_ = Exposure::none;
+  return exposure_ != Exposure::none;
+}
+
+// A host that is free may find even a plain store at its first look, and take it for a flag.
+void StreamRaceChecker::note_talk(const MemoryAccess& access, Lanes lanes) {
+  const bool is_atomic = access.kind == AccessKind::atomic, is_load = access.kind == AccessKind::load;
+  const bool is_plain = !is_atomic && access.ordering == Ordering::weak;
+  if (!is_load && (!is_plain || (host_is_free_ && std::has_single_bit(lanes)))) talk_.told = work_.number;
+  if (is_plain) return;
+  if (is_load || (is_atomic && access.scope == Scope::system)) {
+    if (talk_.cooperated.number != work_.number) talk_.cooperated = work_;
+  } else if (is_atomic && access.result_is_used && talk_.listened.number != work_.number) {
+    talk_.listened = work_;
+  }
 }
 
 void StreamRaceChecker::kernel_accessed(const MemoryAccess& access, Lanes lanes) {
   if (access.space != Space::global && access.space != Space::constant) return;
+  uses_.kernel_accessed(access, lanes);
+  const Address first = access.addresses[first_lane(lanes)];
+  if (!is_exposed(first)) return;
+  if (!Memory::is_device_address(first)) note_talk(access, lanes);
   is_kernel_ = true;
   const bool is_atomic = access.kind == AccessKind::atomic, is_load = access.kind == AccessKind::load;
   const bool is_flag = !is_atomic && access.ordering != Ordering::weak;
   const bool may_wait = is_atomic ? access.result_is_used : is_load && is_flag;
-  const bool may_tell_the_host =
-      !is_load && (is_atomic || is_flag) && !Memory::is_device_address(access.addresses[first_lane(lanes)]);
+  const bool may_tell_the_host = !is_load && (is_atomic || is_flag) && !Memory::is_device_address(first);
   if (may_wait) signalled_ = std::max(signalled_, place_.number - 1);
   if (may_tell_the_host) signalled_ = place_.number;
   if (is_flag) return;
@@ -130,14 +161,47 @@ History::Cell StreamRaceChecker::own_cell(Deed deed) {
   History::Cell& cell = own_cells_[static_cast<unsigned>(deed)];
   if (cell != 0) return cell;
   cell = history_.add({.time = entries_.size()});
-  entries_.push_back({work_, place_.stream, place_.number, deed, is_kernel_});
+  entries_.push_back({work_, deed, is_kernel_});
   return cell;
 }
 
 const StreamRaceChecker::Entry* StreamRaceChecker::rival_in(History::Cell cell) const {
   if (cell == 0) return nullptr;
   const Entry& entry = entries_[history_.visit_of(cell).time];
-  return entry.number > std::max(signalled_, place_.after[entry.stream]) ? &entry : nullptr;
+  return is_unordered(entry.work) ? &entry : nullptr;
+}
+
+bool StreamRaceChecker::is_unordered(const StreamWork& earlier) const {
+  return earlier.number > std::max(signalled_, place_.after[earlier.stream]);
+}
+
+std::optional<StreamRaceChecker::Rival> StreamRaceChecker::rival_of_the_host(bool writes, Address address,
+                                                                             std::size_t size,
+                                                                             const StreamProgress& over) {
+  for (const Address end = address + size; address < end;) {
+    const History::Page& page = history_.page_at(address, 4);
+    const std::size_t index = address % History::page_bytes >> page.shift;
+    for (unsigned plane = 0; plane < page.planes.size(); ++plane) {
+      const History::Cell cell = history_.get(page, plane, index);
+      if (cell == 0) continue;
+      const Entry& entry = entries_[history_.visit_of(cell).time];
+      if (entry.work.number > over[entry.work.stream] && (writes || changes_memory(entry.deed)))
+        return Rival{entry.work, changes_memory(entry.deed)};
+    }
+    address = ((address >> page.shift) + 1) << page.shift;
+  }
+  return std::nullopt;
+}
+
+std::optional<StreamRaceChecker::Rival> StreamRaceChecker::rival_of_a_free(
+    const Allocation& allocation) const {
+  const BufferUse* use = uses_.of(allocation);
+  // With no history, a flag between kernels would have gone unnoticed.
+  if (use == nullptr || exposure_ != Exposure::all) return std::nullopt;
+  for (const BufferUse::User& user : use->users) {
+    if (is_unordered(user.work)) return Rival{user.work, user.writes};
+  }
+  return std::nullopt;
 }
 
 void StreamRaceChecker::judge(Deed deed, const Entry* rival, Address address) {
@@ -145,9 +209,8 @@ void StreamRaceChecker::judge(Deed deed, const Entry* rival, Address address) {
   if (is_kernel_ && rival->is_kernel && (deed == Deed::look || rival->deed == Deed::look)) return;
   const Location location = casebook_.locate(Space::global, address, 1);
   if (!location.is_in_a_buffer()) return;
-  const auto writes = [](Deed done) { return done == Deed::write || done == Deed::atomic; };
-  const fact::StreamRace race{location.element.buffer, work_.what, writes(deed), rival->work.what,
-                              writes(rival->deed)};
+  const fact::StreamRace race{location.element.buffer, work_.what, changes_memory(deed), rival->work.what,
+                              changes_memory(rival->deed)};
   race_ = {{.kind = FindingKind::race, .what = race}, location.allocation_tag, rival->work.tag};
 }
 

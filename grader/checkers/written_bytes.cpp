@@ -48,21 +48,32 @@ void WrittenBytes::mark(std::size_t offset, std::size_t size, bool is_written) {
   });
 }
 
-void WrittenBytes::copy(std::size_t to, const WrittenBytes& source, std::size_t from, std::size_t size) {
-  if (source.is_full() || source.is_empty()) return mark(to, size, source.is_full());
-  // The ranges may overlap, so the source is read first.
+std::vector<std::pair<std::size_t, std::size_t>> WrittenBytes::gaps_in(std::size_t offset,
+                                                                       std::size_t size) const {
+  if (is_full()) return {};
+  if (bits_.empty()) return {{offset, size}};
   std::vector<std::pair<std::size_t, std::size_t>> gaps;
-  for (std::size_t i = 0; i < size;) {
-    const std::uint64_t rest = source.bits_[(from + i) / 64] >> (from + i) % 64;
+  for (const std::size_t end = offset + size; offset < end;) {
+    const std::uint64_t rest = bits_[offset / 64] >> offset % 64;
     const bool is_written = (rest & 1) != 0;
     const std::size_t run =
         std::min({static_cast<std::size_t>(is_written ? std::countr_one(rest) : std::countr_zero(rest)),
-                  64 - (from + i) % 64, size - i});
-    if (!is_written) gaps.emplace_back(i, run);
-    i += run;
+                  64 - offset % 64, end - offset});
+    if (!is_written) {
+      if (gaps.empty() || gaps.back().first + gaps.back().second != offset) gaps.emplace_back(offset, 0);
+      gaps.back().second += run;
+    }
+    offset += run;
   }
+  return gaps;
+}
+
+void WrittenBytes::copy(std::size_t to, const WrittenBytes& source, std::size_t from, std::size_t size) {
+  if (source.is_full() || source.is_empty()) return mark(to, size, source.is_full());
+  // The ranges may overlap, so the source is read first.
+  const auto gaps = source.gaps_in(from, size);
   mark(to, size, true);
-  for (const auto& [start, length] : gaps) mark(to + start, length, false);
+  for (const auto& [start, length] : gaps) mark(to + (start - from), length, false);
 }
 
 }  // namespace cugrade::emulator

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace cugrade::emulator {
@@ -23,6 +24,8 @@ class WrittenBytes {
     return ~(bits_[offset / 64] >> offset % 64) & all;
   }
   bool has_any(std::size_t offset, std::size_t size) const;
+  /// The offset and size of each unwritten run in a range.
+  std::vector<std::pair<std::size_t, std::size_t>> gaps_in(std::size_t offset, std::size_t size) const;
 
   void mark(std::size_t offset, std::size_t size, bool is_written);
   void copy(std::size_t to, const WrittenBytes& source, std::size_t from, std::size_t size);

@@ -7,6 +7,7 @@
 
 #include "checks/observed_run.hpp"
 #include "checks/sanitizer.hpp"
+#include "checks/suspicions.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/hidden_tests.hpp"
 #include "feedback/notes.hpp"
@@ -168,6 +169,11 @@ Verdict judge(const SafetySpec& spec, const Context& context) {
   std::vector<Record> results = run.emulate();
   SafetyLedger ledger(spec, context.assignment);
   for (const Record& result : results) ledger.add_emulated(result);
+  for (const Record& result : results) {
+    if (ledger.is_lost()) break;
+    for (const Finding& finding : try_suspicions(result, run.spec_for(result.test), context.runs))
+      ledger.add(finding, result.test);
+  }
   if (const Record* failed = failure_before_any_work(results); failed != nullptr && !ledger.is_lost()) {
     ledger.add_fatal(failed->failure.finding, failed->test, failed->failure.summary);
   }

@@ -3,16 +3,31 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "device/streams.hpp"
 
 namespace cugrade::device {
 
 void Checking::pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const {
+  if (const auto* read = std::get_if<fact::UnwrittenRead>(&tagged.fact.what)) {
+    if (const auto cause = host_->transfers().cause_of(*read, tagged.allocation_tag))
+      return record_.add_once(*cause);
+  }
   tagged.fact.stack = stack;
   tagged.fact.allocation_stack = stacks_.at(tagged.allocation_tag);
   tagged.fact.earlier_stack = stacks_.at(tagged.earlier_tag);
   record_.add_once(tagged.fact);
+}
+
+void Checking::pass_on_race(emulator::TaggedFact race, std::uint64_t tag) const {
+  const auto& what = std::get<fact::StreamRace>(race.fact.what);
+  if (race.earlier_tag != 0 && staged_uploads_.contains(race.earlier_tag)) {
+    if (what.work.kind == fact::Work::Kind::kernel) race.fact.kernel = what.work.kernel;
+    race.fact.what = fact::LateUpload{};
+    std::swap(tag, race.earlier_tag);
+  }
+  pass_on(std::move(race), stacks_.at(tag));
 }
 
 void Checking::attach_to(emulator::Device& device) {
@@ -20,6 +35,9 @@ void Checking::attach_to(emulator::Device& device) {
   checkers_ =
       emulator::Checkers::make(device.memory(), experiment_.check_safety, experiment_.count_efficiency);
   device.attach(*checkers_);
+  if (experiment_.check_safety)
+    host_ =
+        std::make_unique<HostChecks>(Observed{experiment_, record_, device.memory(), *checkers_, stacks_});
 }
 
 std::uint64_t Checking::tag_of(const protocol::HostStack& stack) {
@@ -34,19 +52,24 @@ std::function<void()> Checking::watched(const Streams& streams, const Stream& st
   if (!experiment_.check_safety) return work;
   return [this, &streams, place = streams.next_place_in(stream), what = std::move(what), tag = tag_of(stack),
           work = std::move(work)] {
-    if (!streams.has_made_a_stream()) return work();
-    checkers_->stream_races().work_started(place, {what, tag});
+    if (!host_) return work();
+    host_->before_work(place, streams, what, tag);
     work();
-    if (const auto race = checkers_->stream_races().work_ended()) pass_on(*race, stacks_.at(tag));
+    if (const auto race = checkers_->stream_races().work_ended()) pass_on_race(*race, tag);
   };
 }
 
 void Checking::watch_row(emulator::Memory& memory, emulator::Address to,
                          std::optional<emulator::Address> from, std::size_t size,
                          const std::function<void()>& write) {
-  if (!checkers_ || !checkers_->stream_races().watches_transfer_of(size)) return write();
-  if (from && memory.read(*from, size) != nullptr) checkers_->stream_races().transfer_read(*from, size);
-  const std::byte* bytes = memory.read(to, size);
+  if (!host_) return write();
+  const auto watched_bytes = [&](emulator::Address address, bool writes) {
+    const bool is_watched =
+        memory.find(address) != nullptr && checkers_->stream_races().watches_transfer(address, size, writes);
+    return is_watched ? memory.read(address, size) : nullptr;
+  };
+  if (from && watched_bytes(*from, false) != nullptr) checkers_->stream_races().transfer_read(*from, size);
+  const std::byte* bytes = watched_bytes(to, true);
   if (bytes == nullptr) return write();
   const std::vector<std::byte> before(bytes, bytes + size);
   write();
@@ -62,17 +85,44 @@ void Checking::after_kernel(const RanKernel& kernel) {
   if (!checkers_) return;
   for (const emulator::TaggedFact& tagged : checkers_->take_facts())
     pass_on(tagged, tagged.fact.where.line != 0 ? protocol::HostStack() : kernel.stack);
+  if (!host_) return;
+  host_->after_kernel(kernel);
+  if (kernel.has_printed && std::exchange(would_lose_output_, false)) {
+    record_.add_once({.kind = FindingKind::missing_wait,
+                      .what = fact::LostOutput{},
+                      .kernel = kernel.name,
+                      .stack = kernel.stack});
+  }
 }
 
-void Checking::note_host_deed(const protocol::HostDeed& /*deed*/, const emulator::Memory& /*memory*/,
-                              const Streams& /*streams*/) {}
+void Checking::note_host_deed(const protocol::HostDeed& deed, const emulator::Memory& memory,
+                              const Streams& streams) {
+  using Kind = protocol::HostDeed::Kind;
+  // The guest aborts now, so this is the cause of its end in any run.
+  if (deed.kind == Kind::free) {
+    const emulator::Allocation* allocation = memory.nearest(deed.address);
+    if (allocation == nullptr) return;
+    return pass_on({{.kind = FindingKind::wrong_free, .what = fact::FreedByHost{storage_of(*allocation)}},
+                    allocation->tag},
+                   deed.stack);
+  }
+  if (host_)
+    deed.kind == Kind::assignment ? host_->note_assignment(deed) : host_->waits().note_access(deed, streams);
+}
 
 void Checking::before_reset(const emulator::Memory& memory) {
   for (const emulator::Allocation* allocation : memory.live()) freed_by_reset_.insert(allocation->address);
 }
 
 void Checking::look_back(const std::optional<Exit>& exit, const std::function<void()>& run_queued_work) {
-  if (exit) run_queued_work();
+  would_lose_output_ = exit && exit->status == 0;
+  // A program that has read too early may well have crashed for that.
+  if (exit || (host_ && host_->waits().has_accesses())) run_queued_work();
+}
+
+void Checking::finish() {
+  if (host_) host_->finish();
+  send_counts();
 }
 
 // Only a note: timing a transfer does just this.
@@ -104,7 +154,8 @@ void Checking::report_leaks(const emulator::Memory& memory, const Exit& exit) co
   if (!experiment_.check_safety || (exit.status != 0 && (exit.is_early || !is_cleaning_up_))) return;
   std::vector<const emulator::Allocation*> live = memory.live();
   std::erase_if(live, [&](const emulator::Allocation* allocation) {
-    return allocation->tag == 0 || allocation->kind == emulator::MemoryKind::registered;
+    return allocation->tag == 0 || allocation->kind == emulator::MemoryKind::registered ||
+           wrongly_freed_.contains(allocation->address);
   });
   std::set<const emulator::Allocation*> held;
   for (const emulator::Address pointer : exit.static_pointers) held.insert(memory.find(pointer));

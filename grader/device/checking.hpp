@@ -12,13 +12,11 @@
 #include <vector>
 
 #include "checkers/checkers.hpp"
+#include "device/host_checks.hpp"
 #include "device/record.hpp"
 #include "protocol/link_messages.hpp"
 
 namespace cugrade::device {
-
-class Streams;
-struct Stream;
 
 /// How the program came to its own end.
 struct Exit {
@@ -29,15 +27,6 @@ struct Exit {
   std::vector<emulator::Address> static_pointers;
 };
 
-/// A launch that has just run.
-struct RanKernel {
-  const std::string& name;
-  const emulator::Kernel& code;
-  const emulator::Launch& launch;
-  const protocol::HostStack& stack;
-  bool has_printed = false;
-};
-
 class Checking {
  public:
   Checking(const protocol::Experiment& experiment, Record& record)
@@ -46,6 +35,8 @@ class Checking {
   bool is_on() const { return experiment_.check_safety || experiment_.count_efficiency; }
   /// Does nothing unless the experiment asks for a checker.
   void attach_to(emulator::Device& device);
+  /// Null unless safety is checked, and the device is there.
+  HostChecks* host() { return host_.get(); }
 
   /// A number for a call site, such as an allocation's tag. It is 0 for an empty stack, or if no fact
   /// needs it.
@@ -54,6 +45,8 @@ class Checking {
   /// The next work for `stream`, which now also looks for races with other streams.
   std::function<void()> watched(const Streams& streams, const Stream& stream, fact::Work what,
                                 const protocol::HostStack& stack, std::function<void()> work);
+  /// The call blocks, but returns before its data has arrived.
+  void note_staged_upload(const protocol::HostStack& stack) { staged_uploads_.insert(tag_of(stack)); }
   /// Runs `write`, which fills a row of a copy or a memset. Either end may be the host's own memory.
   void watch_row(emulator::Memory& memory, emulator::Address to, std::optional<emulator::Address> from,
                  std::size_t size, const std::function<void()>& write);
@@ -72,6 +65,8 @@ class Checking {
   void before_copy_to_host(const emulator::Memory& memory, emulator::Address address,
                            const protocol::HostStack& stack) const;
   void note_free() { is_cleaning_up_ = true; }
+  /// That it is then never freed is no second fault.
+  void note_wrong_free(emulator::Address address) { wrongly_freed_.insert(address); }
 
   /// For a library's work, which the checkers do not see run. Empty unless safety is checked.
   std::optional<emulator::Address> first_unwritten(emulator::Address address, std::size_t size,
@@ -82,20 +77,28 @@ class Checking {
   /// Of all such work together.
   protocol::LineCounts& library_counts() { return library_counts_; }
 
-  void send_counts();
+  /// Nothing more will run.
+  void finish();
   void report_leaks(const emulator::Memory& memory, const Exit& exit) const;
 
  private:
   void pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const;
+  void pass_on_race(emulator::TaggedFact race, std::uint64_t tag) const;
+  void send_counts();
 
   const protocol::Experiment& experiment_;
   Record& record_;
   std::unique_ptr<emulator::Checkers> checkers_;
+  std::unique_ptr<HostChecks> host_;
   protocol::LineCounts library_counts_;
   /// By tag.
   std::vector<protocol::HostStack> stacks_{1};
   std::map<protocol::HostStack, std::uint64_t> tags_;
   std::set<emulator::Address> freed_by_reset_;
+  std::set<emulator::Address> wrongly_freed_;
+  std::set<std::uint64_t> staged_uploads_;
+  /// The program has ended well, and no kernel has printed since.
+  bool would_lose_output_ = false;
   /// Memory has been freed since the last kernel.
   bool is_cleaning_up_ = false;
 };

@@ -25,6 +25,7 @@ Box box_in_symbol(Context& context, const protocol::Region& symbol, std::size_t 
   if (size == 0) return {};
   const std::size_t offset = symbol.corner[0];
   const emulator::Allocation& variable = context.registry.variable(symbol.address, context.device());
+  if (HostChecks* host = context.checking.host()) host->note_symbol(variable);
   if (!variable.holds(variable.address + offset, size)) {
     throw EndCall(cudaErrorInvalidValue, Reason::small_variable, size, offset, variable.size);
   }

@@ -43,7 +43,12 @@ Address allocate(MemoryKind kind, std::size_t size, ApiCall& call) {
     allocation = context.memory().allocate(kind, size, tag);
   }
   if (allocation == nullptr) throw out_of_memory(context.memory(), size);
-  if (kind != MemoryKind::device) context.keep_device_moving();
+  if (kind != MemoryKind::device) {
+    context.keep_device_moving();
+    if (context.experiment.luck != protocol::Luck::forgiving)
+      fill_with_unlikely_word(context.memory(), *allocation, context.experiment.seed);
+  }
+  if (HostChecks* host = context.checking.host()) host->allocated(*allocation);
   return allocation->address;
 }
 
@@ -69,16 +74,26 @@ bool is_page_locked(const Allocation* allocation) {
          (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered);
 }
 
+Reason why_not_to_free(const Allocation* allocation) {
+  if (allocation == nullptr || !allocation->name.empty()) return Reason::wrong_free;
+  if (allocation->kind == MemoryKind::pinned) return Reason::frees_pinned_memory;
+  if (allocation->kind == MemoryKind::registered) return Reason::frees_registered_memory;
+  return allocation->kind == MemoryKind::heap ? Reason::wrong_free : Reason::frees_device_memory;
+}
+
 void require_freeable(ApiCall& call, Address pointer, std::initializer_list<MemoryKind> kinds) {
   Context& context = call.context;
   const Allocation* allocation = context.memory().find(pointer);
   if (allocation != nullptr && allocation->freed) {
-    throw EndCall(cudaErrorInvalidValue, Reason::freed_twice).as(FindingKind::use_after_free);
+    const bool is_by_reset = context.checking.was_freed_by_reset(allocation->address);
+    throw EndCall(cudaErrorInvalidValue, is_by_reset ? Reason::freed_by_reset : Reason::freed_twice)
+        .as(FindingKind::use_after_free);
   }
   if (allocation == nullptr || !allocation->name.empty() ||
       std::ranges::count(kinds, allocation->kind) == 0) {
-    throw EndCall(cudaErrorInvalidValue, Reason::wrong_free)
-        .as(allocation == nullptr ? FindingKind::host_pointer : FindingKind::api_error);
+    context.checking.note_wrong_free(pointer);
+    throw EndCall(cudaErrorInvalidValue, why_not_to_free(allocation))
+        .as(allocation == nullptr ? FindingKind::host_pointer : FindingKind::wrong_free);
   }
   if (context.arguments.includes(*allocation) && !call.stack.empty())
     throw EndCall(cudaErrorInvalidValue, Reason::frees_an_argument);
@@ -87,13 +102,20 @@ void require_freeable(ApiCall& call, Address pointer, std::initializer_list<Memo
   }
 }
 
-void free_in_stream(Address pointer, Handle stream, ApiCall& call) {
+void free_in_stream(Address pointer, Handle handle, ApiCall& call) {
   Context& context = call.context;
   require_freeable(call, pointer, {MemoryKind::device});
   context.checking.note_free();
   call.step.spend(Phase::allocation, nominal::allocation);
-  const Milestone freed = context.enqueue(context.streams.stream(stream), {},
-                                          [&context, pointer] { context.memory().free(pointer); });
+  const auto work = [&context, pointer, stack = call.stack] {
+    const Allocation* allocation = live_allocation(context, pointer);
+    if (HostChecks* host = context.checking.host(); host != nullptr && allocation != nullptr)
+      host->waits().judge_free(*allocation, stack);
+    context.memory().free(pointer);
+  };
+  Stream& stream = context.streams.stream(handle);
+  const Milestone freed =
+      context.enqueue(stream, {}, context.checking.watched(context.streams, stream, {}, call.stack, work));
   // Freeing now lets a later misuse be refused. But it must not pass for a wait, where the host can tell.
   if (!context.host_sees_device_work()) context.run_ahead(freed);
 }
@@ -117,12 +139,7 @@ cudaPointerAttributes attributes_of(const Allocation* allocation, Address pointe
 void perform(const protocol::Allocate& command, ApiCall& call) {
   Streams& streams = call.context.streams;
   require(command.pool.value_or(only_pool) == only_pool, Reason::unknown_pool);
-  if (command.stream) {
-    streams.hold(streams.stream(*command.stream));
-  } else {
-    // The Programming Guide of CUDA 12 says that work on either side of an allocation does not overlap.
-    streams.order_new_work_after(streams.tail());
-  }
+  if (command.stream) streams.hold(streams.stream(*command.stream));
   if (command.has_rows) return allocate_rows(command.size, call);
   call.give(Address{0});
   call.give(allocate(kind_of(command.storage), command.size[0], call));
@@ -161,6 +178,9 @@ void perform(const protocol::Free& command, ApiCall& call) {
   context.wait_for(context.streams.tail());
   if (command.storage != Storage::registered) context.checking.note_free();
   call.step.spend(Phase::allocation, nominal::allocation);
+  const Allocation* allocation = live_allocation(context, pointer);
+  if (HostChecks* host = context.checking.host(); host != nullptr && allocation != nullptr)
+    host->before_free(*allocation);
   context.memory().free(pointer);
 }
 
@@ -177,8 +197,11 @@ void perform(const protocol::AskMemory& command, ApiCall& call) {
     case Topic::device_pointer:
       require(is_page_locked(live_allocation(context, command.address)), Reason::not_page_locked);
       return call.give(command.address);
-    case Topic::symbol_address:
-      return call.give(context.registry.variable(command.address, context.device()).address);
+    case Topic::symbol_address: {
+      const Allocation& variable = context.registry.variable(command.address, context.device());
+      if (HostChecks* host = context.checking.host()) host->note_symbol(variable);
+      return call.give(variable.address);
+    }
     case Topic::symbol_size:
       return call.give(context.registry.variable(command.address, context.device()).size);
     case Topic::advice:

@@ -250,7 +250,7 @@ protocol::Stop serve(const protocol::Experiment& experiment, protocol::Pipe& pip
                      int record_file) {
   Context context(experiment, pipe, link_file, record_file);
   const Stopped stopped = Server(context).run();
-  context.checking.send_counts();
+  context.checking.finish();
   context.mutator.send_survey(context.record);
   context.record.close(stopped);
   return stopped.reason;

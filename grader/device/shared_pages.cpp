@@ -29,9 +29,9 @@ std::vector<SharedPages::Run> SharedPages::runs_of(const emulator::Allocation& a
   // A registered range can have its first and its last page in common with others.
   const emulator::Address first = allocation.address / page * page;
   const emulator::Address last = (allocation.address + allocation.size - 1) / page * page;
-  std::vector<Run> runs = {{first, page}};
+  std::vector<Run> runs = {{first, page, allocation.holds(first, page)}};
   if (last > first + page) runs.push_back({first + page, last - first - page});
-  if (last > first) runs.push_back({last, page});
+  if (last > first) runs.push_back({last, page, allocation.holds(last, page)});
   return runs;
 }
 
@@ -58,7 +58,7 @@ bool SharedPages::add_run(const Run& run, char* here, bool keeps_content) {
     return false;
   }
   ++runs_.try_emplace(run.address, Placed{*offset}).first->second.users;
-  if (is_new) guest_.send(protocol::Share{run.address, run.size, *offset, keeps_content});
+  if (is_new) guest_.send(protocol::Share{run.address, run.size, *offset, keeps_content, run.is_exclusive});
   return true;
 }
 

@@ -25,6 +25,8 @@ class SharedPages : public emulator::HostMemory {
   struct Run {
     emulator::Address address = 0;
     std::size_t size = 0;
+    /// All of it belongs to the allocation.
+    bool is_exclusive = true;
   };
   struct Placed {
     std::uint64_t offset = 0;

@@ -100,12 +100,15 @@ void perform(const protocol::WaitForEvent& command, ApiCall& call) {
 void perform(const protocol::HostFunction& command, ApiCall& call) {
   Context& context = call.context;
   context.keep_device_moving();
-  const Milestone called = context.enqueue(context.streams.stream(command.stream), {}, [&context, command] {
-    context.flush_device_prints();
-    context.guest.send_and_wait(command);
-  });
+  Stream& stream = context.streams.stream(command.stream);
+  const Milestone called =
+      context.enqueue(stream, {}, [&context, command, before = context.streams.tail_of(stream)] {
+        context.streams.order_new_work_after(before);
+        context.flush_device_prints();
+        context.guest.send_and_wait(command);
+      });
   // The host may wait for the function in ways that the device cannot see.
-  context.streams.order_new_work_after(called);
+  context.streams.assume_order_after(called);
 }
 
 void perform(const protocol::CreateEvent& command, ApiCall& call) {

@@ -128,12 +128,19 @@ void copy_rows(Context& context, const End& to, const End& from, const Size3& si
   });
 }
 
-/// Holds the host for as long as the real call does.
-void await_as_a_card_would(Context& context, const Milestone& end, bool is_async, Place to, Place from) {
+/// Holds the host for as long as NVIDIA's "API synchronization behavior" says. The copy follows `start`.
+void await_as_a_card_would(ApiCall& call, const Milestone& start, const Milestone& end, bool is_async,
+                           Place to, Place from) {
+  Context& context = call.context;
   const auto is_on_host = [](Place place) { return place == Place::pageable || place == Place::page_locked; };
   const bool is_within_host = is_on_host(to) && is_on_host(from);
   const bool is_within_device = to == Place::device && from == Place::device;
-  if (is_within_host || (!is_async && !is_within_device)) return context.wait_for(end);
+  const bool is_staged = to == Place::device && from == Place::pageable;
+  if (is_within_host || (!is_async && !is_within_device && !is_staged)) return context.wait_for(end);
+  if (!is_async && is_staged) {
+    context.checking.note_staged_upload(call.stack);
+    context.wait_for(start);
+  }
   if (to != Place::pageable && from != Place::pageable) return;
   // The device cannot reach pageable memory by itself, so even an Async copy holds the host. It flushes no
   // prints.
@@ -141,6 +148,24 @@ void await_as_a_card_would(Context& context, const Milestone& end, bool is_async
   if (to == Place::pageable) return context.catch_up(end);
   // An upload returns once it is staged, when it may not have arrived.
   context.run_ahead(end);
+}
+
+CopyEnd described(const End& end, const Size3& size, Operand role, const ApiCall& call) {
+  return {end.box, span_of(end.box, size),
+          end.place == Place::pageable ? call.host_objects[static_cast<int>(role)] : std::nullopt};
+}
+
+std::function<void()> copy_work(const End& target, const End& source, const Size3& size, bool is_download,
+                                const ApiCall& call) {
+  return [&context = call.context, target, source, size, stack = call.stack, is_download,
+          to = described(target, size, Operand::destination, call),
+          from = described(source, size, Operand::source, call)] {
+    HostChecks* const host = is_download && !stack.empty() ? context.checking.host() : nullptr;
+    if (host == nullptr) return copy_rows(context, target, source, size);
+    context.checking.before_copy_to_host(context.memory(), source.box.start, stack);
+    host->before_download(to, from, size, stack);
+    copy_rows(context, target, source, host->transfers().varied_size(source.box.start, size, stack));
+  };
 }
 
 void fill_rows(Context& context, const End& end, const protocol::Fill& fill) {
@@ -190,15 +215,16 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
   if (from_device && to == Place::pageable && copy.size[0] == bytes)
     length += step.cost_of_first_touch(to_box.start, bytes, context.guest);
 
-  const auto work = [&context, target, source, size = copy.size, stack = call.stack,
-                     is_download = from_device && !to_device] {
-    if (is_download) context.checking.before_copy_to_host(context.memory(), source.box.start, stack);
-    copy_rows(context, target, source, size);
-  };
+  const Milestone start = context.streams.tail_of(stream);
   const Milestone end = context.enqueue(
       stream, length,
-      context.checking.watched(context.streams, stream, {fact::Work::Kind::copy}, call.stack, work));
-  if (!call.is_in_graph) await_as_a_card_would(context, end, copy.stream.has_value(), to, from);
+      context.checking.watched(context.streams, stream, {fact::Work::Kind::copy}, call.stack,
+                               copy_work(target, source, copy.size, from_device && !to_device, call)));
+  if (HostChecks* host = context.checking.host(); host != nullptr && !call.stack.empty()) {
+    host->transfers().check_copy(described(target, copy.size, Operand::destination, call),
+                                 described(source, copy.size, Operand::source, call), copy.size, call.stack);
+  }
+  if (!call.is_in_graph) await_as_a_card_would(call, start, end, copy.stream.has_value(), to, from);
 }
 
 void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
@@ -211,10 +237,13 @@ void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
     throw EndCall(cudaErrorInvalidValue, Reason::memset_on_host).as(FindingKind::host_pointer);
   }
   call.step.set_bytes(volume_of(fill.size));
+  HostChecks* const host = call.stack.empty() ? nullptr : context.checking.host();
+  const protocol::Fill made = host != nullptr ? host->transfers().varied(fill, call.stack) : fill;
   const Milestone end = context.enqueue_eagerly(
       stream, call.step.cost(Phase::fill, nominal::memset),
       context.checking.watched(context.streams, stream, {fact::Work::Kind::memset}, call.stack,
-                               [&context, target, fill] { fill_rows(context, target, fill); }));
+                               [&context, target, made] { fill_rows(context, target, made); }));
+  if (host != nullptr) host->transfers().check_fill(fill, to.start, call.stack);
   if (!fill.stream && place != Place::device) context.wait_for(end);
 }
 

@@ -11,9 +11,11 @@
 #include "checks/error_handling.hpp"
 #include "checks/metrics.hpp"
 #include "checks/safety.hpp"
+#include "checks/suspicions.hpp"
 #include "checks/timed_launches.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
+#include "feedback/repeats.hpp"
 #include "feedback/run_notes.hpp"
 #include "feedback/timers.hpp"
 #include "runs/early_end.hpp"
@@ -47,7 +49,7 @@ class Inspector {
         context_{assignment_, settings, service_} {}
 
   Inspection run() {
-    const runs::Execution& checked = run_checked();
+    const runs::Execution& checked = service_.run(checked_spec()).executions.at(0);
     if (const auto early_end = runs::early_end_of(checked); early_end && !early_end->finding)
       throw GraderError(early_end->pending);
     note_early_end(checked);
@@ -76,14 +78,12 @@ class Inspector {
   }
 
   // Traced, so that clocks and entropy, and with them the findings, are the same every time.
-  const runs::Execution& run_checked() {
-    const runs::Spec spec =
-        context_.spec_for(options_.run, {.instruction_budget = options_.instruction_budget,
-                                         .device_memory_mb = loose_program_device_mb,
-                                         .check_safety = true,
-                                         .count_efficiency = true,
-                                         .trace = true});
-    return service_.run(spec).executions.at(0);
+  runs::Spec checked_spec() const {
+    return context_.spec_for(options_.run, {.instruction_budget = options_.instruction_budget,
+                                            .device_memory_mb = loose_program_device_mb,
+                                            .check_safety = true,
+                                            .count_efficiency = true,
+                                            .trace = true});
   }
 
   void note_early_end(const runs::Execution& checked) {
@@ -106,6 +106,9 @@ class Inspector {
     for (const Finding& finding : checks::audit_safety(checked).findings) {
       if (finding.kind != FindingKind::timeout || !is_merely_long) inspection_.findings.push_back(finding);
     }
+    for (const Finding& finding :
+         checks::try_suspicions(service_.run(checked_spec()), checked_spec(), service_))
+      feedback::add_fault_of_a_run(inspection_.findings, finding);
     if (checked.report.stop == protocol::Stop::unsupported) add({*runs::early_end_of(checked)->finding});
     checks::Profile profile;
     profile.add(checked.report);

@@ -40,6 +40,10 @@ std::optional<EarlyEnd> early_end_of(const Execution& execution) {
     if (finding.where.line == 0) finding.where = execution.last_line;
     return EarlyEnd{finding};
   }
+  for (const protocol::Fact& fact : seen) {
+    if (ending == Ending::signalled && std::holds_alternative<fact::FreedByHost>(fact.what))
+      return EarlyEnd{feedback::finding_for(fact)};
+  }
   Finding finding = feedback::finding_for(execution.outcome);
   if (ending == Ending::signalled || ending == Ending::time_limit || ending == Ending::stack_limit) {
     finding.where = execution.last_line;

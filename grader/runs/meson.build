@@ -29,6 +29,7 @@ runs_dep = declare_dependency(
       'gpu/timing.cpp',
       'gpu/timing_summary.cpp',
       'early_end.cpp',
+      'host_overruns.cpp',
       'worker.cpp',
     ],
     cpp_args: [

@@ -14,6 +14,7 @@
 #include "feedback/run_notes.hpp"
 #include "protocol/link.hpp"
 #include "protocol/wire.hpp"
+#include "runs/host_overruns.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/installation.hpp"
@@ -109,10 +110,13 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
     return frames.empty() ? SourceLine() : frames.front();
   };
   if (!execution.outcome.succeeded()) execution.last_line = line_of(last_stack);
-  for (protocol::Fact& fact : execution.report.facts) {
-    if (fact.where.line == 0) fact.where = line_of(fact.stack);
-    fact.allocated_at = line_of(fact.allocation_stack);
-    fact.earlier_at = line_of(fact.earlier_stack);
+  measure_host_variables(execution.report, library);
+  for (auto* facts : {&execution.report.facts, &execution.report.suspicions}) {
+    for (protocol::Fact& fact : *facts) {
+      if (fact.where.line == 0) fact.where = line_of(fact.stack);
+      fact.allocated_at = line_of(fact.allocation_stack);
+      fact.earlier_at = line_of(fact.earlier_stack);
+    }
   }
 }
 

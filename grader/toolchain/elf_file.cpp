@@ -40,15 +40,15 @@ ElfFile::ElfFile(const Path& path) : bytes_(read_file(path)), elf_(open_elf(byte
   if (elf_kind(handle()) != ELF_K_ELF) throw GraderError(path.string() + " is not a shared library");
 }
 
-std::vector<FunctionSymbol> ElfFile::defined_functions(unsigned table) const {
-  std::vector<FunctionSymbol> functions;
+std::vector<FunctionSymbol> ElfFile::defined_of_type(unsigned type, unsigned table) const {
+  std::vector<FunctionSymbol> found;
   for_symbols(handle(), table, [&](const char* name, const GElf_Sym& symbol) {
-    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) return;
+    if (GELF_ST_TYPE(symbol.st_info) != type || symbol.st_shndx == SHN_UNDEF) return;
     const bool exported =
         GELF_ST_BIND(symbol.st_info) != STB_LOCAL && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-    functions.push_back({name, symbol.st_value, symbol.st_size, exported});
+    found.push_back({name, symbol.st_value, symbol.st_size, exported});
   });
-  return functions;
+  return found;
 }
 
 std::vector<std::string> ElfFile::symbols(bool defined) const {

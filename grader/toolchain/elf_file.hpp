@@ -29,13 +29,17 @@ class ElfFile {
   Elf* handle() const { return elf_.get(); }
   std::string_view bytes() const { return bytes_; }
   /// A stripped library has only SHT_DYNSYM.
-  std::vector<FunctionSymbol> defined_functions(unsigned table = SHT_SYMTAB) const;
+  std::vector<FunctionSymbol> defined_functions(unsigned table = SHT_SYMTAB) const {
+    return defined_of_type(STT_FUNC, table);
+  }
+  std::vector<FunctionSymbol> defined_variables() const { return defined_of_type(STT_OBJECT, SHT_SYMTAB); }
   std::vector<std::string> needed_libraries() const;
   /// The names that it uses and leaves to others to define.
   std::vector<std::string> undefined_symbols() const { return symbols(false); }
   std::vector<std::string> defined_symbols() const { return symbols(true); }
 
  private:
+  std::vector<FunctionSymbol> defined_of_type(unsigned type, unsigned table) const;
   std::vector<std::string> symbols(bool defined) const;
 
   std::string bytes_;

@@ -9,6 +9,7 @@ toolchain_dep = declare_dependency(
       'compile.cpp',
       'diagnostics.cpp',
       'elf_file.cpp',
+      'host_variables.cpp',
       'library_facts.cpp',
       'nvcc_steps.cpp',
       'ptx_places.cpp',

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "checks/safety.hpp"
@@ -52,6 +54,43 @@ inline std::vector<Finding> findings_of_case(const std::string& program, const s
   std::vector<Finding> findings = checks::audit_safety(run_cases(program, {name}, seed)).findings;
   feedback::drop_notes_on_early_returns(findings, case_program(program).files);
   return findings;
+}
+
+/// Each as "finds race 12".
+inline std::set<std::string> marks_for(const std::string& name, const std::string& source) {
+  std::set<std::string> marks;
+  int number = 0;
+  for (const std::string_view line : lines_of(source)) {
+    ++number;
+    const std::string comment = std::string(line.substr(std::min(line.find("// "), line.size()))) + ",";
+    for (const FindingKind kind : safety_kinds()) {
+      for (const char* verb : {"finds", "notes"}) {
+        if (comment.find(fmt::format("{} {} in {},", verb, name_of(kind), name)) == std::string::npos)
+          continue;
+        marks.insert(fmt::format("{} {} {}", verb, name_of(kind), number));
+      }
+    }
+  }
+  return marks;
+}
+
+inline void expect_marked_findings(const std::string& program, const std::string& name,
+                                   const std::vector<Finding>& findings) {
+  std::set<std::string> found;
+  std::string messages;
+  for (const Finding& finding : findings) {
+    std::vector<SourceLine> lines = finding.related;
+    lines.push_back(finding.where);
+    for (const SourceLine& line : lines) {
+      found.insert(
+          fmt::format("{} {} {}", finding.advisory ? "notes" : "finds", name_of(finding.kind), line.line));
+      EXPECT_EQ(line.file, program + ".cu") << name;
+    }
+    EXPECT_NE(finding.hint, "") << name;
+    messages += "\n" + finding.message;
+  }
+  EXPECT_EQ(found, marks_for(name, case_program(program).files.at(program + ".cu"))) << name << messages;
+  EXPECT_LE(findings.size(), 1) << name << messages;
 }
 
 }  // namespace cugrade

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "checkers/case_program.hpp"
 
 namespace cugrade {
@@ -12,24 +10,6 @@ namespace {
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
-
-/// Each as "finds race 12".
-std::set<std::string> marks_for(const std::string& name, const std::string& source) {
-  std::set<std::string> marks;
-  int number = 0;
-  for (const std::string_view line : lines_of(source)) {
-    ++number;
-    const std::string comment = std::string(line.substr(std::min(line.find("// "), line.size()))) + ",";
-    for (const FindingKind kind : safety_kinds()) {
-      for (const char* verb : {"finds", "notes"}) {
-        if (comment.find(fmt::format("{} {} in {},", verb, name_of(kind), name)) == std::string::npos)
-          continue;
-        marks.insert(fmt::format("{} {} {}", verb, name_of(kind), number));
-      }
-    }
-  }
-  return marks;
-}
 
 class Cases : public testing::TestWithParam<const char*> {};
 
@@ -42,21 +22,7 @@ TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
     EXPECT_EQ(name_of(execution.report.stop), "none") << name;
     std::vector<Finding> findings = checks::audit_safety(execution).findings;
     feedback::drop_notes_on_early_returns(findings, case_program(program).files);
-    std::set<std::string> found;
-    std::string messages;
-    for (const Finding& finding : findings) {
-      std::vector<SourceLine> lines = finding.related;
-      lines.push_back(finding.where);
-      for (const SourceLine& line : lines) {
-        found.insert(
-            fmt::format("{} {} {}", finding.advisory ? "notes" : "finds", name_of(finding.kind), line.line));
-        EXPECT_EQ(line.file, program + ".cu") << name;
-      }
-      EXPECT_NE(finding.hint, "") << name;
-      messages += "\n" + finding.message;
-    }
-    EXPECT_EQ(found, marks_for(name, case_program(program).files.at(program + ".cu"))) << name << messages;
-    EXPECT_LE(findings.size(), 1) << name << messages;
+    expect_marked_findings(program, name, findings);
   }
 }
 

@@ -1,6 +1,6 @@
 checkers_test = executable(
   'checkers_test',
-  ['findings_test.cpp', 'peers_test.cpp'],
+  ['findings_test.cpp', 'host_test.cpp', 'peers_test.cpp'],
   dependencies: [test_dep, grading_dep],
   override_options: test_options,
 )

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "device/toolkit.hpp"
+#include "guest/cudart/host_objects.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -36,9 +37,12 @@ cudaError_t call(std::string_view name, protocol::Command command) {
 cudaError_t call(std::string_view name, protocol::Command command, void* result, std::size_t size) {
   // Only a host function in a stream can get here from inside.
   if (InsideRuntime::now()) return returned(cudaErrorNotPermitted);
-  const protocol::Done done =
-      exchange(protocol::Call{std::move(command), result == nullptr && size > 0, thread_number()},
-               {std::string(name), host_stack()});
+  protocol::Call request{std::move(command), result == nullptr && size > 0, thread_number()};
+  protocol::HostStack stack = host_stack();
+  if (const auto* copy = std::get_if<protocol::Copy>(&request.command))
+    request.host_objects = {host_object_at(copy->to.address, stack),
+                            host_object_at(copy->from.address, stack)};
+  const protocol::Done done = exchange(std::move(request), {std::string(name), std::move(stack)});
   done.result.copy(static_cast<char*>(result), size);
   return returned(done.error);
 }

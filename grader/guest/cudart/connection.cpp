@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -13,6 +12,8 @@
 #include <thread>
 
 #include "guest/cudart/errands.hpp"
+#include "guest/cudart/page_watch.hpp"
+#include "guest/cudart/stand_ins.hpp"
 #include "protocol/link.hpp"
 
 namespace cugrade::guest {
@@ -22,13 +23,7 @@ constexpr std::size_t most_accepted_launches = 64;
 constexpr std::chrono::milliseconds idle_host_period(250);
 
 const LoadedObject no_object{};
-std::atomic<const LoadedObject*> submission = &no_object;
-
-/// A call must leave errno alone: the program may be about to print it.
-struct KeptErrno {
-  int value = errno;
-  ~KeptErrno() { errno = value; }
-};
+std::atomic<const LoadedObject*> loaded_submission = &no_object;
 
 class Connection {
  public:
@@ -48,24 +43,40 @@ class Connection {
     }
   }
 
+  // It never waits for the link: the thread that has it may be waiting for this one to set a flag.
+  void report(protocol::HostDeed deed) {
+    {
+      const std::lock_guard lock(deeds_mutex_);
+      deeds_.push_back(std::move(deed));
+      has_deeds_ = true;
+    }
+    if (InsideRuntime::now()) return;
+    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock)
+      use([this](Connection&) { send_deeds(); });
+  }
+
   void send(protocol::ToDevice message) {
+    if (has_deeds_) send_deeds();
     if (tracing && !message.origin.stack.empty()) message.origin.printed_bytes = bytes_printed();
     if (std::holds_alternative<protocol::Call>(message.body)) ++calls_;
     link_.send(protocol::encode(message));
   }
 
   protocol::Done ask(protocol::ToDevice::Body body, protocol::Origin origin) {
+    // The program may be on its way from an open page to a system call.
+    const bool interrupts_the_program = std::holds_alternative<protocol::RunUnwatched>(body);
     send({std::move(body), std::move(origin), true});
     for (;;) {
       protocol::ToGuest message = protocol::decode_for_guest(link_.receive());
       auto* const done = std::get_if<protocol::Done>(&message);
       if (done == nullptr) {
-        run_errand(message, link_, *submission);
+        run_errand(message, link_, submission());
         continue;
       }
       launch_credit_ = done->launch_credit;
       if (launch_credit_ == 0) accepted_.clear();
       if (done->host_sees_work) start_watching();
+      if (!interrupts_the_program) set_pages_closed(done->has_unawaited_work);
       return std::move(*done);
     }
   }
@@ -76,6 +87,7 @@ class Connection {
     if (is_known && launch_credit_ > 0) {
       --launch_credit_;
       send({protocol::Call{std::move(launch)}, {.stack = std::move(stack)}});
+      set_pages_closed(true);
       return {};
     }
     protocol::Done done = ask(protocol::Call{std::move(launch)}, {.stack = std::move(stack)});
@@ -87,6 +99,14 @@ class Connection {
   std::chrono::nanoseconds slept() const { return link_.slept(); }
 
  private:
+  void send_deeds() {
+    std::unique_lock lock(deeds_mutex_);
+    std::vector<protocol::HostDeed> deeds = std::exchange(deeds_, {});
+    has_deeds_ = false;
+    lock.unlock();
+    for (protocol::HostDeed& deed : deeds) link_.send(protocol::encode(protocol::ToDevice{std::move(deed)}));
+  }
+
   // The standard streams of C++ write through stdio: printing.cpp sees to that.
   std::uint64_t bytes_printed() {
     if (++steps_ > 2 * protocol::longest_list) return 0;
@@ -118,6 +138,9 @@ class Connection {
   protocol::Link link_{protocol::link_descriptor, protocol::Link::End::guest};
   /// A host function can come back here, to stop the program.
   std::recursive_mutex mutex_;
+  std::mutex deeds_mutex_;
+  std::vector<protocol::HostDeed> deeds_;
+  std::atomic<bool> has_deeds_ = false;
   std::uint32_t launch_credit_ = 0;
   std::vector<std::tuple<protocol::Handle, protocol::LaunchShape, std::size_t>> accepted_;
   std::uint64_t calls_ = 0;
@@ -151,12 +174,16 @@ Connection& connection() {
 
 }  // namespace
 
-void set_submission(const void* address) { submission = new LoadedObject(LoadedObject::holding(address)); }
+void set_submission(const void* address) {
+  loaded_submission = new LoadedObject(LoadedObject::holding(address));
+}
+
+const LoadedObject& submission() { return *loaded_submission; }
 
 protocol::HostStack host_stack() {
   const KeptErrno kept;
   const InsideRuntime inside;
-  return present_stack(*submission);
+  return present_stack(submission());
 }
 
 std::optional<protocol::Origin> traced_origin(std::string_view name) {
@@ -174,7 +201,10 @@ void post(protocol::ToDevice::Body body, protocol::Origin origin) {
   connection().use([&](Connection& line) { line.send({std::move(body), std::move(origin)}); });
 }
 
+void report_deed(protocol::HostDeed deed) { connection().report(std::move(deed)); }
+
 protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack) {
+  report_changed_stand_ins(stack);
   return connection().use([&](Connection& line) { return line.launch(std::move(launch), std::move(stack)); });
 }
 

@@ -4,6 +4,7 @@
 // the device asks: copies, prints and host functions. Nothing here is trusted, and nothing here decides
 // anything.
 
+#include <cerrno>
 #include <chrono>
 #include <optional>
 #include <string_view>
@@ -14,8 +15,15 @@
 
 namespace cugrade::guest {
 
+/// A call must leave errno alone: the program may be about to print it.
+struct KeptErrno {
+  int value = errno;
+  ~KeptErrno() { errno = value; }
+};
+
 /// The loaded object that holds `address` is the submission from now on.
 void set_submission(const void* address);
+const LoadedObject& submission();
 
 /// The submission's frames on this thread's stack. Empty if the call does not come from it.
 protocol::HostStack host_stack();
@@ -27,6 +35,8 @@ std::optional<protocol::Origin> traced_origin(std::string_view name);
 protocol::Done exchange(protocol::ToDevice::Body body, protocol::Origin origin = {});
 /// Sends one that needs no reply. The device reads it at the next exchange, or when the guest has ended.
 void post(protocol::ToDevice::Body body, protocol::Origin origin = {});
+/// The same, and it goes ahead of any later message. The handler of a page fault may call it.
+void report_deed(protocol::HostDeed deed);
 
 /// Returns at once if the device has promised to accept the launch.
 protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack);

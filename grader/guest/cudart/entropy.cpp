@@ -6,6 +6,7 @@
 #include <random>
 
 #include "guest/cudart/connection.hpp"
+#include "guest/cudart/page_watch.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -24,8 +25,10 @@ bool fill_from_device(void* buffer, std::size_t size, bool in_words = false) {
 }  // namespace
 
 CUGRADE_INTERPOSE(ssize_t, getrandom, (void* buffer, std::size_t size, unsigned flags)) {
-  return fill_from_device(buffer, size) ? static_cast<ssize_t>(size)
-                                        : CUGRADE_NEXT(getrandom)(buffer, size, flags);
+  return lending(buffer, size, 1, protocol::HostDeed::Kind::write, [&] {
+    return fill_from_device(buffer, size) ? static_cast<ssize_t>(size)
+                                          : CUGRADE_NEXT(getrandom)(buffer, size, flags);
+  });
 }
 
 CUGRADE_INTERPOSE(int, getentropy, (void* buffer, std::size_t size)) {

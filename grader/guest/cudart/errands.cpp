@@ -8,6 +8,8 @@
 #include <cstring>
 #include <iostream>
 
+#include "guest/cudart/page_watch.hpp"
+
 namespace cugrade::guest {
 namespace {
 
@@ -76,9 +78,14 @@ struct Errands {
     } else {
       mapped(pointer_to(share.address), share.size, MAP_SHARED | MAP_FIXED, file, share.offset);
     }
+    // Closing pages of the stack would shut the watch itself out, if the program left them registered.
+    constexpr std::uint64_t deepest = 64 << 20;
+    const bool may_be_the_stack = share.address - reinterpret_cast<protocol::Address>(&file) < deepest;
+    if (share.is_exclusive && !may_be_the_stack) watch_pages(share.address, share.size);
   }
 
   void operator()(const protocol::Unshare& unshare) const {
+    forget_pages(unshare.address, unshare.size);
     if (!unshare.keeps_content) {
       munmap(pointer_to(unshare.address), unshare.size);
       return;

@@ -13,6 +13,7 @@
 
 #include "guest/cudart/call.hpp"
 #include "guest/cudart/fatbin.hpp"
+#include "guest/cudart/stand_ins.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -103,8 +104,9 @@ void __cudaRegisterFunction(void** handle, const char* stub, char* /*device_func
 }
 
 void __cudaRegisterVar(void** handle, char* shadow, char* /*device_address*/, const char* name,
-                       int /*external*/, std::size_t /*size*/, int /*constant*/, int /*global*/) {
+                       int /*external*/, std::size_t size, int /*constant*/, int /*global*/) {
   add_symbol(AddSymbol::Kind::variable, handle, shadow, name);
+  add_stand_in(shadow, size, name);
 }
 
 void __cudaRegisterManagedVar(void** handle, void** pointer, char* /*device_address*/, const char* name,

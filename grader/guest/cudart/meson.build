@@ -25,6 +25,10 @@ thin_runtime = static_library(
     'fatbin.cpp',
     'lifetime.cpp',
     'printing.cpp',
+    'host_objects.cpp',
+    'page_watch.cpp',
+    'stand_ins.cpp',
+    'system_calls.cpp',
   ],
   # A program may pass any number for an enum, and gets an error.
   cpp_args: ['-fno-semantic-interposition', '-fno-sanitize=enum'],

@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "guest/cudart/connection.hpp"
+#include "guest/cudart/page_watch.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -30,6 +31,14 @@ void note_print(const char* name, FILE* stream) {
     return CUGRADE_NEXT(symbol) arguments;                           \
   }
 
+/// It hands buffers to the system. The rest of the arguments say which, as `lending` takes them.
+#define CUGRADE_WRITE(result, symbol, parameters, arguments, ...)   \
+  CUGRADE_INTERPOSE(result, symbol, parameters) {                   \
+    note_print(#symbol, to);                                        \
+    return lending(__VA_ARGS__, protocol::HostDeed::Kind::read,     \
+                   [&] { return CUGRADE_NEXT(symbol) arguments; }); \
+  }
+
 /// `listed` is the function's twin that takes the rest of the arguments as `list`.
 #define CUGRADE_VARIADIC_PRINT(symbol, parameters, listed, arguments, target) \
   CUGRADE_INTERPOSE(int, symbol, parameters) {                                \
@@ -49,9 +58,9 @@ CUGRADE_PRINT(void, perror, (const char* text), (text), stderr)
 CUGRADE_PRINT(int, putc, (int letter, FILE* to), (letter, to), to)
 CUGRADE_PRINT(int, fputc, (int letter, FILE* to), (letter, to), to)
 CUGRADE_PRINT(int, fputs, (const char* text, FILE* to), (text, to), to)
-CUGRADE_PRINT(size_t, fwrite, (const void* items, size_t size, size_t count, FILE* to), (items, size, count, to), to)
-CUGRADE_PRINT(ssize_t, write, (int to, const void* bytes, size_t size), (to, bytes, size), to)
-CUGRADE_PRINT(ssize_t, writev, (int to, const iovec* parts, int count), (to, parts, count), to)
+CUGRADE_WRITE(size_t, fwrite, (const void* items, size_t size, size_t count, FILE* to), (items, size, count, to), items, count, size)
+CUGRADE_WRITE(ssize_t, write, (int to, const void* bytes, size_t size), (to, bytes, size), bytes, size, 1)
+CUGRADE_WRITE(ssize_t, writev, (int to, const iovec* parts, int count), (to, parts, count), parts, count)
 CUGRADE_PRINT(int, vprintf, (const char* format, va_list list), (format, list), stdout)
 CUGRADE_PRINT(int, vfprintf, (FILE* to, const char* format, va_list list), (to, format, list), to)
 CUGRADE_PRINT(int, vdprintf, (int to, const char* format, va_list list), (to, format, list), to)

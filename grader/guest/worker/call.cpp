@@ -1,5 +1,7 @@
 #include "guest/worker/call.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <bit>
 #include <string>
@@ -23,7 +25,16 @@ ffi_type* foreign_type(const protocol::Type& type) {
 
 dim3 to_dim3(const protocol::Extent& extent) { return {extent.x, extent.y, extent.z}; }
 
+/// Does nothing on a card.
+void declare_host_argument(char* data, std::size_t bytes) {
+  static const auto declare =
+      reinterpret_cast<void (*)(void*, std::size_t)>(dlsym(RTLD_DEFAULT, "cugrade_declare_host_argument"));
+  if (declare != nullptr) declare(data, bytes);
+}
+
 }  // namespace
+
+void Buffer::Withdraw::operator()(char* data) const { declare_host_argument(data, 0); }
 
 Buffer::Buffer(const protocol::Argument& argument, const char* inputs, bool guarded)
     : argument_(argument),
@@ -37,6 +48,10 @@ Buffer::Buffer(const protocol::Argument& argument, const char* inputs, bool guar
   }
   memory_ = emulated ? std::move(*emulated)
                      : Memory(std::max<std::size_t>(1, argument.bytes() + 2 * guard_bytes_), on_device);
+  if (!on_device) {
+    declared_.reset(data());
+    declare_host_argument(data(), argument.bytes());
+  }
   memory_.fill(0, guard_byte(), guard_bytes_);
   memory_.fill(guard_bytes_ + argument.bytes(), guard_byte(), guard_bytes_);
   if (argument.is_input) {

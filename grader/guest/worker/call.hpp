@@ -2,6 +2,7 @@
 
 #include <ffi.h>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -24,11 +25,17 @@ class Buffer {
   std::optional<std::int64_t> overrun() const;
 
  private:
+  struct Withdraw {
+    void operator()(char* data) const;
+  };
+
   std::uint8_t guard_byte() const;
 
   protocol::Argument argument_;
   std::size_t guard_bytes_;
   Memory memory_;
+  /// On the host: the emulated runtime knows its bounds for as long as this lasts.
+  std::unique_ptr<char, Withdraw> declared_;
 };
 
 /// A function or kernel of the submission, with its arguments in place.

@@ -1,0 +1,63 @@
+#include "checkers/buffer_uses.hpp"
+
+#include <algorithm>
+
+#include "emulator/execute/warp.hpp"
+
+namespace cugrade::emulator {
+
+void BufferUses::work_started(const Memory& memory, const StreamWork& work) {
+  // Most of so many are freed, and forgetting can only hide a fault.
+  constexpr std::size_t most_uses = 1 << 16;
+  if (uses_.size() > most_uses) uses_.clear();
+  memory_ = &memory;
+  work_ = &work;
+  recent_ = {};
+  next_recent_ = 0;
+}
+
+const BufferUses::Recent* BufferUses::enter(Address address) {
+  for (const Recent& recent : recent_) {
+    if (address - recent.address < recent.size) return &recent;
+  }
+  const Allocation* allocation = memory_->find(address);
+  if (allocation == nullptr) return nullptr;
+  BufferUse& use = uses_[allocation->serial];
+  if (use.users.empty() || use.users.back().work.number != work_->number) {
+    std::erase_if(use.users, [&](const BufferUse::User& user) { return user.work.stream == work_->stream; });
+    use.users.push_back({*work_});
+  }
+  return &(recent_[next_recent_++ % recent_.size()] = {allocation->address, allocation->size, &use});
+}
+
+void BufferUses::kernel_accessed(const MemoryAccess& access, Lanes lanes) {
+  const Recent* buffer = enter(access.addresses[first_lane(lanes)]);
+  if (buffer == nullptr) return;
+  BufferUse& use = *buffer->use;
+  use.element_size = access.size / access.elements;
+  use.users.back().reads |= access.kind != AccessKind::store;
+  if (access.kind == AccessKind::load) return;
+  use.users.back().writes = true;
+  std::size_t reach = use.last_writer == work_->number ? use.last_reach : 0;
+  for (const unsigned lane : each_lane(lanes)) {
+    const std::size_t end = access.addresses[lane] + access.size - buffer->address;
+    if (end <= buffer->size) reach = std::max(reach, end);
+  }
+  use.last_writer = work_->number;
+  use.last_reach = reach;
+  use.farthest_reach = std::max(use.farthest_reach, reach);
+}
+
+void BufferUses::transferred(Address address, bool writes) {
+  const Recent* buffer = enter(address);
+  if (buffer == nullptr) return;
+  BufferUse::User& user = buffer->use->users.back();
+  (writes ? user.writes : user.reads) = true;
+}
+
+const BufferUse* BufferUses::of(const Allocation& allocation) const {
+  const auto found = uses_.find(allocation.serial);
+  return found == uses_.end() ? nullptr : &found->second;
+}
+
+}  // namespace cugrade::emulator
