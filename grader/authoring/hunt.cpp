@@ -13,8 +13,8 @@
 #include "checks/chosen_tests.hpp"
 #include "checks/judge.hpp"
 #include "grading/build.hpp"
+#include "runs/emulated/large.hpp"
 #include "runs/process_runner.hpp"
-#include "runs/reference.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -58,6 +58,7 @@ struct SurveyedTest {
   bool is_about_kernels = true;
   /// False if it needs a card. Its launches are known all the same.
   bool is_runnable = false;
+  bool is_large = false;
   std::uint64_t instructions = 0;
   TestSurvey survey;
 };
@@ -117,7 +118,8 @@ class Hunter {
       }
     }
     parallel_for(tests_.size(), jobs, [&](std::size_t i) { survey(tests_[i]); });
-    std::ranges::stable_sort(tests_, {}, &SurveyedTest::instructions);
+    std::ranges::stable_sort(
+        tests_, {}, [](const SurveyedTest& test) { return std::pair(test.is_large, test.instructions); });
   }
 
   const std::vector<SurveyedTest>& tests() const { return tests_; }
@@ -156,15 +158,18 @@ class Hunter {
  private:
   const Record& run(const SurveyedTest& test, MutationPlan plan, protocol::Experiment experiment = {}) const {
     experiment.instruction_budget = !plan.mutation && plan.padded.empty()
-                                        ? runs::greatest_budget
+                                        ? runs::most_instructions_of_a_large_test
                                         : test.instructions * times_the_unchanged_run + cheap_instructions;
     experiment.mutating = std::move(plan);
-    return context_.runs.run(context_.spec_for(test.test, experiment));
+    runs::Spec spec = context_.spec_for(test.test, experiment);
+    spec.runs_if_large = true;
+    return context_.runs.run(spec);
   }
 
   void survey(SurveyedTest& test) const {
     const Record& whole = run(test, {});
     test.is_runnable = whole.passed();
+    test.is_large = whole.large;
     test.survey.has_input = has_input(test.test);
     for (const runs::Execution& execution :
          (test.is_runnable ? whole : run(test, {}, {.skip_kernels = true})).executions) {
@@ -178,9 +183,10 @@ class Hunter {
     std::vector<const SurveyedTest*> cheap;
     std::uint64_t cost = 0;
     for (const std::size_t index : indices) {
-      cost += tests_[index].instructions;
-      if (tests_[index].is_runnable && (cheap.empty() || cost <= cheap_instructions))
-        cheap.push_back(&tests_[index]);
+      const SurveyedTest& test = tests_[index];
+      cost += test.instructions;
+      if (test.is_runnable && (cheap.empty() || (cost <= cheap_instructions && !test.is_large)))
+        cheap.push_back(&test);
     }
     return cheap;
   }

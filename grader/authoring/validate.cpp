@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "authoring/handout.hpp"
 #include "authoring/handout_leaks.hpp"
@@ -13,6 +14,7 @@
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
 #include "runs/test_files.hpp"
+#include "score/points.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -33,6 +35,8 @@ struct Trial {
   std::uint64_t seed_offset = 0;
   /// Whether every student who hands this in must get one score, whatever their seed.
   bool must_be_steady = false;
+  /// If small tests make all of these checks take points, the large ones are spared.
+  std::vector<std::string> loses;
 };
 
 // Points that the reference leaves pending would be pending for every student too.
@@ -96,7 +100,7 @@ std::vector<Trial> trials_of(const Assignment& assignment, const Variants& varia
   for (const Variant& variant : variants.answers) {
     trials.push_back({variant.name, variant.files,
                       [&](const Score& score) { return differences(variant.expectation, score); }, 0,
-                      variant.expectation.may_lose.empty()});
+                      variant.expectation.may_lose.empty(), variant.expectation.loses});
   }
   return trials;
 }
@@ -111,6 +115,13 @@ std::vector<CheckScore> beyond_chance(const Score& score) {
   return checks;
 }
 
+bool awaits_large_tests(const Trial& trial, const Score& score) {
+  return std::ranges::any_of(score.checks, [&](const CheckScore& check) {
+    return std::ranges::count(trial.loses, check.id) > 0 && check.kind != "speed" &&
+           check.status == CheckStatus::pending && !has_lost_points(check);
+  });
+}
+
 Proof run_trial(const Trial& trial, const Assignment& assignment, checks::Settings settings) {
   settings.seed += trial.seed_offset;
   settings.spares_faults_of_the_course = false;
@@ -119,7 +130,10 @@ Proof run_trial(const Trial& trial, const Assignment& assignment, checks::Settin
         assignment, {.files = trial.files, .digest = Digest().add(trial.files).hex()}, settings, settled);
     return score.status == ScoreStatus::error ? throw GraderError(score.error) : score;
   };
-  const Score score = grade({});
+  settings.emulates_large_tests = trial.loses.empty();
+  Score score = grade({});
+  if (awaits_large_tests(trial, score) && !std::exchange(settings.emulates_large_tests, true))
+    score = grade({});
   Proof proof{trial.name == "reference" ? fmt::format("reference, seed {}", settings.seed) : trial.name,
               score, trial.faults_in(score)};
   // On a card each seed would cost contexts, and speed points vary anyway.
@@ -245,6 +259,10 @@ std::vector<Proof> validate(const Assignment& assignment, const checks::Settings
         trial.name == "reference" && trial.seed_offset == 0 && is_chosen(name_of_mutants);
     return !is_chosen(trial.name) && !backs_mutants;
   });
+  // Whoever names a variant wants to read all that its author would.
+  for (Trial& trial : trials) {
+    if (!options.only.empty()) trial.loses.clear();
+  }
   std::vector<Proof> proofs(trials.size());
   parallel_for(trials.size(), options.jobs,
                [&](std::size_t i) { proofs[i] = run_trial(trials[i], assignment, settings); });
