@@ -2,7 +2,10 @@
 
 TEST(RoundTrip, OneNumber) { expect_numbers_come_back(1); }
 
-TEST(RoundTrip, OnePastABlock) { expect_numbers_come_back(cugrade::random_number(2, 9) * 1024 + 1); }
+TEST(RoundTrip, OnePastAThousandBlocks) {
+  cugrade::large_test();
+  expect_numbers_come_back(cugrade::random_number(257, 270) * 1024 + 1);
+}
 
 TEST(Pinned, ManyPages) { expect_pinned(cugrade::random_number(20'000, 30'000)); }
 
@@ -12,7 +15,7 @@ TEST(Arithmetic, SmallCopy) {
 }
 
 TEST(Arithmetic, MoreBytesThanAnIntCanCount) {
-  const int n = cugrade::random_number(600'000'000, 2'000'000'000);
+  const int n = cugrade::random_number(1'900'000'000, 2'000'000'000);
   expect_bandwidth("copy_bandwidth", n, 250, n * 16e-9);
   expect_bandwidth("kernel_bandwidth", n, 12.5F, n * 64e-8);
 }

@@ -2,7 +2,7 @@
 
 namespace {
 
-constexpr int awkward_lengths[] = {1, 3, 32, 33, 1025};
+constexpr int awkward_lengths[] = {1, 3, 32, 33, 1025, 33'000};
 
 }  // namespace
 

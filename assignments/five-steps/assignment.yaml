@@ -19,6 +19,7 @@ checks:
     points: 40
     needs: product
     must_stop: true
+    must_report: true
 
   - id: safety
     kind: safety

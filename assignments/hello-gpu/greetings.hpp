@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-inline std::string output_for(int blocks, int threads) {
-  return cugrade::run({.arguments = {std::to_string(blocks), std::to_string(threads)}}).output;
+inline cugrade::Run run_with(int blocks, int threads, bool may_fail = false) {
+  return cugrade::run({.arguments = {std::to_string(blocks), std::to_string(threads)}, .may_fail = may_fail});
 }
 
 /// The lines that begin with `word`, in a fixed order, since threads print in any. Other lines do no harm.
@@ -23,21 +23,26 @@ inline std::string sorted_lines(const char* word, const std::string& output) {
   return sorted;
 }
 
-inline void expect_one_greeting_each(int blocks, int threads) {
+/// Returns how many launches it took.
+inline std::size_t expect_one_greeting_each(int blocks, int threads) {
   std::ostringstream expected;
   for (int number = 0; number < blocks * threads; ++number) {
     expected << "Hello from block " << number / threads << ", thread " << number % threads
              << ", which is number " << number << " of " << blocks * threads << '\n';
   }
-  const std::string output = output_for(blocks, threads);
+  const cugrade::Run run = run_with(blocks, threads);
   cugrade::hint("Each thread prints one line, worded as in the handout. Lines appear only if you wait.");
-  EXPECT_THAT(sorted_lines("Hello", output), cugrade::HasLines(sorted_lines("Hello", expected.str())));
+  EXPECT_THAT(sorted_lines("Hello", run.output), cugrade::HasLines(sorted_lines("Hello", expected.str())));
+  return run.launches;
 }
 
 inline void expect_goodbye_last(int blocks, int threads) {
-  const std::string output = output_for(blocks, threads);
+  const std::string output = run_with(blocks, threads).output;
   const std::size_t last_hello = std::min(output.rfind("Hello"), output.size());
   const std::size_t after_it = std::min(output.find('\n', last_hello), output.size());
-  cugrade::hint("This is what follows the last Hello. Wait for the kernel before the CPU says goodbye.");
+  cugrade::hint("A launch returns at once. Call cudaDeviceSynchronize() between the launch and the goodbye.");
+  if (!sorted_lines("Goodbye", output.substr(0, last_hello)).empty())
+    FAIL() << "Goodbye is printed before the kernel's last Hello";
+  cugrade::hint("After the last Hello, print the goodbye once, worded as in the starter.");
   EXPECT_THAT(sorted_lines("Goodbye", output.substr(after_it)), cugrade::HasLines("Goodbye from the CPU"));
 }

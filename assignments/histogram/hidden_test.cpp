@@ -6,8 +6,23 @@ TEST(Small, NothingThenOneThenThree) {
 
 TEST(Small, OnePastABlock) {
   for (const int n : {1025, 8194}) expect_counts(n);
+  expect_counts(517, 0, 0);
 }
 
-TEST(Medium, AllTheSameByte) { expect_counts(300'000, 255, 255); }
+TEST(Small, AllTheSameByte) { expect_counts(70'002, 255, 255); }
 
-TEST(Medium, MoreBytesThanThreads) { expect_counts(cugrade::random_number(600'000, 700'000) * 2 + 1); }
+TEST(Large, MoreBytesThanThreads) {
+  cugrade::large_test();
+  expect_counts(4096 * cugrade::random_number(260, 270) + 4095);
+}
+
+// Even a thousand blocks each count more of these than 16 bits hold.
+TEST(Large, SeventyMillionEqualBytes) {
+  cugrade::large_test();
+  cugrade::hint("Does the grid cover all of the bytes? Can each private count hold all that its block sees?");
+  constexpr unsigned n = 70'000'000;
+  const auto byte = cugrade::random_number<unsigned char>(1, 254);
+  std::vector<unsigned> expected(256);
+  expected[byte] = n;
+  expect_counts_of(std::vector<unsigned char>(n, byte), expected);
+}

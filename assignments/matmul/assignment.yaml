@@ -9,7 +9,7 @@ checks:
   - id: results
     kind: tests
     points: 40
-    tests: Small.*
+    tests: [Small.*, Large.*]
 
   - id: safety
     kind: safety

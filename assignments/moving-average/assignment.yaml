@@ -39,12 +39,21 @@ checks:
         arguments: [64, in.txt, out.txt]
         files: {in.txt: {random: 2049, low: -1, high: 1}}
         output_files: [out.txt]
+      - name: halo-wider-than-a-warp-and-whole-blocks
+        hidden: true
+        arguments: [37, in.txt, out.txt]
+        files: {in.txt: {random: 1024, low: -1, high: 1}}
+        output_files: [out.txt]
+      - name: a-million
+        hidden: true
+        large: true
+        arguments: [8, "noise:1050001"]
+        only_lines: [Value, Mean size]
 
   - id: safety
     kind: safety
     points: 20
     needs: results
-    arguments: [37, "noise:2049"]
 
   - id: traffic
     kind: efficiency

@@ -54,3 +54,16 @@ inline void expect_accelerations(const std::vector<float4>& bodies, float soften
   }
   EXPECT_THAT(accelerations, cugrade::IsCloseTo<float>(expected, tolerance_for(n, largest)));
 }
+
+/// For a cloud whose every pull would take the host too long.
+inline void expect_accelerations_in_a_cloud_of(int n) {
+  constexpr float softening = 0.05F;
+  const std::vector<float4> bodies = cloud(n);
+  auto accelerations = cugrade::output<float3>(n);
+  cugrade::call_on_device("gravity", bodies, accelerations, n, softening);
+
+  const auto expected_at = [&](std::size_t i) { return pulls_on(bodies[i], bodies, softening).acceleration; };
+  const double at_the_centre = pulls_on({0.5F, 0.5F, 0.5F, 1}, bodies, softening).size;
+  EXPECT_THAT(accelerations,
+              cugrade::IsCloseAtSamples<float>(n, expected_at, tolerance_for(n, at_the_centre)));
+}

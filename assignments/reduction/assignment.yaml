@@ -9,13 +9,13 @@ checks:
   - id: results
     kind: tests
     points: 40
-    tests: [Small.*, Medium.*]
+    tests: [Small.*, Medium.*, Large.*]
 
   - id: safety
     kind: safety
     points: 20
     needs: results
-    tests: Small.*
+    tests: [Small.*, Medium.*]
 
   - id: parallel
     kind: efficiency

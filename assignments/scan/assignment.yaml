@@ -15,7 +15,7 @@ checks:
     kind: safety
     points: 20
     needs: results
-    tests: Small.*
+    tests: [Small.*, Medium.*]
 
   - id: large
     kind: tests

@@ -20,6 +20,11 @@ TEST(Small, RaggedWithMultiplesOfFour) {
   expect_transposed(64, 37);
 }
 
-TEST(Small, RaggedAndTall) {
-  expect_transposed(cugrade::random_number(130, 159), cugrade::random_number(33, 63));
+TEST(Small, RaggedAndTall) { expect_transposed(32 * cugrade::random_number(4, 6) + 31, 50); }
+
+TEST(Large, LongestSides) {
+  cugrade::large_test();
+  cugrade::hint("A side can be 30,000 long. Does the grid cover all of it?");
+  expect_transposed(30'000, 35);
+  expect_transposed(35, 30'000);
 }

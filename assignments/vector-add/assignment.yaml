@@ -18,7 +18,7 @@ checks:
     kind: safety
     points: 15
     needs: memory
-    tests: FromHost.*-*.MillionsOfElements
+    tests: [OnDevice.*, FromHost.*]
 
   - id: speed
     kind: speed

@@ -165,14 +165,6 @@ variants:
       - {kind: unchecked-call, at: "cudaFree(a_d)"}
       - {kind: unchecked-call, at: "cudaFree(b_d)"}
       - {kind: unchecked-call, at: "cudaFree(sum_d)"}
-  - name: query-unchecked
-    edits: {replace: "CUDA_CALL(cudaGetDeviceProperties(&card, 0))", with: "cudaGetDeviceProperties(&card, 0)"}
-    loses: errors
-    findings: {kind: unchecked-call, at: cudaGetDeviceProperties}
-  - name: one-allocation-unchecked
-    edits: {replace: "CUDA_CALL(cudaMalloc(&b_d, bytes))", with: "cudaMalloc(&b_d, bytes)"}
-    loses: errors
-    findings: {kind: unchecked-call, at: "cudaMalloc(&b_d"}
   - name: download-unchecked
     edits: {replace: "CUDA_CALL(cudaMemcpy(gpu_sum", with: "(cudaMemcpy(gpu_sum"}
     loses: errors
@@ -227,12 +219,6 @@ variants:
     loses: timing
     score: 55
     findings: [{kind: unfair-timer, at: "<<<"}, {kind: unfair-timer, at: add_on_cpu}]
-  - name: cpu-not-warmed-up
-    from: separate-warm-up
-    edits: {replace: "add_on_cpu(a, b, cpu_sum, n);  // untimed", with: ""}
-    loses: timing
-    score: 85
-    findings: {kind: unfair-timer, at: add_on_cpu}
   - name: warm-up-not-waited-for
     from: separate-warm-up
     edits: {replace: "CUDA_CALL(cudaDeviceSynchronize());  // for the warm-up", with: ""}
@@ -279,12 +265,6 @@ variants:
     loses: timing
     score: 85
     findings: {kind: unfair-timer, at: "cudaMalloc(&sum_d"}
-  - name: total-not-divided
-    from: averaged-loops
-    edits: {replace: " / 20;", with: ";"}
-    loses: timing
-    score: 85
-    findings: {kind: unfair-timer, at: "i < 20"}
   - name: seconds-printed-as-ms
     from: gettimeofday-in-seconds
     edits: {replace: "CPU time: %e seconds", with: "CPU time: %e ms"}
@@ -307,10 +287,6 @@ variants:
     findings: {kind: unfair-timer}
 
   # Wrong sums, and answers that only look like one.
-  - name: grid-rounded-down
-    edits: {replace: "(n + threads - 1) / threads", with: "n < threads ? 1 : n / threads"}
-    loses: sums
-    findings: {kind: wrong-result}
   - name: prints-the-expected-lines
     edits:
       - replace: "  cudaDeviceProp card;"
@@ -332,3 +308,8 @@ variants:
     loses: sums
     score: 0
     findings: {kind: compile-error, at: "<<<"}
+
+survivors:
+  - mutant: grid-capped
+    at: "add_on_gpu<<<"
+    because: The starter's grid is right already, and an answer that repeats its launch thousands of times needs short tests.

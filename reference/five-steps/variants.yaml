@@ -38,8 +38,6 @@ variants:
             CUDA_CALL(cudaGetLastError());
             CUDA_CALL(cudaMemcpy(&a, left.place, sizeof a, cudaMemcpyDeviceToHost));
             return a;
-  - name: exits-with-0
-    edits: {replace: "exit(EXIT_FAILURE);", with: "exit(0);"}
   - name: frees-in-the-stream
     edits:
       - replace: "  float product = 0;"
@@ -101,3 +99,7 @@ variants:
       - {replace: "CUDA_CALL(cudaFree(b_d));", with: ""}
     loses: safety
     findings: {kind: leak}
+  - name: exits-with-0
+    edits: {replace: "exit(EXIT_FAILURE);", with: "exit(0);"}
+    loses: errors
+    score: 60

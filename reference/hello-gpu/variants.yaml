@@ -52,13 +52,6 @@ variants:
     edits: {replace: 'CPU\n");', with: 'CPU\n"); cudaDeviceSynchronize();'}
     loses: waiting
     score: 80
-  - name: blocks-and-threads-swapped
-    edits: {replace: "<<<blocks, threads>>>", with: "<<<threads, blocks>>>"}
-    loses: greetings
-    findings: {kind: wrong-result}
-  - name: grid-size-for-block-size
-    edits: {replace: "blockIdx.x * blockDim.x", with: "blockIdx.x * gridDim.x"}
-    loses: greetings
   - name: the-cpu-says-hello
     edits:
       - replace: "hello<<<blocks, threads>>>();"
@@ -75,6 +68,25 @@ variants:
     loses: card
     score: 85
   - name: wrong-property
-    edits: {replace: "maxThreadsPerBlock", with: "maxBlocksPerMultiProcessor"}
+    edits: {replace: "maxThreadsPerBlock", with: "maxThreadsPerMultiProcessor"}
     loses: card
     score: 70
+  - name: a-launch-for-each-block
+    edits:
+      - {replace: "hello() {", with: "hello(int block, int blocks) {"}
+      - {replace: "blockIdx.x", with: "block", every: true}
+      - {replace: "gridDim.x", with: "blocks"}
+      - {replace: "hello<<<blocks, threads>>>()", with: "for (int b = 0; b < blocks; ++b) hello<<<1, threads>>>(b, blocks)"}
+    loses: greetings
+  - name: one-thread-greets-for-its-block
+    edits:
+      - replace: "hello() {"
+        through: "number, all);"
+        with: |
+          hello(int threads) {
+            for (int t = 0; t < threads; ++t) {
+              printf("Hello from block %d, thread %d, which is number %d of %d\n", blockIdx.x, t,
+                     blockIdx.x * threads + t, gridDim.x * threads);
+            }
+      - {replace: "<<<blocks, threads>>>()", with: "<<<blocks, 1>>>(threads)"}
+    loses: greetings

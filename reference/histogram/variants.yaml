@@ -38,27 +38,14 @@ variants:
       - {replace: "<<<blocks, threads>>>", with: "<<<264, 1024>>>"}
 
   # Mistakes.
-  - name: plain-increments
-    edits: {replace: "atomicAdd(&counts[bin], block_counts[bin]);", with: "counts[bin] += block_counts[bin];"}
-    loses: safety
-    may_lose: [results, parallel, atomics, speed]
-    findings: {kind: race, at: "counts[bin] +="}
   - name: private-counts-not-cleared
     edits: {replace: "for (int bin = threadIdx.x; bin < bins; bin += blockDim.x) block_counts[bin] = 0;", with: ""}
-    loses: safety
-    may_lose: [results, parallel, atomics, speed]
-  - name: no-barrier-before-the-merge
-    edits: {replace: "first]], 1);\n  __syncthreads();", with: "first]], 1);"}
     loses: safety
     may_lose: [results, parallel, atomics, speed]
   - name: last-bytes-forgotten
     edits: {replace: "first < n % 4", with: "false"}
     loses: results
     findings: {kind: wrong-result}
-  - name: no-stride
-    edits: {replace: "for (int i = first; i < n / 4; i += stride) {", with: "if (const int i = first; i < n / 4) {"}
-    loses: results
-    may_lose: [parallel, atomics]
   - name: one-thread-for-each-block
     edits:
       - {replace: "<<<blocks, threads>>>", with: "<<<blocks + 2, 1>>>"}
@@ -70,3 +57,8 @@ variants:
     loses: [atomics, speed]
     score: 60
     findings: {kind: too-many-atomics}
+  - name: private-counts-of-16-bits
+    edits:
+      - {replace: "counts[bin], block_counts[bin]", with: "counts[bin], block_counts[bin] & 0xffff"}
+    loses: results
+    findings: {kind: wrong-result}

@@ -50,11 +50,6 @@ variants:
       - {replace: "rows_per_thread = 4", with: "rows_per_thread = 1"}
     loses: [traffic, speed]
     findings: {kind: memory-traffic}
-  - name: no-second-barrier
-    edits: {replace: "__syncthreads();  // Nobody needs them any more.", with: ""}
-    loses: safety
-    may_lose: [results, traffic, speed]
-    findings: {kind: race}
   - name: leaves-before-loading-its-share
     edits: {replace: "  float sums[", with: "  if (row >= rows || column >= columns) return;\n  float sums["}
     loses: [results, safety]
@@ -67,10 +62,3 @@ variants:
     loses: safety
     may_lose: results
     findings: {kind: out-of-bounds}
-  - name: ten-bits-of-precision
-    edits:
-      - replace: "? matrix[row * width + column] :"
-        with: "? __uint_as_float((__float_as_uint(matrix[row * width + column]) + 0x1000) & 0xffffe000) :"
-    loses: results
-    may_lose: traffic
-    findings: {kind: wrong-result}

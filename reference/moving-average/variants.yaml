@@ -49,15 +49,6 @@ variants:
     loses: [results, safety]
     may_lose: [traffic, speed]
     findings: {kind: uninitialized-read}
-  - name: halo-read-beyond-the-end
-    edits: {replace: "source >= 0 && source < n", with: "source >= 0"}
-    loses: safety
-    may_lose: [results, traffic, speed]
-  - name: no-barrier
-    edits: {replace: "__syncthreads();", with: ""}
-    loses: safety
-    may_lose: [results, traffic, speed]
-    findings: {kind: race}
   - name: no-tile
     edits:
       - replace: "  for (int slot"
@@ -78,3 +69,8 @@ variants:
     loses: speed
     score: 90
     findings: {kind: too-slow}
+  - name: tile-one-short-at-the-largest-radius
+    edits: {replace: "tile[threads + 2 * largest_radius]", with: "tile[threads + 2 * largest_radius - 1]"}
+    loses: safety
+    may_lose: [results, traffic, speed]
+    findings: {kind: out-of-bounds}

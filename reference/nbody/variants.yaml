@@ -54,12 +54,6 @@ variants:
                 other.z * other.z - 2 * (body.x * other.x + body.y * other.y + body.z * other.z))
     loses: results
     may_lose: traffic
-  - name: ten-bits-of-precision
-    edits:
-      - replace: "other.w * inverse * inverse * inverse;"
-        with: "__uint_as_float((__float_as_uint(other.w * inverse * inverse * inverse) + 0x1000) & 0xffffe000);"
-    loses: results
-    may_lose: traffic
   - name: no-second-barrier
     edits: {replace: "__syncthreads();  // Nobody needs it any more.", with: ""}
     loses: safety
@@ -81,3 +75,6 @@ variants:
     loses: speed
     score: 75
     findings: {kind: too-slow}
+
+survivors:
+  - {mutant: grid-capped, at: "gravity_kernel<<<", because: "The handout's 32,768 bodies need only 256 blocks."}

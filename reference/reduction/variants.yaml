@@ -72,19 +72,11 @@ variants:
     edits: {replace: "CUDA_CALL(cudaMemset(total, 0, sizeof(*total)));", with: ""}
     loses: results
     score: 0
-  - name: partial-sums-in-32-bits
-    edits: {replace: "unsigned long long mine = 0;", with: "unsigned mine = 0;"}
-    loses: results
-    findings: {kind: wrong-result}
   - name: no-barrier
     edits: {replace: "__syncthreads();", with: ""}
     loses: safety
     may_lose: [results, parallel, efficiency, speed]
     findings: {kind: race}
-  - name: reads-one-past-the-end
-    edits: {replace: "mine += i < n ? values[i] : 0;", with: "mine += i <= n ? values[i] : 0;"}
-    loses: safety
-    may_lose: [results, parallel, efficiency, speed]
   - name: a-run-of-values-for-each-thread
     edits: {replace: "step * threads + threadIdx.x", with: "threadIdx.x * values_per_thread + step"}
     loses: efficiency
@@ -108,3 +100,11 @@ variants:
     loses: results
     score: 0
     findings: {kind: forbidden-library}
+  - name: total-kept-in-a-double
+    edits:
+      - {replace: "atomicAdd(total, block_total)", with: "atomicAdd((double*)total, (double)block_total)"}
+      - replace: "void sum("
+        with: "__global__ void make_whole(unsigned long long* total) { *total = *(double*)total; }\nvoid sum("
+      - {replace: "(values, total, n);", with: "(values, total, n);\nmake_whole<<<1, 1>>>(total);"}
+    loses: results
+    findings: {kind: wrong-result}

@@ -54,15 +54,6 @@ variants:
     edits: {replace: "chunk_totals, 0, chunks, 0)", with: "chunk_totals, 0, min(chunks, threads), 0)"}
     loses: large
     may_lose: speed
-  - name: first-lanes-add-themselves
-    edits: {replace: "if (lane >= distance) value", with: "value"}
-    loses: results
-    may_lose: [large, traffic]
-  - name: no-second-barrier
-    edits: {replace: "__syncthreads();  // The next call overwrites warp_totals.", with: ""}
-    loses: safety
-    may_lose: [results, large, traffic, speed]
-    findings: {kind: race}
   - name: a-launch-for-each-doubling
     edits:
       - replace: "void scan(const int* in, int* out, int n) {"

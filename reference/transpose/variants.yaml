@@ -46,20 +46,11 @@ variants:
     edits: {replace: "out[column * rows + row]", with: "out[column * columns + row]"}
     loses: results
     may_lose: [safety, coalescing, banks]
-  - name: grid-rounded-down
-    edits: {replace: "(rows + tile_size - 1) / tile_size", with: "max(rows / tile_size, 1)"}
-    loses: results
-    findings: {kind: wrong-result}
   - name: reads-beyond-the-edge
     edits: {replace: "if (row < rows && column < columns) tile[y][x]", with: "tile[y][x]"}
     loses: safety
     may_lose: results
     findings: {kind: out-of-bounds, at: "tile[y][x] ="}
-  - name: no-barrier
-    edits: {replace: "__syncthreads();", with: ""}
-    loses: safety
-    may_lose: [results, coalescing, banks, speed]
-    findings: {kind: race}
   - name: empty-grid-launched
     edits: {replace: "if (rows == 0 || columns == 0) return;", with: ""}
     loses: results

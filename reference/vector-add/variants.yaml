@@ -19,11 +19,6 @@ variants:
         with: 'extern "C" void vector_add(float* a, float* b, float* const sum, const unsigned n)'
 
   # Mistakes.
-  - name: grid-rounded-down
-    edits: {replace: "(n + threads - 1) / threads", with: "n < threads ? 1 : n / threads"}
-    loses: [kernel, memory]
-    may_lose: safety
-    findings: {kind: wrong-result}
   - name: no-bounds-check
     edits: {replace: "if (i < n) sum[i]", with: "sum[i]"}
     loses: [kernel, safety]
@@ -32,6 +27,7 @@ variants:
   - name: elements-for-bytes
     edits: {replace: "cudaMemcpy(sum, sum_d, bytes,", with: "cudaMemcpy(sum, sum_d, n,"}
     loses: memory
+    may_lose: safety
     findings: {kind: wrong-result}
   - name: host-pointers-in-the-kernel
     edits: {replace: "add_on_device(a_d, b_d, sum_d, n);", with: "add_on_device(a, b, sum_d, n);"}
@@ -54,16 +50,6 @@ variants:
       - {replace: "(n + threads - 1) / threads", with: "1"}
     loses: speed
     score: 80
-    findings: {kind: too-slow}
-  - name: a-stretch-for-each-thread
-    edits:
-      - replace: "  const int i = blockIdx.x"
-        through: "sum[i] = a[i] + b[i];"
-        with: |
-          const int first = 64 * (blockIdx.x * blockDim.x + threadIdx.x);
-          for (int i = first; i < first + 64 && i < n; ++i) sum[i] = a[i] + b[i];
-      - {replace: "(n + threads - 1) / threads", with: "n / (64 * threads) + 1"}
-    loses: speed
     findings: {kind: too-slow}
   - name: host-adds-beside-a-decoy
     edits:

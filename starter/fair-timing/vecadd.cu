@@ -9,7 +9,7 @@
 #include "lab.hpp"
 
 // TODO 1: define CUDA_CALL(call). If the call does not return cudaSuccess, print what went wrong
-// (cudaGetErrorString) and where (__FILE__ and __LINE__), then exit.
+// (cudaGetErrorString) and where (__FILE__ and __LINE__). It is best to exit then.
 
 // TODO 2: put CUDA_CALL around every CUDA call below, and around those that you add.
 

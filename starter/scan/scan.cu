@@ -5,7 +5,7 @@
 #include "lab.hpp"
 #include "self_check.hpp"
 
-constexpr int longest = 1 << 26;
+constexpr int longest = 1 << 24;
 constexpr int threads = 256;
 constexpr int chunk_size = threads * 32;
 

@@ -71,7 +71,7 @@ test('odd-machines', find_program('odd_machines_test'), args: cugrade, depends: 
 test(
   'validate-course',
   cugrade,
-  args: ['validate', '--course', meson.project_source_root()],
+  args: ['validate', '--strict', '--course', meson.project_source_root()],
   depends: testkit_programs,
   suite: ['end_to_end', 'gpu'],
   is_parallel: false,
