@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <utility>
 
 #include "submission/tree.hpp"
 #include "support/decoding.hpp"
@@ -88,7 +89,8 @@ FileSet run_cells(const nlohmann::json& cells) {
     if (path.empty()) continue;
     const bool appends = (magic.is("%%writefile") || magic.is("%%file")) && magic.has("-a", "--append");
     std::string& content = files[path];
-    if (!appends) content.clear();
+    if (!appends && !content.empty())
+      files[fmt::format("before-cell-{}.txt", number)] = std::exchange(content, {});
     content.append(source, std::min(end + 1, source.size()));
     if (!content.ends_with('\n')) content += '\n';
   }

@@ -118,6 +118,15 @@ TEST_F(Holding, AFileThatMayBeTheAnswerIsKeptAndNamed) {
   }
 }
 
+TEST_F(Holding, WorkThatALaterCellOverwritesIsNotLost) {
+  const auto cell = [](const std::string& text) {
+    return R"({"cell_type": "code", "source": "%%writefile a.cu\n)" + text + "\"}";
+  };
+  upload(5, {{"lab.ipynb", R"({"cells": [)" + cell(answer_worth(100)) + "," + cell(starter_) + "]}"}});
+  EXPECT_EQ(grade_after_run(), "held");
+  EXPECT_THAT(reason_for("ann"), HasSubstr("before-cell-2.txt"));
+}
+
 TEST_F(Holding, StaffChooseBetweenTwoFiles) {
   upload(5, {{"one.cu", answer_worth(10)}, {"two.cu", answer_worth(90)}});
   EXPECT_EQ(grade_after_run(), "held");
