@@ -14,21 +14,21 @@ checks:
     kind: fair-timing
     points: 45
     needs: round-trip
-    arguments: [1000]
+    arguments: [2500]  # More than two of the largest blocks, so that a timed launch of one block shows.
     timers:
       - label: Pageable upload
         covers: [h2d]
-        excludes: [context, allocation, first-launch, kernel, d2h, printing]
-        bytes: {h2d: 4000}
+        excludes: [context, allocation, first-launch, kernel, d2h, printing, fill]
+        bytes: {h2d: 10000}
         single: true
       - label: Pageable download
         covers: [d2h]
-        excludes: [context, allocation, first-launch, kernel, h2d, printing]
-        bytes: {d2h: 4000}
+        excludes: [context, allocation, first-launch, kernel, h2d, printing, fill, first-touch]
+        bytes: {d2h: 10000}
         single: true
       - label: Kernel
         covers: [kernel]
-        excludes: [context, allocation, first-launch, h2d, d2h, printing]
+        excludes: [context, allocation, first-launch, h2d, d2h, printing, fill]
         single: true
 
   - id: pinned

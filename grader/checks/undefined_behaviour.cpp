@@ -18,7 +18,8 @@ bool is_undefined(FindingKind kind) {
 }
 
 bool is_a_matter_of_chance(const Finding& fault) {
-  return fault.kind == FindingKind::race || fault.kind == FindingKind::uninitialized_read;
+  return fault.kind == FindingKind::race || fault.kind == FindingKind::uninitialized_read ||
+         fault.kind == FindingKind::missing_wait;
 }
 
 bool has_a_fact(const Record& record, auto is_wanted) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "cli/shared_options.hpp"
@@ -24,8 +25,11 @@ std::string text_of(const grading::Inspection& inspection) {
   std::string text =
       report::for_terminal(inspection.findings, report::TerminalStyle::for_descriptor(STDOUT_FILENO));
   if (!inspection.timers.empty()) text += "Printed times:\n" + report::for_terminal(inspection.timers) + '\n';
-  text +=
-      inspection.findings.empty() ? "No findings.\n" : counted(inspection.findings.size(), "finding") + ".\n";
+  const std::size_t warnings =
+      std::ranges::count(inspection.findings, FindingKind::compiler_warning, &Finding::kind);
+  const std::size_t others = inspection.findings.size() - warnings;
+  text += others == 0 ? "No findings." : counted(others, "finding") + '.';
+  text += warnings == 0 ? "\n" : fmt::format(" The compiler gave {}.\n", counted(warnings, "warning"));
   return inspection.note.empty() ? text : text + inspection.note + '\n';
 }
 

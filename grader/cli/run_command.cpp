@@ -7,6 +7,7 @@
 #include "grading/build.hpp"
 #include "grading/loose_program.hpp"
 #include "report/terminal.hpp"
+#include "score/excerpt.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade::cli {
@@ -31,6 +32,10 @@ int build_and_run(const RunOptions& options, const std::vector<std::string>& arg
   if (!program.build.succeeded()) {
     tell_on_standard_error(program.build.findings);
     return exit_wrong_call;
+  }
+  if (std::vector<Finding> warnings = program.build.warnings; !warnings.empty()) {
+    quote_sources(warnings, program.files);
+    tell_on_standard_error(warnings);
   }
   if (program.build.is_too_new_for_the_card) {
     const Finding remark = grading::too_new_for(*card, program.build);

@@ -153,6 +153,9 @@ void run_checks(Score& score, const Assignment& assignment, const submission::Sn
     score.checks.push_back(points_for(check, progress.ruling_on(check)));
   }
   report_build(score, build, snapshot);
+  for (const Finding& warning : build.warnings) {
+    if (std::ranges::count(assignment.supplied, warning.where.file) == 0) score.findings.push_back(warning);
+  }
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ constexpr const char* host_options =
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 Words common_options(const CompileRequest& request, const Flags& flags) {
-  Words words = {toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-w", "-lineinfo", "-no-compress",
+  Words words = {toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-lineinfo", "-no-compress",
                  "-Xptxas=--verbose",
                  // Not -I: a student's own math.h must not stand in for the system's.
                  "-Xcompiler=-idirafter,.", fmt::format("-Xcompiler=-O{}", request.host_optimization)};
@@ -87,9 +87,10 @@ Path place_for_builds() {
 
 class BuildJob {
  public:
-  BuildJob(const CompileRequest& request, const Targets& targets)
+  BuildJob(const CompileRequest& request, const Targets& targets, bool warns)
       : request_(request),
         targets_(targets),
+        warns_(warns),
         flags_(read_flags(request.flags)),
         readable_(outside_folders(flags_)) {
     readable_.insert(readable_.end(), toolkit().folders.begin(), toolkit().folders.end());
@@ -99,16 +100,17 @@ class BuildJob {
     for (const auto& [name, content] : request.files) utime((folder_.path() / name).c_str(), &same_date);
   }
 
-  std::string build() {
+  BuiltLibrary build() {
     Words objects;
     for (const std::string& source : request_.sources)
       objects.push_back(compile_source(source, objects.size()));
-    return link(objects);
+    return {link(objects), log_};
   }
 
  private:
   Words nvcc_command(const Words& rest) const {
     Words words = common_options(request_, flags_);
+    if (!warns_) words.emplace_back("-w");
     append(words, gencode_options(targets_));
     append(words, rest);
     return words;
@@ -137,6 +139,7 @@ class BuildJob {
   void require_success(const sandbox::Outcome& outcome, Stage stage) {
     spent_seconds_ += outcome.seconds;
     if (!outcome.succeeded()) throw StepFailed{outcome, stage};
+    log_ += outcome.output;
   }
 
   NvccSteps ask_for_steps(const std::string& source, const std::string& scratch) {
@@ -163,7 +166,7 @@ class BuildJob {
     write_files(
         ptx_file.parent_path(),
         {{ptx_file.filename(), ptx + notes_for_the_device(from_ptx.output, targets_.emulated_capability)}});
-    from_ptx.output = with_source_places(without_resource_usage(from_ptx.output), ptx);
+    from_ptx.output = to_ptx.output + with_source_places(without_resource_usage(from_ptx.output), ptx);
     return from_ptx;
   }
 
@@ -234,10 +237,12 @@ class BuildJob {
 
   const CompileRequest& request_;
   const Targets& targets_;
+  bool warns_;
   Flags flags_;
   std::vector<Path> readable_;
   TemporaryFolder folder_{place_for_builds()};
   double spent_seconds_ = 0;
+  std::string log_;
 };
 
 }  // namespace
@@ -256,8 +261,20 @@ std::string recipe_of(const CompileRequest& request) {
   return fmt::format("{}", fmt::join(words, "\n"));
 }
 
-std::string build_library(const CompileRequest& request, const Targets& targets) {
-  return BuildJob(request, targets).build();
+// A warning must cost nothing, whether by -Werror, by filling the log, or by words that pass for an error's.
+BuiltLibrary build_library(const CompileRequest& request, const Targets& targets) {
+  const auto makes_errors_of_them = [](const std::string& flag) {
+    return flag.find("Werror") != std::string::npos;
+  };
+  try {
+    if (std::ranges::none_of(request.flags, makes_errors_of_them))
+      return BuildJob(request, targets, true).build();
+  } catch (const StepFailed& failure) {
+    const sandbox::Outcome& outcome = failure.outcome;
+    if (outcome.ending == sandbox::Ending::time_limit || outcome.output.find("warning") == std::string::npos)
+      throw;
+  }
+  return BuildJob(request, targets, false).build();
 }
 
 }  // namespace cugrade::toolchain

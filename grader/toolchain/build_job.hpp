@@ -25,7 +25,14 @@ struct StepFailed {
 /// Everything besides the files that decides what a build yields.
 std::string recipe_of(const CompileRequest& request);
 
-/// The bytes of submission.so, built in the sandbox. Throws StepFailed.
-std::string build_library(const CompileRequest& request, const Targets& targets);
+struct BuiltLibrary {
+  /// Of submission.so.
+  std::string bytes;
+  /// What the compilers printed.
+  std::string log;
+};
+
+/// Builds in the sandbox. Throws StepFailed, whose messages hold no warnings.
+BuiltLibrary build_library(const CompileRequest& request, const Targets& targets);
 
 }  // namespace cugrade::toolchain

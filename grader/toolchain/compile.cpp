@@ -20,6 +20,7 @@ namespace {
 // A cache entry holds one of the two.
 constexpr const char* library_name = "submission.so";
 constexpr const char* errors_name = "errors.log";
+constexpr const char* warnings_name = "warnings.log";
 constexpr const char* too_new_name = "too-new-for-the-card";
 
 void check_names(const CompileRequest& request) {
@@ -59,6 +60,10 @@ bool is_compile_error(const sandbox::Outcome& outcome, const FileSet& files) {
   return explained;
 }
 
+FileSet entry_for(BuiltLibrary built) {
+  return {{library_name, std::move(built.bytes)}, {warnings_name, std::move(built.log)}};
+}
+
 /// Throws StepFailed.
 FileSet build_for(const CompileRequest& request, const Architecture& emulated, const Flags& flags) {
   const int capability = capability_to_emulate(emulated, flags.architectures);
@@ -67,12 +72,12 @@ FileSet build_for(const CompileRequest& request, const Architecture& emulated, c
                           architecture_for(*request.card, emulated, flags.architectures)};
     try {
       if (targets.for_card.runs_on(request.card->compute_capability))
-        return {{library_name, build_library(request, targets)}};
+        return entry_for(build_library(request, targets));
     } catch (const StepFailed& failure) {
       if (failure.stage != Stage::card_alone || !is_compile_error(failure.outcome, request.files)) throw;
     }
   }
-  FileSet entry = {{library_name, build_library(request, {emulated, capability})}};
+  FileSet entry = entry_for(build_library(request, {emulated, capability}));
   if (request.card) entry[too_new_name] = "";
   return entry;
 }
@@ -184,6 +189,8 @@ Build compile(const CompileRequest& request, const Cache& cache) {
                          ? explain_errors(read_file(entry / errors_name), request.files)
                          : missing_functions(request, entry / library_name);
     if (build.findings.empty()) build.library = entry / library_name;
+    if (exists(entry / warnings_name))
+      build.warnings = explain_warnings(read_file(entry / warnings_name), request.files);
     build.is_too_new_for_the_card = exists(entry / too_new_name);
   } catch (const StepFailed& over_limit) {
     build.findings = {feedback::compiler_over_limit(request.sources.front(), over_limit.outcome)};

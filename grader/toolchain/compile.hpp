@@ -42,6 +42,8 @@ struct Build {
   bool from_cache = false;
   /// The code needs a newer card than the request's, so only the emulator can run it.
   bool is_too_new_for_the_card = false;
+  /// Advisory, and only of code that compiles.
+  std::vector<Finding> warnings;
 
   bool succeeded() const { return !library.empty(); }
 };

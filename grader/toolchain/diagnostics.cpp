@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <optional>
 
 #include "feedback/compile_hints.hpp"
+#include "feedback/remarks.hpp"
 #include "feedback/repeats.hpp"
 #include "support/text.hpp"
 
@@ -109,6 +111,22 @@ std::vector<Finding> explain_errors(std::string_view log, const FileSet& files) 
                     .message = printable(shortened(with_plain_names(text), longest_message))};
     feedback::add_hint(finding, files);
     if (feedback::add_compile_error(findings, finding) && derails_parser(text)) break;
+  }
+  return findings;
+}
+
+std::vector<Finding> explain_warnings(std::string_view log, const FileSet& files) {
+  std::vector<Finding> findings;
+  std::map<std::string, std::size_t> shown;
+  for (const std::string_view line : lines_of(log)) {
+    const std::size_t mark = std::min(line.find(": warning: "), line.find(": warning #"));
+    if (line.starts_with(' ') || mark == nowhere) continue;
+    const std::optional<SourceLine> place = place_in(line.substr(0, mark), files);
+    const std::size_t text = line.find(": ", mark + 1);
+    if (!place || text == nowhere || shown[place->file] == most_findings) continue;
+    const Finding warning = feedback::compiler_warning(
+        *place, printable(shortened(trimmed(line.substr(text + 2)), longest_message)));
+    if (feedback::add_once(findings, warning, feedback::is_at_same_line) == nullptr) ++shown[place->file];
   }
   return findings;
 }

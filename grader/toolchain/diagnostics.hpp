@@ -13,6 +13,9 @@ namespace cugrade::toolchain {
 /// lines, with hints. Errors that follow from an earlier one are left out.
 std::vector<Finding> explain_errors(std::string_view log, const FileSet& files);
 
+/// The warnings at lines of these files, as advisory findings: one for a line, and a few for a file.
+std::vector<Finding> explain_warnings(std::string_view log, const FileSet& files);
+
 /// The line of the log that blames the machine (a full disk, a killed step); empty if none does.
 std::string_view machine_fault_in(std::string_view log);
 

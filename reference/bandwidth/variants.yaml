@@ -46,6 +46,18 @@ variants:
     edits: {replace: "launch_flip_signs(in, out, n);  // The warm-up.", with: ""}
     loses: timing
     findings: {kind: unfair-timer, at: "<<<"}
+  - name: copy-not-warmed-up
+    edits: {replace: "CUDA_CALL(cudaMemcpy(to, from, bytes, direction));  // The warm-up.", with: ""}
+    loses: timing
+    score: 85
+    findings: {kind: unfair-timer, at: cudaMemcpy}
+  - name: one-block-timed
+    edits:
+      replace: "  launch_flip_signs(in, out, n);\n  return"
+      with: "  flip_signs<<<1, 1024>>>(in, out, n);\n  return"
+    loses: timing
+    score: 85
+    findings: {kind: unfair-timer, at: "<<<1, 1024>>>"}
   - name: total-not-divided
     from: averaged-asynchronous-copies
     edits: {replace: " / 10;", with: ";"}

@@ -26,7 +26,7 @@ __global__ void flip_signs(const int* in, int* out, int n) {
 }
 
 // Sends numbers to the card, negates them there and fetches them back. Returns the kernel's time.
-inline float round_trip(const char* kind, int* host, int n) {
+inline float round_trip(const char* kind, int* host, int* back, int n) {
   int *in, *out;
   CUDA_CALL(cudaMalloc(&in, n * sizeof(int)));
   CUDA_CALL(cudaMalloc(&out, n * sizeof(int)));
@@ -35,10 +35,10 @@ inline float round_trip(const char* kind, int* host, int n) {
 
   const float upload = time_copy(in, host, n, cudaMemcpyHostToDevice);
   const float kernel = time_kernel(in, out, n);
-  const float download = time_copy(host, out, n, cudaMemcpyDeviceToHost);
+  const float download = time_copy(back, out, n, cudaMemcpyDeviceToHost);
 
   int wrong = 0;
-  for (int i = 0; i < n; ++i) wrong += host[i] != -(first + i);
+  for (int i = 0; i < n; ++i) wrong += back[i] != -(first + i);
   printf("%s upload: %.4f ms, %.2f GB/s\n", kind, upload, copy_bandwidth(n, upload));
   printf("%s download: %.4f ms, %.2f GB/s\n", kind, download, copy_bandwidth(n, download));
   printf("%s numbers that came back wrong: %d\n", kind, wrong);
@@ -56,12 +56,14 @@ inline bool is_pinned(const int* value) {
 int main(int argc, char** argv) {
   const int n = argc > 1 ? atoi(argv[1]) : 1 << 24;
   int* pageable = new int[n];
-  const float kernel = round_trip("Pageable", pageable, n);
+  int* untouched = new int[n];  // The first copy into it pays for its page faults.
+  const float kernel = round_trip("Pageable", pageable, untouched, n);
+  delete[] untouched;
   delete[] pageable;
 
   int* pinned = allocate_pinned(n);
   printf("Really pinned: %s\n", is_pinned(pinned) && is_pinned(pinned + n - 1) ? "yes" : "no");
-  round_trip("Pinned", pinned, n);
+  round_trip("Pinned", pinned, pinned, n);
   free_pinned(pinned);
   printf("Kernel: %.4f ms, %.2f GB/s\n", kernel, kernel_bandwidth(n, kernel));
 }

@@ -5,7 +5,9 @@ test(
     [
       'metrics_test.cpp',
       'printed_numbers_test.cpp',
-      'sanitizer_test.cpp', 'verdicts_test.cpp',
+      'sanitizer_test.cpp',
+      'undefined_behaviour_test.cpp',
+      'verdicts_test.cpp',
     ],
     dependencies: [test_dep, grading_dep],
     override_options: test_options,

@@ -181,6 +181,18 @@ TEST_F(Verdicts, ErrorHandlingChargesTheClassOfACallWhoseFailureChangesNothing) 
   EXPECT_EQ(verdict.findings.at(0).where.line, 20);
 }
 
+TEST_F(Verdicts, ACheckForOneErrorCodeIsNoCheck) {
+  runner_.with_reference = false;
+  runner_.answer = [](const Spec& spec) {
+    const bool notices = !spec.experiment.failing_sites.empty() && !spec.experiment.fails_unusually;
+    return printing(notices ? "out of memory\n" : "",
+                    {{EventKind::call, "cudaMalloc", CallClass::allocation, 1, {10}}});
+  };
+  const Verdict verdict = verdict_on(ErrorHandlingSpec());
+  EXPECT_EQ(verdict.earned, 0);
+  EXPECT_THAT(verdict.findings.at(0).hint, HasSubstr("not with one error code"));
+}
+
 TEST_F(Verdicts, OutputThatVariesByItselfIsNoSignOfAnErrorCheck) {
   runner_.with_reference = false;
   std::atomic<int> runs = 0;

@@ -1,7 +1,6 @@
 // A lost point needs evidence against the student, and names its cause.
 
 #include "end_to_end/small_course.hpp"
-#include "toolchain/cards.hpp"
 
 namespace cugrade {
 namespace {
@@ -110,7 +109,6 @@ TEST_F(Blame, AWriteThatFailsIsAnErrorWithStatus3) {
 }
 
 TEST_F(Blame, ARefusedLaunchIsNamedWithItsLineValueAndLimit) {
-  const bool has_card = toolchain::least_busy_card().has_value();
   write({{rubric,
           "files: [a.cu]\nchecks:\n  - {id: hidden, kind: tests, points: 10, tests: Twice.Hidden}\n"
           "  - {id: large, kind: tests, points: 10, tests: Twice.Large}\n"
@@ -125,7 +123,7 @@ TEST_F(Blame, ARefusedLaunchIsNamedWithItsLineValueAndLimit) {
                                        kernel_of_twice, reaction)}});
     const Score score = grade();
     EXPECT_THAT(score.checks.at(2).findings, testing::IsEmpty()) << "it has the same cause";
-    for (std::size_t check = 0; check < (has_card ? 2 : 1); ++check) {
+    for (std::size_t check = 0; check < 2; ++check) {
       const Finding& finding = score.checks.at(check).findings.at(0);
       EXPECT_EQ(finding.kind, FindingKind::api_error);
       EXPECT_EQ(finding.where.line, 6);

@@ -119,9 +119,9 @@ TEST(TestKit, AResultThatNoKernelMadeEarnsNothingUnlessTheRubricAllows) {
   EXPECT_EQ(grade_only("decoy", allow).score, 10);
 }
 
-TEST(TestKit, AFaultyTestIsPendingAndSoIsALargeOneWithNoCard) {
+TEST(TestKit, AFaultyTestIsPendingAndALargeOneThatFitsTheEmulatorIsNot) {
   const CheckScore& check = check_named(kit_score(), "undecided");
-  EXPECT_EQ(check.pending, kit_score().environment.backend == Backend::gpu ? 4 : 8);
+  EXPECT_EQ(check.pending, 4);
   EXPECT_EQ(check.score + check.pending, 12);
   EXPECT_THAT(check.note, HasSubstr("the instructor's mistake"));
 }

@@ -2,7 +2,14 @@ test(
   'runs',
   executable(
     'runs_test',
-    ['budget_test.cpp', 'second_opinion_test.cpp', 'selection_test.cpp', 'service_test.cpp', 'timing_test.cpp'],
+    [
+      'budget_test.cpp',
+      'large_test.cpp',
+      'second_opinion_test.cpp',
+      'selection_test.cpp',
+      'service_test.cpp',
+      'timing_test.cpp',
+    ],
     dependencies: [checks_dep, test_dep],
     override_options: test_options,
   ),

@@ -7,7 +7,15 @@ test(
   'toolchain',
   executable(
     'toolchain_test',
-    ['cache_test.cpp', 'cards_test.cpp', 'compile_test.cpp', 'errors_test.cpp', 'flags_test.cpp', 'targets_test.cpp'],
+    [
+      'cache_test.cpp',
+      'cards_test.cpp',
+      'compile_test.cpp',
+      'errors_test.cpp',
+      'flags_test.cpp',
+      'targets_test.cpp',
+      'warnings_test.cpp',
+    ],
     cpp_args: '-DCUGRADE_LIST_CARDS="@0@"'.format(list_cards.full_path()),
     dependencies: [test_dep, toolchain_dep],
     override_options: test_options,

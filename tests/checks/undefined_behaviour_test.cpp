@@ -1,0 +1,119 @@
+// The same verdicts with a card and without, on made-up records.
+
+#include "checks/judge.hpp"
+#include "runs/fake_runner.hpp"
+
+namespace cugrade::checks {
+namespace {
+
+using protocol::Luck;
+
+/// The parameter says whether there is a card.
+class FaultyAnswer : public runs::WithFakeRuns, public testing::WithParamInterface<bool> {
+ protected:
+  FaultyAnswer() {
+    if (GetParam()) settings_.card.emplace();
+    runner_.tests = {{"Small.One"}, {"Large.One"}};
+    assignment_.checks = {{.id = "safety", .points = 20, .spec = SafetySpec{.workload = {"Small.*"}}}};
+    runner_.answer = [this](const runs::Spec& spec) {
+      runs::Record record = record_of(spec);
+      record.large = spec.test.name == "Large.One";
+      return record;
+    };
+  }
+
+  runs::Record record_of(const runs::Spec& spec) const {
+    const protocol::Experiment& experiment = spec.experiment;
+    if (spec.manner == runs::Manner::timed) return {.measurement = runs::Measurement{1, 1, 1}};
+    if (experiment.skip_kernels) return runs::failed(FindingKind::wrong_result);
+    const bool on_card = spec.manner == runs::Manner::on_card;
+    if (spec.test.name == "Large.One" && !on_card && !(spec.runs_if_large && large_test_fits_))
+      return runs::Record::undecided(spec.test, "It needs a GPU.", true);
+    if (spec.whose == runs::Whose::reference) return runs::passed();
+    protocol::RuntimeReport report{
+        .counts = {{.warp_instructions = 1}}, .warp_instructions = 1, .launches = 1};
+    if (experiment.check_safety && fault_) report.facts = {{*fault_, {"a.cu", 9}, fact::Race{}}};
+    const bool passes = on_card ? card_is_lucky_ : passes_with_.contains(experiment.luck);
+    return passes ? runs::passed(report) : runs::failed(FindingKind::wrong_result, 1, report);
+  }
+
+  Verdict verdict_on(CheckSpec spec) { return judge(Check{.spec = std::move(spec)}, context_); }
+  Verdict tests(const std::string& filter = "Small.*") { return verdict_on(TestsSpec{{filter}}); }
+
+  std::optional<FindingKind> fault_ = FindingKind::race;
+  std::set<Luck> passes_with_;
+  bool card_is_lucky_ = true;
+  bool large_test_fits_ = true;
+  Settings settings_;
+  Context context_{assignment_, settings_, service_};
+};
+
+INSTANTIATE_TEST_SUITE_P(Hosts, FaultyAnswer, testing::Bool());
+
+TEST_P(FaultyAnswer, AFaultThatSafetyChargesCostsNoTestAndNoCount) {
+  passes_with_ = {Luck::forgiving};
+  card_is_lucky_ = false;
+  EXPECT_EQ(tests("*").earned, 1);
+  EXPECT_THAT(tests().note, testing::HasSubstr("only by luck"));
+  EXPECT_EQ(verdict_on(EfficiencySpec{{"Small.*"}, {{Metric::global_atomics, 1}}}).earned, 1);
+  EXPECT_EQ(verdict_on(assignment_.checks.front().spec).earned, 0);
+}
+
+TEST_P(FaultyAnswer, ALuckyCardDoesNotSaveWhatTheForgivingRunFails) {
+  const Verdict verdict = tests("*");
+  EXPECT_EQ(verdict.earned + verdict.pending, 0);
+}
+
+TEST_P(FaultyAnswer, NothingIsForgivenForAKindThatNoCheckCharges) {
+  passes_with_ = {Luck::forgiving};
+  std::get<SafetySpec>(assignment_.checks.front().spec).kinds = {FindingKind::leak};
+  EXPECT_EQ(tests().earned, 0);
+}
+
+TEST_P(FaultyAnswer, ASafetyCheckWorthNothingChargesNothing) {
+  passes_with_ = {Luck::forgiving};
+  assignment_.checks.front().points = 0;
+  EXPECT_EQ(tests().earned, 0);
+}
+
+TEST_P(FaultyAnswer, ALostUpdateIsChargedBySafetyOrElseByTheTest) {
+  passes_with_ = {Luck::usual};
+  card_is_lucky_ = false;
+  EXPECT_EQ(tests().earned, 1);
+  assignment_.checks.clear();
+  EXPECT_EQ(tests().earned, 0);
+}
+
+TEST_P(FaultyAnswer, AHarmlessRaceCostsNoTest) {
+  passes_with_ = {Luck::usual, Luck::crowded};
+  assignment_.checks.clear();
+  EXPECT_EQ(tests().earned, 1);
+}
+
+TEST_P(FaultyAnswer, WhatOnlyACardCouldRunIsLostToARace) {
+  passes_with_ = {Luck::usual};
+  large_test_fits_ = false;
+  for (const Verdict& verdict : {tests("Large.*"), verdict_on(SpeedSpec{{"Large.*"}})}) {
+    EXPECT_EQ(verdict.earned + verdict.pending, 0);
+    EXPECT_EQ(verdict.findings.at(0).where.line, 9);
+  }
+  EXPECT_EQ(runner_.count(runs::Manner::timed), 0);
+}
+
+TEST_P(FaultyAnswer, AStrayReadCostsNoSpeed) {
+  fault_ = FindingKind::out_of_bounds;
+  passes_with_ = {Luck::usual};
+  const Verdict verdict = verdict_on(SpeedSpec{{"Large.*"}});
+  EXPECT_EQ(GetParam() ? verdict.earned : verdict.pending, 1);
+}
+
+TEST_P(FaultyAnswer, ARightAnswerRunsOnceForItsTestsAndSafety) {
+  fault_.reset();
+  passes_with_ = {Luck::usual};
+  EXPECT_EQ(verdict_on(TestsSpec{.selection = {"Small.*"}, .require_kernel = false}).earned, 1);
+  EXPECT_EQ(verdict_on(assignment_.checks.front().spec).earned, 1);
+  EXPECT_EQ(runner_.count(runs::Manner::emulated), 1);
+}
+
+}  // namespace
+}  // namespace cugrade::checks

@@ -1,0 +1,133 @@
+// Luck, timers and warnings, through the real command. Each program picks its mistake by an argument, so
+// that one compile serves them all.
+
+#include "end_to_end/small_course.hpp"
+
+namespace cugrade {
+namespace {
+
+using Verdicts = SmallCourse;
+using testing::HasSubstr;
+
+constexpr const char* program_that_needs_luck = R"(#include <cstdio>
+__global__ void no_barrier(int* total) {
+  __shared__ int tile[128];
+  tile[threadIdx.x] = threadIdx.x;
+  atomicAdd(total, tile[127 - threadIdx.x]);
+}
+__global__ void unset_bins(int* total) {
+  __shared__ int bins[128];
+  atomicAdd(&bins[threadIdx.x], threadIdx.x);
+  __syncthreads();
+  atomicAdd(total, bins[threadIdx.x]);
+}
+__global__ void lost_update(int* total) { *total += blockIdx.x; }
+__global__ void harmless_race(int* total) {
+  if (*total < 8128) *total = 8128;
+}
+int main(int, char** arguments) {
+  int *total, result = 0;
+  cudaMalloc(&total, 4);
+  cudaMemset(total, 0, 4);
+  if (*arguments[1] == 'b') no_barrier<<<1, 128>>>(total);
+  if (*arguments[1] == 'u') unset_bins<<<1, 128>>>(total);
+  if (*arguments[1] == 'l') lost_update<<<128, 1>>>(total);
+  if (*arguments[1] == 'h') harmless_race<<<128, 1>>>(total);
+  cudaMemcpy(&result, total, 4, cudaMemcpyDeviceToHost);
+  cudaFree(total);
+  printf("%d\n", result);
+}
+)";
+
+TEST_F(Verdicts, AFaultIsChargedOnceBySafetyOrElseByTheTestsThatItSpoils) {
+  std::string checks = "files: [a.cu]\nchecks:\n";
+  for (const char* mistake : {"barrier", "unset", "lost", "harmless"}) {
+    checks += fmt::format(
+        "  - {{id: {0}, kind: tests, points: 1, cases: [{{name: {0}, arguments: [{0}], output: '8128'}}]}}\n",
+        mistake);
+  }
+  const auto scores = [&] {
+    std::vector<double> points;
+    const Score score = grade();
+    points.reserve(score.checks.size());
+    for (const CheckScore& check : score.checks) points.push_back(check.score);
+    return points;
+  };
+  write({{rubric, checks}, {"answer/a.cu", program_that_needs_luck}});
+  EXPECT_THAT(scores(), testing::ElementsAre(0, 0, 0, 1));
+  write({{rubric, checks + "  - {id: safety, kind: safety, points: 1}\n"}});
+  EXPECT_THAT(scores(), testing::ElementsAre(1, 1, 1, 1, 0));
+}
+
+constexpr const char* program_with_timers = R"(#include <cstdio>
+#include <ctime>
+extern "C" [[gnu::weak]] void cugrade_host_setup();
+char mistake;
+double now() {
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (mistake == 's' ? 0 : time.tv_sec * 1e3) + time.tv_nsec / 1e6;
+}
+__global__ void fill(int* out, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) out[i] = 7;
+}
+int main(int, char** arguments) {
+  int unused;
+  mistake = *arguments[1];
+  int *out, *host = new int[2000];
+  cudaMalloc(&out, 4 * 9000);
+  fill<<<40, 256>>>(out, mistake == 'l' ? 2000 : 9000);
+  if (mistake != 't') cudaMemcpy(host, out, 8000, cudaMemcpyDeviceToHost);
+  if (mistake == 'q') cudaMemset(out, 0, 4);
+  const double start = now();
+  if (mistake == 'f') cudaMemset(out, 0, 4);
+  if (mistake == 'h') cugrade_host_setup();
+  fill<<<1, 64>>>(out, mistake == 'l' ? 64 : 2000);
+  if (mistake != 'w') cudaMemcpy(host, out, 8000, cudaMemcpyDeviceToHost);
+  printf("GPU time: %f ms\n", now() - start);
+  printf("Last: %d\n", host[1999]);
+}
+)";
+
+TEST_F(Verdicts, EachUnfairTimerGetsItsOwnWordsAndAWarningCostsNothing) {
+  struct Mistake {
+    const char* name;
+    int line;
+    const char* words;
+  };
+  constexpr Mistake mistakes[] = {{"none", 0, ""},
+                                  {"queued-fill", 0, ""},
+                                  {"fill", 22, "cudaMemset"},
+                                  {"host-setup", 23, "other work on the CPU"},
+                                  {"little", 24, "moves 3% as much"},
+                                  {"touch", 25, "page faults"},
+                                  {"seconds", 7, "whole seconds"}};
+  std::string checks = "files: [a.cu]\nchecks:\n";
+  for (const Mistake& mistake : mistakes) {
+    checks += fmt::format(
+        "  - {{id: {0}, kind: fair-timing, points: 1, arguments: [{0}], timers: [{{label: GPU time, "
+        "covers: [kernel, d2h], excludes: [fill, host-setup, first-touch]}}]}}\n",
+        mistake.name);
+  }
+  write({{rubric, checks}, {"answer/a.cu", program_with_timers}});
+  const Score score = grade();
+  for (std::size_t i = 0; i < std::size(mistakes); ++i) {
+    const CheckScore& check = score.checks.at(i);
+    EXPECT_EQ(check.score, mistakes[i].line == 0 ? 1 : 0) << check.id;
+    if (mistakes[i].line == 0) continue;
+    EXPECT_EQ(check.findings.at(0).where.line, mistakes[i].line) << check.id;
+    EXPECT_THAT(check.findings.at(0).message, HasSubstr(mistakes[i].words));
+  }
+  ASSERT_EQ(score.findings.size(), 1);
+  EXPECT_EQ(score.findings[0].kind, FindingKind::compiler_warning);
+  EXPECT_EQ(score.findings[0].where.line, 14);
+  EXPECT_TRUE(score.findings[0].advisory);
+
+  EXPECT_THAT(cugrade({"inspect", "answer/a.cu", "--", "wait"}).output,
+              testing::AllOf(HasSubstr("a.cu:26: unfair-timer"), HasSubstr("gave 1 warning")));
+  EXPECT_THAT(cugrade({"inspect", "answer/a.cu", "--", "none"}).output,
+              testing::Not(HasSubstr("unfair-timer")));
+}
+
+}  // namespace
+}  // namespace cugrade
