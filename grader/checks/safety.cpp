@@ -85,6 +85,18 @@ class SafetyLedger {
   bool has_stopped_ = false;
 };
 
+SafetyLedger ledger_of(const std::vector<Record>& results, const ObservedRun& run, const SafetySpec& spec,
+                       const Context& context) {
+  SafetyLedger ledger(spec, context.assignment);
+  for (const Record& result : results) ledger.add_emulated(result);
+  for (const Record& result : results) {
+    if (ledger.is_lost()) break;
+    for (const Finding& finding : try_suspicions(result, run.spec_for(result.test), context.runs))
+      ledger.add(finding, result.test);
+  }
+  return ledger;
+}
+
 /// A test that could not even call the code, or code that failed before its first kernel, shows nothing safe.
 const Record* failure_before_any_work(const std::vector<Record>& results) {
   std::uint64_t launches = 0;
@@ -153,9 +165,8 @@ std::vector<Finding> charged_faults(Context context) {
   for (const Check& check : context.assignment.checks) {
     const auto* spec = std::get_if<SafetySpec>(&check.spec);
     if (spec == nullptr || !can_cost_points(check, context.assignment)) continue;
-    SafetyLedger ledger(*spec, context.assignment);
-    for (const Record& result : ObservedRun(spec->workload, context, {.check_safety = true}).emulate())
-      ledger.add_emulated(result);
+    const ObservedRun run(spec->workload, context, {.check_safety = true});
+    const SafetyLedger ledger = ledger_of(run.emulate(), run, *spec, context);
     for (const Finding& finding : ledger.all_findings()) {
       if (!finding.advisory) faults.push_back(finding);
     }
@@ -167,13 +178,7 @@ Verdict judge(const SafetySpec& spec, const Context& context) {
   const ObservedRun run(spec.workload, context, {.check_safety = true});
   run.prepare();
   std::vector<Record> results = run.emulate();
-  SafetyLedger ledger(spec, context.assignment);
-  for (const Record& result : results) ledger.add_emulated(result);
-  for (const Record& result : results) {
-    if (ledger.is_lost()) break;
-    for (const Finding& finding : try_suspicions(result, run.spec_for(result.test), context.runs))
-      ledger.add(finding, result.test);
-  }
+  SafetyLedger ledger = ledger_of(results, run, spec, context);
   if (const Record* failed = failure_before_any_work(results); failed != nullptr && !ledger.is_lost()) {
     ledger.add_fatal(failed->failure.finding, failed->test, failed->failure.summary);
   }

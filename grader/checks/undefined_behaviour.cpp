@@ -22,9 +22,11 @@ bool is_a_matter_of_chance(const Finding& fault) {
          fault.kind == FindingKind::missing_wait;
 }
 
+/// A suspicion counts only where the test failed, since right programs raise them too.
 bool has_a_fact(const Record& record, auto is_wanted) {
   return std::ranges::any_of(record.executions, [&](const runs::Execution& execution) {
-    return std::ranges::any_of(execution.report.facts, is_wanted);
+    return std::ranges::any_of(execution.report.facts, is_wanted) ||
+           (record.failed() && std::ranges::any_of(execution.report.suspicions, is_wanted));
   });
 }
 

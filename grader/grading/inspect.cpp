@@ -184,6 +184,8 @@ Inspection inspect(const LooseProgram& program, const InspectionOptions& options
     return {.findings = program.build.findings, .note = feedback::notes::does_not_compile};
   Inspection inspection = Inspector(program, options, settings).run();
   feedback::drop_notes_on_early_returns(inspection.findings, program.files);
+  const std::vector<Finding>& warnings = program.build.warnings;
+  inspection.findings.insert(inspection.findings.end(), warnings.begin(), warnings.end());
   quote_sources(inspection.findings, program.files);
   std::ranges::stable_sort(inspection.findings, {}, [](const Finding& finding) {
     return std::tie(finding.where.file, finding.where.line);
