@@ -5,7 +5,8 @@
 namespace cugrade::feedback {
 
 Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at_once) {
-  const bool is_launch = failed.call_class == CallClass::launch;
+  // cudaGraphLaunch returns its error, as other calls do.
+  const bool is_launch = failed.call_class == CallClass::launch && failed.name != "cudaGraphLaunch";
   const std::string subject = is_launch ? "the launch of " + failed.name : failed.name;
   Finding finding{
       .kind = is_launch ? FindingKind::unchecked_launch : FindingKind::unchecked_call,

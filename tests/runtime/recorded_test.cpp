@@ -69,7 +69,8 @@ TEST_P(Recorded, CardPrintsTheSame) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Recorded, testing::Values("errors", "features", "libraries", "separate"),
+INSTANTIATE_TEST_SUITE_P(, Recorded,
+                         testing::Values("errors", "features", "graphs", "textures", "libraries", "separate"),
                          [](const auto& program) { return program.param; });
 
 }  // namespace

@@ -81,6 +81,11 @@ class CaptureRules {
     return false;
   }
 
+  bool take(const protocol::AskStream& question) {
+    point_for_work(question.stream);
+    return false;
+  }
+
   bool take(const protocol::DestroyEvent& destruction) {
     state_.captured_events.erase(destruction.event);
     return false;
@@ -93,7 +98,7 @@ class CaptureRules {
       return false;
     } else if constexpr (is_among<Kind, LaunchGraph, UploadGraph>) {
       return take_uncapturable(command.stream);
-    } else if constexpr (is_among<Kind, Register, AllocateArray, FreeArray>) {
+    } else if constexpr (is_among<Kind, Register, AllocateArray, FreeArray, Instantiate>) {
       return take_unsafe();
     } else if constexpr (is_among<Kind, HostFunction>) {
       return command.takes_the_stream ? take_uncapturable(command.stream) : take_work({command});

@@ -102,6 +102,23 @@ emulator::Sampler sampler_for(const protocol::Sampling& given, const TexelFormat
   return sampler;
 }
 
+bool is_cubemap(const TextureResource& resource, Context& context) {
+  const TextureState& state = textures_of(context);
+  if (resource.type > cudaResourceTypeMipmappedArray) return false;
+  const Handle array =
+      resource.type == cudaResourceTypeArray ? resource.address : state.levels_of(resource.address).front();
+  return (state.array(array).shape.flags & cudaArrayCubemap) != 0;
+}
+
+// A face's coordinates are normalised whatever the program says.
+void suit_to_a_cubemap(protocol::Sampling& sampling) {
+  sampling.is_normalised = true;
+  if (!sampling.is_seamless) return;
+  if (sampling.filter == cudaFilterModeLinear)
+    throw Unsupported{.detail = "filtering across the faces of a cubemap"};
+  sampling.addressing.fill(cudaAddressModeClamp);
+}
+
 }  // namespace
 
 void perform(const protocol::CreateTexture& command, ApiCall& call) {
@@ -111,13 +128,10 @@ void perform(const protocol::CreateTexture& command, ApiCall& call) {
     require(command.sampling.has_value(), Reason::null_parameters, cudaErrorInvalidResourceHandle);
     require(!command.view || command.resource->type <= cudaResourceTypeMipmappedArray, Reason::bad_view);
     if (command.view) narrow_to(*command.view, texture);
-    texture.sampler = sampler_for(*command.sampling, texture.format,
-                                  command.resource->type == cudaResourceTypeMipmappedArray);
-    if (command.sampling->is_seamless && texture.layers % 6 == 0) {
-      if (texture.sampler.is_linear) throw Unsupported{.detail = "filtering across the faces of a cubemap"};
-      texture.sampler.addressing.fill(Addressing::clamp);
-    }
-    if (texture.levels[0].size[0] == 0) texture.sampler.addressing.fill(Addressing::border);
+    protocol::Sampling sampling = *command.sampling;
+    if (is_cubemap(*command.resource, call.context)) suit_to_a_cubemap(sampling);
+    texture.sampler =
+        sampler_for(sampling, texture.format, command.resource->type == cudaResourceTypeMipmappedArray);
   }
   TextureState& state = textures_of(call.context);
   const Handle handle = ++state.objects_made;

@@ -83,8 +83,7 @@ void emit_fetch(Statement& statement, const Handlers& handlers, const FetchForm&
 }
 
 Value as_half(Statement& statement, Value value) {
-  return statement.apply(lane_by_lane([](float a) -> u32 { return Half::rounded(a, Rounding::toward_zero); }),
-                         {value});
+  return statement.apply(lane_by_lane([](float a) -> u32 { return Half::rounded(a); }), {value});
 }
 
 void decode_fetch(Statement& statement) {
@@ -127,7 +126,7 @@ void decode_fetch(Statement& statement) {
 
 void decode_query(Statement& statement) {
   const bool has_level = statement.take(".level");
-  const unsigned query = statement.need_one_of({".width", ".height", ".depth", ".num_mipmap_levels"});
+  const unsigned query = statement.need_one_of({".width", ".height", ".depth"});
   statement.need_one_of({".b32"});
   const Value result = statement.result_in(statement.destination(), Width::narrow);
   const Value object = statement.open_object();

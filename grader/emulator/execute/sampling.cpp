@@ -17,12 +17,14 @@ void add_linear_taps(Taps& taps, const Texture& texture, const TexelBox& box, un
   std::array<std::int64_t, 3> first{};
   std::array<std::int32_t, 3> fraction{};
   for (unsigned axis = 0; axis < dimensions; ++axis) {
-    const double texels = in_texels(point.at[axis], box.size[axis], texture.sampler.is_normalised);
+    const double texels = in_texels(point.at[axis], box, axis, texture.sampler.is_normalised);
     const auto fixed = static_cast<std::int64_t>(std::floor(texels * whole_weight + 0.5)) - whole_weight / 2;
     first[axis] = (fixed >> 8) + point.offset[axis];
-    fraction[axis] = fixed & 0xff;
+    const bool is_clamped = texture.sampler.addressing[axis] == Addressing::clamp &&
+                            (first[axis] < 0 || first[axis] >= box.size[axis] - 1);
+    fraction[axis] = is_clamped ? 0 : fixed & 0xff;
   }
-  const std::int32_t far = share_of(weight, fraction[2]);
+  const std::int32_t far = weight - share_of(weight, whole_weight - fraction[2]);
   for (int z = 0; z < (dimensions == 3 ? 2 : 1); ++z) {
     const std::int32_t plane = z == 0 ? weight - far : far;
     const std::int32_t right = share_of(plane, fraction[0]), left = plane - right;

@@ -36,13 +36,14 @@ struct Taps {
 using Texel = std::array<std::uint32_t, 4>;
 
 /// A coordinate in texels. One that is far outside stays so, and wraps to 0.
-inline double in_texels(float coordinate, std::uint32_t size, bool is_normalised) {
+inline double in_texels(float coordinate, const TexelBox& box, unsigned axis, bool is_normalised) {
   constexpr float farthest = 1 << 24;
   const float finite =
       std::abs(coordinate) >= 0x1p-126F ? std::min(std::max(coordinate, -farthest), farthest) : 0;
   if (!is_normalised) return finite;
-  const double steps = size <= 1 << 13 ? 0x1p21 : size <= 1 << 16 ? 0x1p22 : 0x1p23;
-  return std::floor(finite * steps) * (size / steps);
+  const std::uint32_t longest = axis == 2 ? box.size[2] : std::max(box.size[0], box.size[1]);
+  const double steps = longest <= 1 << 13 ? 0x1p21 : longest <= 1 << 16 ? 0x1p22 : 0x1p23;
+  return std::floor(finite * steps) * (box.size[axis] / steps);
 }
 
 /// Negative for the border.
@@ -69,7 +70,7 @@ inline Address nearest_texel(const Texture& texture, const TexelBox& box, unsign
   std::array<std::int64_t, 3> index{};
   for (unsigned axis = 0; axis < dimensions; ++axis) {
     index[axis] = static_cast<std::int64_t>(
-                      std::floor(in_texels(point.at[axis], box.size[axis], texture.sampler.is_normalised))) +
+                      std::floor(in_texels(point.at[axis], box, axis, texture.sampler.is_normalised))) +
                   point.offset[axis];
   }
   return texel_at(texture, box, index, point.layer);

@@ -39,6 +39,8 @@ class Fetcher {
         lanes_(lanes) {}
 
   void fetch() {
+    // tex1Dfetch reads only linear memory, and nothing else reads that.
+    if ((form_.has_integer_coordinates && is_along_a_line()) != is_of_linear_memory()) return give_zeros();
     const bool reads_one_texel = !texture_.sampler.is_linear && texture_.levels.size() == 1;
     if (!form_.has_integer_coordinates && !reads_one_texel) return fetch_among_taps();
     Addresses addresses{};
@@ -61,7 +63,7 @@ class Fetcher {
 
   void gather() {
     Addresses texels{}, channels{};
-    const bool is_there = form_.channel < format_.channels;
+    const bool is_there = form_.channel < format_.channels && !is_of_linear_memory();
     for (const unsigned lane : each_lane(is_there ? lanes_ : 0)) {
       texels[lane] = corners_for(texture_, point_of(lane)).addresses[form_.corner];
       if (texels[lane] != border_texel) channels[lane] = texels[lane] + form_.channel * format_.channel_bytes;
@@ -72,10 +74,19 @@ class Fetcher {
   }
 
  private:
-  unsigned dimensions() const { return form_.is_cube ? 2 : form_.coordinates; }
+  // A plain line is the top edge of a plane, so a linear filter there gives half its weight to a border.
+  unsigned dimensions() const { return form_.is_cube || is_along_a_line() ? 2 : form_.coordinates; }
+  bool is_along_a_line() const { return form_.coordinates == 1 && !form_.has_layer; }
+  bool is_of_linear_memory() const { return texture_.levels[0].row_pitch == 0; }
   u32 operand(unsigned row, unsigned lane) const { return rows_[row].lanes[lane]; }
   float real_operand(unsigned row, unsigned lane) const { return std::bit_cast<float>(operand(row, lane)); }
   u32& result(unsigned index, unsigned lane) const { return warp_.row<u32>(instruction_.slots[index])[lane]; }
+
+  void give_zeros() const {
+    for (const unsigned lane : each_lane(lanes_)) {
+      for (unsigned channel = 0; channel < 4; ++channel) result(channel, lane) = 0;
+    }
+  }
 
   // An offset has four bits, and a gather's six.
   s32 offset_of(unsigned axis, unsigned lane) const {
@@ -281,12 +292,8 @@ void query_texture(Warp& warp, const Instruction& instruction, Lanes lanes) {
   for_each_object(warp, instruction, instruction.slots[1], lanes, [&](const Texture& texture, Lanes same) {
     for (const unsigned lane : each_lane(same)) {
       const u32 level = warp.row<const u32>(instruction.slots[2])[lane];
-      u32& answer = warp.row<u32>(instruction.slots[0])[lane];
-      if (static_cast<TextureQuery>(instruction.variant) == TextureQuery::levels) {
-        answer = texture.levels.size();
-      } else {
-        answer = level < texture.levels.size() ? texture.levels[level].size[instruction.variant] : 0;
-      }
+      warp.row<u32>(instruction.slots[0])[lane] =
+          level < texture.levels.size() ? texture.levels[level].size[instruction.variant] : 0;
     }
   });
 }

@@ -44,9 +44,7 @@ Handlers fetch_handlers();
 /// Slots: one channel of one corner, the token and the texture.
 void gather_corner(Warp& warp, const Instruction& instruction, Lanes lanes);
 
-enum class TextureQuery : std::uint8_t { width, height, depth, levels };
-
-/// Slots: the answer, the object and a level. `variant` is the TextureQuery.
+/// Slots: the answer, the object and a level. `variant` is the axis whose length is asked for.
 void query_texture(Warp& warp, const Instruction& instruction, Lanes lanes);
 
 enum class SurfaceBoundary : std::uint8_t { trap, clamp, zero };

@@ -7,14 +7,8 @@
 #include <cstdlib>
 
 #include "scenario.cuh"
+#include "shown.cuh"
 
-void show(const char* what, cudaError_t result) {
-  const cudaError_t last = cudaGetLastError();
-  std::printf("%s: %s, last %s\n", what, cudaGetErrorName(result),
-              last == result ? "the same" : cudaGetErrorName(last));
-}
-
-#define SHOW(...) show(#__VA_ARGS__, __VA_ARGS__)
 #define SHOW_LAUNCH(...) (__VA_ARGS__, show(#__VA_ARGS__, cudaPeekAtLastError()))
 
 __device__ int variable[4];
