@@ -1,6 +1,10 @@
 #include "checks/suspicions.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <bit>
+#include <functional>
 
 #include "feedback/facts.hpp"
 #include "support/text.hpp"
@@ -55,6 +59,28 @@ bool has_another_cause(const protocol::RuntimeReport& report) {
   });
 }
 
+/// Such as 16843009, which is what an int holds whose bytes are all 1.
+bool prints_the_repeated_byte(const fact::FillValue& fill, const runs::Execution& execution) {
+  const std::uint32_t word = static_cast<std::uint8_t>(fill.value) * 0x01010101U;
+  const std::string& output = execution.outcome.output;
+  return output.find(std::to_string(word)) != std::string::npos ||
+         output.find(fmt::format("{:g}", std::bit_cast<float>(word))) != std::string::npos;
+}
+
+enum class Standing { dropped, noted, charged };
+
+Standing standing_of(const Fact& suspicion, const runs::Execution& execution,
+                     const std::function<bool()>& is_confirmed) {
+  const auto* fill = std::get_if<fact::FillValue>(&suspicion.what);
+  if (fill == nullptr && has_another_cause(execution.report)) return Standing::dropped;
+  if (fill == nullptr || suspicion.is_doubtful)
+    return is_confirmed() ? Standing::charged : suspicion.is_doubtful ? Standing::noted : Standing::dropped;
+  // A small value is right for bytes, and a program may even want it in each byte of the ints that a kernel
+  // reads.
+  if (prints_the_repeated_byte(*fill, execution)) return Standing::charged;
+  return !suspicion.kernel.empty() && is_confirmed() ? Standing::noted : Standing::dropped;
+}
+
 }  // namespace
 
 std::vector<Finding> try_suspicions(const runs::Record& record, runs::Spec spec, runs::Service& service) {
@@ -62,21 +88,20 @@ std::vector<Finding> try_suspicions(const runs::Record& record, runs::Spec spec,
   std::size_t tried = 0;
   // So that clocks and entropy are the same in every run.
   spec.experiment.trace = true;
+  spec.experiment.instruction_budget =
+      std::max(spec.experiment.instruction_budget, 2 * most_repeated_instructions);
   for (const runs::Execution& execution : record.executions) {
     const protocol::RuntimeReport& report = execution.report;
     const bool can_be_repeated = !record.pending() && !record.timed_out() &&
                                  report.stop == protocol::Stop::none &&
                                  report.warp_instructions <= most_repeated_instructions;
-    spec.experiment.instruction_budget =
-        std::max(spec.experiment.instruction_budget, 2 * most_repeated_instructions);
     for (Fact suspicion : report.suspicions) {
-      const auto* fill = std::get_if<fact::FillValue>(&suspicion.what);
-      if (fill == nullptr && has_another_cause(report)) continue;
-      const bool is_confirmed = can_be_repeated && ++tried <= most_suspicions_tried &&
-                                changes_the_behaviour(suspicion, spec, service);
-      if (!is_confirmed && !suspicion.is_doubtful) continue;
-      // A program may want 0x01010101.
-      suspicion.is_doubtful = !is_confirmed || (fill != nullptr && !suspicion.is_doubtful);
+      const Standing standing = standing_of(suspicion, execution, [&] {
+        return can_be_repeated && ++tried <= most_suspicions_tried &&
+               changes_the_behaviour(suspicion, spec, service);
+      });
+      if (standing == Standing::dropped) continue;
+      suspicion.is_doubtful = standing == Standing::noted;
       findings.push_back(feedback::finding_for(suspicion));
       findings.back().advisory = suspicion.is_doubtful;
     }

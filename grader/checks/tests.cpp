@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "checks/chosen_tests.hpp"
+#include "checks/suspicions.hpp"
 #include "checks/undefined_behaviour.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/hidden_tests.hpp"
@@ -65,19 +66,24 @@ std::optional<Finding> cause_of_first_wrong_result(const std::vector<Record>& re
   if (wrong == results.end() || (wrong->test.hidden && assignment.hidden_feedback == HiddenFeedback::count)) {
     return std::nullopt;
   }
-  static constexpr FindingKind causes[] = {FindingKind::out_of_bounds, FindingKind::use_after_free,
-                                           FindingKind::race, FindingKind::uninitialized_read,
-                                           FindingKind::barrier_divergence};
-  const Record replay = emulate(context.runs, context.spec_for(wrong->test, {.check_safety = true}));
+  static constexpr FindingKind causes[] = {
+      FindingKind::out_of_bounds,      FindingKind::use_after_free,     FindingKind::race,
+      FindingKind::uninitialized_read, FindingKind::barrier_divergence, FindingKind::host_pointer,
+      FindingKind::missing_wait,       FindingKind::overlapping_copy};
+  const runs::Spec checked = context.spec_for(wrong->test, {.check_safety = true});
+  const Record replay = emulate(context.runs, checked);
+  const auto for_the_student = [&](const Finding& cause) {
+    return feedback::fit_for_student(cause, {wrong->test.name, wrong->test.hidden}, assignment);
+  };
   for (const runs::Execution& execution : replay.executions) {
     for (const protocol::Fact& fact : execution.report.facts) {
       // With no line, it is the worker that copied an output which nothing wrote.
       if (fact.where.line == 0 || std::ranges::count(causes, fact.kind) == 0) continue;
-      return feedback::fit_for_student(feedback::finding_for(fact), {wrong->test.name, wrong->test.hidden},
-                                       assignment);
+      return for_the_student(feedback::finding_for(fact));
     }
   }
-  return std::nullopt;
+  const std::vector<Finding> suspected = try_suspicions(replay, checked, context.runs);
+  return suspected.empty() ? std::nullopt : std::optional(for_the_student(suspected.front()));
 }
 
 void prepare_all(const std::vector<runs::Test>& tests, const Context& context) {

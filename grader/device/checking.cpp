@@ -10,10 +10,8 @@
 namespace cugrade::device {
 
 void Checking::pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const {
-  if (const auto* read = std::get_if<fact::UnwrittenRead>(&tagged.fact.what)) {
-    if (const auto cause = host_->transfers().cause_of(*read, tagged.allocation_tag))
-      return record_.add_once(*cause);
-  }
+  if (const auto cause = host_ ? host_->transfers().cause_of(tagged) : std::nullopt)
+    return record_.add_once(*cause);
   tagged.fact.stack = stack;
   tagged.fact.allocation_stack = stacks_.at(tagged.allocation_tag);
   tagged.fact.earlier_stack = stacks_.at(tagged.earlier_tag);

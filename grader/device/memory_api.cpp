@@ -61,7 +61,9 @@ void allocate_rows(const protocol::Size3& extent, ApiCall& call) {
     size = SIZE_MAX;
   // Laid out as a cudaPitchedPtr.
   call.give(std::array<std::size_t, 4>{0, 0, width, height});
-  call.give(std::array{allocate(MemoryKind::device, size, call), size == 0 ? 0 : pitch, width, height});
+  const Address address = allocate(MemoryKind::device, size, call);
+  if (address != 0) call.context.memory().note_pitch(address, pitch);
+  call.give(std::array{address, size == 0 ? 0 : pitch, width, height});
 }
 
 const Allocation* live_allocation(Context& context, Address pointer) {

@@ -72,21 +72,26 @@ void TransferChecks::note_filling(emulator::Address to, std::uint64_t bytes,
     short_fillings_[allocation->tag] = {stack, bytes};
 }
 
-std::optional<protocol::Fact> TransferChecks::cause_of(const fact::UnwrittenRead& read,
-                                                       std::uint64_t allocation_tag) const {
-  const auto found = short_fillings_.find(allocation_tag);
-  if (found == short_fillings_.end()) return std::nullopt;
-  const auto& [stack, bytes] = found->second;
-  if (bytes * read.element.size != read.element.buffer.size) return std::nullopt;
+std::optional<protocol::Fact> TransferChecks::cause_of(const emulator::TaggedFact& found) const {
+  const auto* read = std::get_if<fact::UnwrittenRead>(&found.fact.what);
+  const auto filling = short_fillings_.find(found.allocation_tag);
+  if (read == nullptr || filling == short_fillings_.end()) return std::nullopt;
+  const auto& [stack, bytes] = filling->second;
+  if (bytes * read->element.size != read->element.buffer.size) return std::nullopt;
   return protocol::Fact{.kind = FindingKind::uninitialized_read,
-                        .what = fact::ElementsForBytes{bytes, read.element.size},
-                        .stack = stack};
+                        .what = fact::ElementsForBytes{bytes, read->element.size},
+                        .kernel = found.fact.kernel,
+                        .is_doubtful = found.fact.is_doubtful,
+                        .stack = stack,
+                        .earlier_at = found.fact.where};
 }
 
 void TransferChecks::before_download(const CopyEnd& to, const CopyEnd& from,
                                      const protocol::HostStack& stack) {
   const emulator::Allocation* source = observed_.live_allocation(from.box.start);
   if (source == nullptr || source->tag == 0) return;
+  if (const auto fill = small_values_.extract(source->tag))
+    suspect_value(static_cast<std::int32_t>(fill.mapped().number), fill.mapped().stack);
   const emulator::BufferUse* use = observed_.use_of(*source);
   std::optional<fact::HostObject> object = to.object;
   if (const emulator::Allocation* pinned = observed_.live_allocation(to.box.start))
@@ -119,14 +124,17 @@ void TransferChecks::check_fill(const protocol::Fill& fill, emulator::Address to
 
 void TransferChecks::kernel_used(const emulator::Allocation& allocation, const emulator::BufferUse& use) {
   const auto fill = small_values_.extract(allocation.tag);
-  if (fill && use.element_size >= 4)
-    suspect_value(static_cast<std::int32_t>(fill.mapped().number), fill.mapped().stack);
+  if (!fill || use.element_size < 4) return;
+  suspect_value(static_cast<std::int32_t>(fill.mapped().number), fill.mapped().stack,
+                use.users.back().work.what.kernel);
 }
 
-void TransferChecks::suspect_value(std::int32_t value, const protocol::HostStack& stack) {
+void TransferChecks::suspect_value(std::int32_t value, const protocol::HostStack& stack,
+                                   const std::string& kernel) {
   if (suspected_values_.size() >= most_call_sites || !suspected_values_.insert(stack).second) return;
   observed_.record.add({.suspicions = {{.kind = FindingKind::memset_value,
                                         .what = fact::FillValue{value},
+                                        .kernel = kernel,
                                         .is_doubtful = !is_one_byte_repeated(value),
                                         .stack = stack}}});
 }

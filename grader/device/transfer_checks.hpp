@@ -36,8 +36,8 @@ class TransferChecks {
   void before_download(const CopyEnd& to, const CopyEnd& from, const protocol::HostStack& stack);
   /// The kernel's argument points into the allocation, and the kernel has used it.
   void kernel_used(const emulator::Allocation& allocation, const emulator::BufferUse& use);
-  /// The upload or memset that left out what a kernel then read, as a fact in that read's place.
-  std::optional<protocol::Fact> cause_of(const fact::UnwrittenRead& read, std::uint64_t allocation_tag) const;
+  /// If a kernel read what an upload or memset left out, a fact about that call to stand in its place.
+  std::optional<protocol::Fact> cause_of(const emulator::TaggedFact& found) const;
 
   /// Passes on the suspicions that later calls could have changed.
   void finish();
@@ -50,7 +50,7 @@ class TransferChecks {
 
   void check_host_end(fact::Operand operand, const CopyEnd& end, const protocol::HostStack& stack);
   void note_filling(emulator::Address to, std::uint64_t bytes, const protocol::HostStack& stack);
-  void suspect_value(std::int32_t value, const protocol::HostStack& stack);
+  void suspect_value(std::int32_t value, const protocol::HostStack& stack, const std::string& kernel = "");
   bool is_varied(const protocol::HostStack& stack) const;
 
   const Observed& observed_;

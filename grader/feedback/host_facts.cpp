@@ -75,11 +75,11 @@ Words words_for(const fact::LateUpload& /*what*/, const Fact& fact) {
 }
 
 Words words_for(const fact::HostOverrun& what, const Fact& /*fact*/) {
-  constexpr const char* homes[] = {"a block from malloc, new or a vector", "an array of the caller's",
-                                   "the local variable", "the static variable"};
+  constexpr const char* homes[] = {"a block on the heap", "the caller's array", "the local variable",
+                                   "the static variable"};
   const fact::HostObject& object = what.object;
   return {fmt::format(
-              "This copy {} {} on the host{}, but its {} is {}{} of {}.",
+              "This copy {} {} on the host{}, but its {} is {}{}, which has {}.",
               what.operand == fact::Operand::source ? "reads" : "writes", counted(what.bytes, "byte"),
               object.offset == 0 ? "" : fmt::format(" from offset {}", object.offset),
               what.operand == fact::Operand::source ? "source" : "destination", row_for(object.home, homes),
@@ -94,11 +94,15 @@ Words words_for(const fact::OverlappingCopy& what, const Fact& /*fact*/) {
           "A copy moves its bytes in any order, so the result is undefined. Go through a second buffer."};
 }
 
-Words words_for(const fact::ElementsForBytes& what, const Fact& /*fact*/) {
-  return {fmt::format("This call covers {0} bytes, but its buffer has {0} elements of {1} bytes each. The "
-                      "rest is left out, and used later.",
-                      what.count, what.element_size),
-          "Sizes are in bytes: multiply the count by sizeof(element)."};
+Words words_for(const fact::ElementsForBytes& what, const Fact& fact) {
+  return with_other_line(
+      {fmt::format("This call covers {}, but its buffer has {} of {} bytes. {} the part that it leaves out.",
+                   counted(what.count, "byte"), counted(what.count, "element"), what.element_size,
+                   fact.kernel.empty()
+                       ? "The program uses"
+                       : fmt::format("The kernel {}{} reads", fact.kernel, at_line(fact.earlier_at, fact))),
+       "Sizes are in bytes: multiply the count by sizeof(element)."},
+      fact);
 }
 
 Words words_for(const fact::FillValue& what, const Fact& /*fact*/) {

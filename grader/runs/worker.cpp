@@ -115,7 +115,7 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
     for (protocol::Fact& fact : *facts) {
       if (fact.where.line == 0) fact.where = line_of(fact.stack);
       fact.allocated_at = line_of(fact.allocation_stack);
-      fact.earlier_at = line_of(fact.earlier_stack);
+      if (fact.earlier_at.line == 0) fact.earlier_at = line_of(fact.earlier_stack);
     }
   }
 }

@@ -46,7 +46,7 @@ variants:
   - name: one-byte-cleared
     edits: {replace: "cudaMemset(bulk_lines_d, 0, sizeof(int))", with: "cudaMemset(bulk_lines_d, 0, 1)"}
     loses: unwritten
-    findings: {kind: uninitialized-read, at: "atomicAdd(bulk_lines"}
+    findings: {kind: uninitialized-read, at: "cudaMemset(bulk_lines_d"}
     may_lose: bulk-lines
     score: 75
   - name: counting-kernel-deleted

@@ -72,6 +72,8 @@ std::vector<std::string> working() {
       called(Fill{{pinned, 64}, 1, {32, 2, 1}}),
       called(Copy{Copy::Form::rows, {0x2000, 8}, {pinned, 8}, {8, 2, 1}, any_direction}),
       called(Launch{kernel, {.grid = {2}, .block = {1}, .stream = stream}, place}),
+      framed(HostDeed{HostDeed::Kind::write, pinned, 8, {16}}),
+      framed(HostDeed{.kind = HostDeed::Kind::assignment, .stack = {16}, .variable = "v"}),
       called(RecordEvent{event, stream}),
       called(WaitForEvent{0, event}),
       called(HostFunction{stream, 0x3000}),

@@ -34,6 +34,20 @@ TEST(SafetyCheck, NeitherAWrongResultNorALargeTestCostsAnything) {
   EXPECT_THAT(observed("clean").findings, IsEmpty());
 }
 
+TEST(SafetyCheck, SeesTheHostsSideOfAFunction) {
+  const auto early_read = is_finding(FindingKind::missing_wait, "out[i] = both[n + i]");
+  EXPECT_THAT(observed("early").findings, ElementsAre(early_read));
+  EXPECT_THAT(observed("long-upload").findings,
+              ElementsAre(is_finding(FindingKind::out_of_bounds, "cudaMemcpy(source")));
+  EXPECT_THAT(observed("short-grid").findings,
+              ElementsAre(is_finding(FindingKind::uninitialized_read, "<<<blocks, 32>>>")));
+  for (const char* id : {"early", "long-upload", "short-grid"}) EXPECT_EQ(observed(id).score, 0) << id;
+  EXPECT_EQ(observed("unused-tail").score, 1);
+  EXPECT_THAT(observed("unused-tail").findings, IsEmpty());
+  EXPECT_THAT(observed_with("early-result", [](Assignment&, checks::Settings&) {}).findings,
+              testing::Contains(early_read));
+}
+
 TEST(SafetyCheck, ChargesOnlyItsOwnKindsAndEachCauseOnce) {
   EXPECT_EQ(observed("overrun").status, CheckStatus::failed);
   ASSERT_THAT(observed("overrun").findings,

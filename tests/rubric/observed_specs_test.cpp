@@ -30,6 +30,16 @@ TEST(SafetySpec, RunsEveryTestAndChargesEveryKindUnlessTold) {
   EXPECT_THAT(told.kinds, testing::ElementsAre(FindingKind::out_of_bounds));
 }
 
+TEST(SafetySpec, AKindIncludesItsSpecialCases) {
+  using enum FindingKind;
+  const auto kinds_for = [](const std::string& name) {
+    return std::get<SafetySpec>(spec_with("kind: safety, kinds: " + name)).kinds;
+  };
+  EXPECT_THAT(kinds_for("race"), testing::ElementsAre(race, missing_wait, overlapping_copy));
+  EXPECT_THAT(kinds_for("leak"), testing::ElementsAre(leak, wrong_free));
+  EXPECT_THAT(kinds_for("missing-wait"), testing::ElementsAre(missing_wait));
+}
+
 TEST(SafetySpec, RefusesWhatCouldNeverFail) {
   expect_refusal("kind: safety, kinds: []", "at least one kind");
   expect_refusal("kind: safety, kinds: [too-slow]", "cannot be 'too-slow'");

@@ -75,26 +75,9 @@ class HeapBlocks {
   std::map<Address, HostObject> blocks_;
 } heap_blocks;
 
-void* noted(void* block, std::size_t size, const void* caller) {
-  if (submission().holds(address_of(caller)) && block != nullptr && size > 0)
-    heap_blocks.add(address_of(block), {.size = size});
-  return block;
-}
-
 bool is_the_runtimes(Address address) {
   return address >= emulator::Memory::first_host_address &&
          address < emulator::Memory::end_of_device_addresses;
-}
-
-void before_release(void* block) {
-  const Address address = address_of(block);
-  if (is_the_runtimes(address)) [[unlikely]] {
-    // The C library would crash or abort too, and say less.
-    report_deed({.kind = protocol::HostDeed::Kind::free, .address = address, .stack = host_stack()});
-    std::abort();
-  }
-  // It may still be registered.
-  if (const std::size_t size = heap_blocks.remove(address)) forget_pages(address, size);
 }
 
 /// Unwinding takes as long as a small copy, so a loop's answer is kept.
@@ -122,6 +105,25 @@ std::optional<HostObject> host_object_at(Address address, const protocol::HostSt
     return HostObject{HostObject::Home::image, static_cast<std::int64_t>(address - submission().base)};
   if (const auto block = heap_blocks.holding(address)) return block;
   return local_variable_at(address, stack);
+}
+
+// ASan has an allocator of its own, which stands ahead of this library.
+#ifndef __SANITIZE_ADDRESS__
+static void* noted(void* block, std::size_t size, const void* caller) {
+  if (submission().holds(address_of(caller)) && block != nullptr && size > 0)
+    heap_blocks.add(address_of(block), {.size = size});
+  return block;
+}
+
+static void before_release(void* block) {
+  const Address address = address_of(block);
+  if (is_the_runtimes(address)) [[unlikely]] {
+    // The C library would crash or abort too, and say less.
+    report_deed({.kind = protocol::HostDeed::Kind::free, .address = address, .stack = host_stack()});
+    std::abort();
+  }
+  // It may still be registered.
+  if (const std::size_t size = heap_blocks.remove(address)) forget_pages(address, size);
 }
 
 CUGRADE_INTERPOSE(void*, malloc, (std::size_t size)) {
@@ -160,6 +162,7 @@ CUGRADE_INTERPOSE(void, free, (void* block)) {
   before_release(block);
   __libc_free(block);
 }
+#endif
 
 /// For the worker: a host buffer that a test passes to the submission. A size of 0 withdraws it.
 extern "C" void cugrade_declare_host_argument(void* buffer, std::size_t size) {

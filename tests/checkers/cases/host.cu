@@ -183,29 +183,24 @@ static void download_and_print(size_t size, int printed) {
 CASE(strides_need_no_rounding) { download_and_print(bytes, n - 1); }
 CASE(download_of_a_count) { download_and_print(n, n - 1); }
 CASE(download_of_a_quarter) { download_and_print(n, n / 4 - 1); }
-CASE(upload_of_a_count) {
-  Unwritten<int> data(n);
-  const std::vector<int> host(n);
-  cudaMemcpy(data, host.data(), n, up);  // finds uninitialized-read in upload_of_a_count
-  add_one<int><<<4, 256>>>(data, data, n);
-}
-
 template <class Element>
-static void fill_and_print(int value) {
+static void fill_and_print(int value, int added_to = 0) {
   Unwritten<Element> data(n);
-  const size_t size = n * sizeof(Element);
-  cudaMemset(data, value,
-             size);  // finds memset-value in filled_with_1000, notes memset-value in filled_with_1
-  add_one<Element><<<4, 256>>>(data, data, n);
-  Element first[2];
-  cudaMemcpy(first, data, sizeof first, down);
-  printf("%d\n", first[1]);
+  Element host[n];
+  // clang-format off
+  cudaMemset(data, value, sizeof host);  // finds memset-value in filled_with_1000, finds memset-value in filled_with_1, notes memset-value in ones_added_to
+  // clang-format on
+  if (added_to > 0) add_one<Element><<<4, 256>>>(data, data, added_to);
+  cudaMemcpy(host, data, sizeof host, down);
+  printf("%d\n", host[1]);
 }
 CASE(filled_with_1000) { fill_and_print<int>(1000); }
 CASE(filled_with_1) { fill_and_print<int>(1); }
+CASE(ones_added_to) { fill_and_print<int>(1, n); }
 CASE(bytes_filled_with_1) { fill_and_print<char>(1); }
-CASE(filled_with_minus_1) { fill_and_print<int>(-1); }
-CASE(filled_with_a_large_pattern) { fill_and_print<int>(0x3f3f3f3f); }
+CASE(bytes_added_to) { fill_and_print<char>(1, n); }
+CASE(filled_with_minus_1) { fill_and_print<int>(-1, n); }
+CASE(filled_with_a_large_pattern) { fill_and_print<int>(0x3f3f3f3f, n); }
 
 __constant__ int weights[4];
 __device__ int factor;

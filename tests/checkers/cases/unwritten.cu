@@ -10,7 +10,7 @@ CASE(sum_into_zeros) { accumulate<<<1, 64>>>(Numbers<float>(64), Zeros<float>(64
 
 __global__ void count_threads(int* counter) {
   // clang-format off
-  atomicAdd(counter, 1);  // finds uninitialized-read in atomic_on_fresh_memory
+  atomicAdd(counter, 1);  // finds uninitialized-read in atomic_on_fresh_memory, finds uninitialized-read in one_byte_set
   // clang-format on
 }
 CASE(atomic_on_fresh_memory) { count_threads<<<2, 64>>>(Unwritten<int>(1)); }
@@ -26,7 +26,8 @@ CASE(exchange_into_fresh_memory) { exchange_first<<<1, 32>>>(Unwritten<int>(32))
 
 __global__ void copy_floats(const float* in, float* out) {
   const int i = threadIdx.x;
-  out[i] = in[i];  // finds uninitialized-read in copied_on_the_device
+  out[i] =
+      in[i];  // finds uninitialized-read in short_upload, finds uninitialized-read in copied_on_the_device
 }
 CASE(short_upload) {
   Unwritten<float> in(64);

@@ -15,6 +15,11 @@ checks:
   - {id: driver, kind: safety, points: 1, tests: Driver.Right}
   - {id: driver-overrun, kind: safety, points: 1, tests: Driver.Careless}
   - {id: driver-main, kind: safety, points: 1, arguments: [33, driver]}
+  - {id: early, kind: safety, points: 1, tests: Host.Early, kinds: race}
+  - {id: long-upload, kind: safety, points: 1, tests: Host.LongUpload}
+  - {id: short-grid, kind: safety, points: 1, tests: Host.ShortGrid}
+  - {id: unused-tail, kind: safety, points: 1, tests: Host.UnusedTail}
+  - {id: early-result, kind: tests, points: 1, tests: Host.Early}
 
   - id: tiled
     kind: efficiency

@@ -33,6 +33,35 @@ void careless(const float* in, float* out, int n) {
   copy_rows<<<1, block>>>(in, out, 32, n);
 }
 
+__global__ void copy_all(const float* in, float* out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = in[i];
+}
+
+void reads_early(const float* in, float* out, int n) {
+  float* both;
+  cudaMallocManaged(&both, 2 * n * sizeof(float));
+  for (int i = 0; i < n; ++i) both[i] = in[i];
+  copy_all<<<1, n>>>(both, both + n, n);
+  for (int i = 0; i < n; ++i) out[i] = both[n + i];
+  cudaFree(both);
+}
+
+static void round_trip(const float* in, float* out, int n, int uploaded, int blocks, int downloaded) {
+  float *source, *target;
+  cudaMalloc(&source, uploaded * sizeof(float));
+  cudaMalloc(&target, downloaded * sizeof(float));
+  cudaMemcpy(source, in, uploaded * sizeof(float), cudaMemcpyHostToDevice);
+  copy_all<<<blocks, 32>>>(source, target, n);
+  cudaMemcpy(out, target, downloaded * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaFree(source);
+  cudaFree(target);
+}
+
+void uploads_too_much(const float* in, float* out, int n) { round_trip(in, out, n, 128, 4, n); }
+void rounds_down(const float* in, float* out, int n) { round_trip(in, out, n, n, n / 32, n); }
+void downloads_a_tail(const float* in, float* out, int n) { round_trip(in, out, n, n, 4, 128); }
+
 // The emulator has no driver API.
 static void use_the_driver() {
   cudaFunction_t function;
