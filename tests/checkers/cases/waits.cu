@@ -110,8 +110,8 @@ static void stage(int step, Between between) {
   Pinned host;
   for (int round = 0; round < 3; ++round) {
     for (int i = 0; i < n; ++i) host[i] = i + round * step;  // finds missing-wait in early_refill
-    cudaMemcpyAsync(target + round * n, host, bytes,
-                    cudaMemcpyDefault);  // finds missing-wait in early_refill
+    int* const part = target + round * n;
+    cudaMemcpyAsync(part, host, bytes, cudaMemcpyDefault);  // finds missing-wait in early_refill
     between();
   }
 }
