@@ -42,7 +42,9 @@ Lanes BoundsChecker::check_each_lane(const MemoryAccess& access, const Footprint
   Lanes sound = 0;
   for (const unsigned lane : each_lane(access.actor.lanes)) {
     const Address address = access.addresses[lane];
-    if (!is_local && !range.holds(address, 1)) range = range_at(access.space, address);
+    if (!is_local && !range.holds(address, 1)) {
+      if (const Range found = range_at(access.space, address); found.size != 0) range = found;
+    }
     const bool is_inside = is_local ? is_in_local_bounds(access, address) : range.holds(address, access.size);
     if (is_inside && (address & (access.size - 1)) == 0) sound |= lane_bit(lane);
   }
@@ -64,9 +66,16 @@ FindingKind BoundsChecker::fault_at(const MemoryAccess& access, Address address)
   return is_hosts ? FindingKind::host_pointer : FindingKind::out_of_bounds;
 }
 
-Location BoundsChecker::locate(const MemoryAccess& access, Address address, FindingKind kind) const {
+Location BoundsChecker::locate(const MemoryAccess& access, Address address, FindingKind kind) {
   Location location = casebook_.locate(access.space, address, access.size);
   fact::Element& element = location.element;
+  // Far past one buffer, it has more likely run off the start of the next, if the instruction was just there.
+  const std::int64_t past_the_end = element.offset - static_cast<std::int64_t>(element.buffer.size);
+  if (const Range& recent = recent_for(access); past_the_end > static_cast<std::int64_t>(Memory::padding) &&
+                                                recent.address - address < Address(past_the_end)) {
+    location = casebook_.locate(access.space, recent.address, access.size);
+    element.offset = static_cast<std::int64_t>(address - recent.address);
+  }
   element.is_in_bytes = access.elements > 1 || kind == FindingKind::misaligned;
   if (access.space == Space::local) {
     const Range array = local_array_of(access);

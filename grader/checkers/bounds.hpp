@@ -44,7 +44,7 @@ class BoundsChecker {
   /// Empty unless the code shows which local array it indexes.
   Range local_array_of(const MemoryAccess& access) const;
   bool is_in_local_bounds(const MemoryAccess& access, Address address) const;
-  Location locate(const MemoryAccess& access, Address address, FindingKind kind) const;
+  Location locate(const MemoryAccess& access, Address address, FindingKind kind);
   fact::BadAccess::Suspect suspect_for(const MemoryAccess& access, Address address, FindingKind kind) const;
   Range range_at(Space space, Address address) const;
   FindingKind fault_at(const MemoryAccess& access, Address address) const;

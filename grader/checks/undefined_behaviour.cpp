@@ -30,8 +30,13 @@ bool has_a_fact(const Record& record, auto is_wanted) {
   });
 }
 
+/// A thread that exits before a barrier leaves nothing to chance.
 bool has_a_fault(const Record& checked) {
-  return has_a_fact(checked, [](const protocol::Fact& fact) { return is_undefined(fact.kind); });
+  return has_a_fact(checked, [](const protocol::Fact& fact) {
+    const auto* barrier = std::get_if<fact::MissedBarrier>(&fact.what);
+    return is_undefined(fact.kind) &&
+           (barrier == nullptr || barrier->instead != fact::MissedBarrier::Instead::left);
+  });
 }
 
 bool has_a_sure_race(const Record& checked) {

@@ -90,6 +90,7 @@ TEST(Wording, AThreadsOwnMemoryIsNamedAsSuch) {
 TEST(Wording, ABadAddressIsPutDownToItsLikelyCause) {
   expect_hint("addresses", "product_overflows", "overflows");
   expect_hint("addresses", "object_from_the_host", "Construct it in a kernel");
+  expect_hint("addresses", "pitch_as_elements", "counts bytes, not elements");
   expect_hint("addresses", "heap_is_full", "cudaLimitMallocHeapSize");
 }
 

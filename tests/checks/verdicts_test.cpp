@@ -123,6 +123,24 @@ TEST_F(Verdicts, SafetyIsLostToOneFaultAndSharesTheRunThatExplainedAWrongResult)
   EXPECT_EQ(verdict_on(SafetySpec{.kinds = {leak}}).earned, 1);
 }
 
+TEST_F(Verdicts, AnExitBeforeABarrierCostsPointsOnlyWhereTheRubricSaysSo) {
+  submission_gives([](const Spec&) {
+    const protocol::Fact exit{.kind = FindingKind::barrier_divergence,
+                              .where = {"a.cu", 9},
+                              .what = fact::MissedBarrier{.instead = fact::MissedBarrier::Instead::left},
+                              .is_doubtful = true};
+    protocol::RuntimeReport report{.launches = 1};
+    report.facts = {exit};
+    return passed(report);
+  });
+  const Verdict usual = verdict_on(SafetySpec());
+  EXPECT_EQ(usual.earned, 1);
+  EXPECT_TRUE(usual.findings.at(0).advisory);
+  const Verdict strict = verdict_on(SafetySpec{.strict_barriers = true});
+  EXPECT_EQ(strict.earned + strict.pending, 0);
+  EXPECT_FALSE(strict.findings.at(0).advisory);
+}
+
 TEST_F(Verdicts, SafetyNeverPassesOnARecordThatIsNotWhole) {
   submission_gives(
       [](const Spec& spec) { return Record::undecided(spec.test, "There is no whole record."); });

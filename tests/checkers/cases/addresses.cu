@@ -214,7 +214,7 @@ CASE(exit_on_an_error) {
 }
 
 __global__ void resample(const float* in, float* out, int n, int m) {
-  const int i = m - 1 - threadIdx.x;
+  const int i = 42'930 + threadIdx.x;
   out[threadIdx.x] = in[i * n / m];  // finds out-of-bounds in product_overflows
 }
 CASE(product_overflows) { resample<<<1, 32>>>(Zeros<float>(50000), Zeros<float>(32), 50000, 60000); }
@@ -247,3 +247,14 @@ __global__ void use_the_heap(size_t bytes) {
   *static_cast<volatile int*>(malloc(bytes)) = 1;  // finds out-of-bounds in heap_is_full
 }
 CASE(heap_is_full) { use_the_heap<<<1, 1>>>(16 << 20); }
+
+__global__ void fill_rows(float* image, size_t pitch) {
+  image[blockIdx.x * pitch + threadIdx.x] = 7;  // finds out-of-bounds in pitch_as_elements
+}
+CASE(pitch_as_elements) {
+  float* image;
+  size_t pitch;
+  cudaMallocPitch(&image, &pitch, 96 * sizeof(float), 8);
+  fill_rows<<<8, 96>>>(image, pitch);
+  cudaFree(image);
+}
