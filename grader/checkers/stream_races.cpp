@@ -62,7 +62,8 @@ bool StreamRaceChecker::watches_transfer(Address address, std::size_t size, bool
   if (writes && host_is_free_ && size <= largest_flag && !Memory::is_device_address(address))
     talk_.told = work_.number;
   if (!is_exposed(address)) return false;
-  if ((transferred_bytes_ += size) > most_transferred_bytes) exposure_ = Exposure::none;
+  transferred_bytes_ += size;
+  if (transferred_bytes_ > most_transferred_bytes) exposure_ = Exposure::none;
   return exposure_ != Exposure::none;
 }
 

@@ -51,12 +51,13 @@ void HostWrites::catch_up() {
 
 void HostWrites::look_at(const emulator::Allocation& allocation, Followed& followed) {
   // Past this, a loop of launches would spend its time here. All then counts as written.
-  constexpr std::uint64_t most_words = 64 << 20;
+  constexpr std::uint64_t most_words = 64 << 20, cost_of_a_run = 64;
   const Word* const words = words_of(observed_.memory, allocation);
   const Word unlikely = unlikely_word(observed_.experiment.seed);
   std::vector<Run> same;
   for (const auto& [first, end] : followed.untouched) {
-    if ((words_looked_at_ += end - first + 64) > most_words) break;
+    words_looked_at_ += end - first + cost_of_a_run;
+    if (words_looked_at_ > most_words) break;
     for (std::size_t at = first; at < end; ++at) {
       const Word difference = words[at] ^ unlikely;
       if (difference != 0) {

@@ -52,7 +52,8 @@ void add_stand_in(const char* start, std::size_t size, const char* name) {
 void report_changed_stand_ins(const protocol::HostStack& launch_stack) {
   constexpr std::uint64_t first_launches = 64;
   static thread_local std::uint64_t launches = 0;
-  if (++launches > first_launches && !std::has_single_bit(launches)) return;
+  ++launches;
+  if (launches > first_launches && !std::has_single_bit(launches)) return;
   const std::lock_guard lock(stand_ins_mutex);
   std::erase_if(unchanged_stand_ins, [&](const StandIn& stand_in) {
     if (std::string_view(stand_in.start, stand_in.first_bytes.size()) == stand_in.first_bytes) return false;
