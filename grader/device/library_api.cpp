@@ -31,9 +31,9 @@ std::vector<std::byte> deposit_of(const Job& job, ApiCall& call) {
 
 }  // namespace
 
-// It allocates.
+// A library that starts up may well wait for the device, though it promises nothing.
 void perform(const protocol::OpenLibrary& /*command*/, ApiCall& call) {
-  call.context.streams.order_new_work_after(call.context.streams.tail());
+  call.context.streams.assume_order_after(call.context.streams.tail());
   call.step.spend(Phase::allocation, nominal::allocation);
 }
 

@@ -152,6 +152,8 @@ std::string run_library_job(Context& context, const libraries::Job& job, std::sp
     if (context.experiment.check_safety) fault.fact.kind = FindingKind::crash;
     context.record.add_fault(fault.fact);
     context.fault_with(fault.code);
+    // No wait can succeed any more.
+    context.streams.order_new_work_after(context.streams.tail());
     return {};
   }
 }

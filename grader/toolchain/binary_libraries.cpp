@@ -53,12 +53,26 @@ bool is_of_the_driver(const std::string& symbol) {
 }
 
 bool works_on_the_host(std::string_view function) {
-  // All but this one serve a generator on the host too.
-  if (function.starts_with("curand")) return function != "curandCreateGenerator";
+  const auto has = [&](std::string_view part) { return function.find(part) != std::string_view::npos; };
+  // The emulator's generators are the library's own for the host, so all that sets one up serves.
+  if (function.starts_with("curand")) {
+    return has("GeneratorHost") || has("GenerateSeeds") || has("curandGet") ||
+           (has("curandSet") && !has("Stream"));
+  }
+  // A cusparseMatDescr_t is a plain struct.
+  if (function.starts_with("cusparse") && (has("MatDescr") || has("etMat"))) return true;
+  if (function == "cufftGetVersion") return true;
   constexpr std::string_view endings[] = {"GetProperty", "StatusString", "StatusName", "ErrorString",
                                           "ErrorName"};
   return std::ranges::any_of(endings, [&](std::string_view ending) { return function.ends_with(ending); });
 }
+
+// Only the emulator's runtime defines these.
+constexpr const char* declarations_for_guards = R"(extern "C" {
+__attribute__((weak)) void cugrade_unsupported(const char*);
+__attribute__((weak)) void (*cugrade_library_function(const char*))();
+}
+)";
 
 // An indirect function is chosen as the program loads, so it passes on any arguments and costs a card
 // nothing.
@@ -66,7 +80,11 @@ std::string guard_of(const std::string& function, bool is_linked) {
   return fmt::format(R"(extern "C" {{
 {1}void __real_{0}();
 static void cugrade_stop_{0}() {{ cugrade_unsupported("{0}"); }}
-static void (*cugrade_choose_{0}())() {{ return cugrade_unsupported ? cugrade_stop_{0} : __real_{0}; }}
+static void (*cugrade_choose_{0}())() {{
+  if (!cugrade_unsupported) return __real_{0};
+  void (*const emulated)() = cugrade_library_function("{0}");
+  return emulated ? emulated : cugrade_stop_{0};
+}}
 __attribute__((visibility("hidden"), ifunc("cugrade_choose_{0}"))) void __wrap_{0}();
 }}
 )",
@@ -76,7 +94,7 @@ __attribute__((visibility("hidden"), ifunc("cugrade_choose_{0}"))) void __wrap_{
 }  // namespace
 
 LibraryLinks links_for(const std::set<std::string>& undefined_symbols, bool has_card) {
-  LibraryLinks links{.guards = "extern \"C\" __attribute__((weak)) void cugrade_unsupported(const char*);\n"};
+  LibraryLinks links{.guards = declarations_for_guards};
   for (const std::string& symbol : undefined_symbols) {
     const BinaryLibrary* library = library_of(symbol);
     if (library == nullptr || (library->name == driver_library && !is_of_the_driver(symbol))) continue;

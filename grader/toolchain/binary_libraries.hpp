@@ -1,8 +1,9 @@
 #pragma once
 
 // NVIDIA's binary libraries carry their own runtime, so with no card they fail in silence and a right answer
-// would look wrong. Each call into one is therefore linked through a guard. On the emulator the guard stops
-// the program as `unsupported`, at that call; on a card it is the library's function itself.
+// would look wrong. Each call into one is therefore linked through a guard. On a card it is the library's
+// function itself. On the emulator it is the one in guest/libraries/, or else it stops the program as
+// `unsupported`, at that call.
 
 #include <set>
 #include <string>

@@ -112,11 +112,11 @@ TEST_F(RunCommand, NamesABinaryLibrary) {
   if (!exists(toolchain::toolkit().library_folder / "libcurand.so"))
     GTEST_SKIP() << "the toolkit has no cuRAND";
   write_files(folder_.path(), {{"host.cu",
-                                "extern \"C\" int curandCreateGenerator(void**, int);\n"
-                                "int main() { void* made; return curandCreateGenerator(&made, 100); }\n"}});
+                                "extern \"C\" int curandDestroyDistribution(void*);\n"
+                                "int main() { return curandDestroyDistribution(nullptr); }\n"}});
   const sandbox::Outcome outcome = cugrade_run({"host.cu"});
   EXPECT_THAT(outcome.errors,
-              testing::AllOf(HasSubstr("host.cu:2: unsupported"), HasSubstr("curandCreateGenerator")));
+              testing::AllOf(HasSubstr("host.cu:2: unsupported"), HasSubstr("curandDestroyDistribution")));
   EXPECT_EQ(outcome.exit_code, 3);
 }
 

@@ -272,30 +272,32 @@ TEST_F(Building, AFolderOfTheCoursesHeadersIsReadButNotOneThatHoldsTheReference)
   EXPECT_THAT(cugrade({"grade", "lab", "answer"}).errors, HasSubstr("would let students read the reference"));
 }
 
-TEST_F(Building, ABinaryLibraryIsGradedOnACardAndPendingOnlyWhereItIsCalled) {
+TEST_F(Building, ABinaryLibraryIsPendingOnlyWhereTheEmulatorLacksTheFunction) {
   if (!exists(toolchain::toolkit().include_folder / "cublas_v2.h"))
     GTEST_SKIP() << "this toolkit has no cuBLAS";
   write({{rubric,
           "files: [a.cu]\nchecks:\n  - {id: own, kind: tests, points: 10}\n"
-          "  - {id: library, kind: tests, points: 5, cases: [{name: p, output: '6'}]}\n"},
+          "  - {id: library, kind: tests, points: 5, cases: [{name: p, output: '6'}]}\n"
+          "  - {id: rare, kind: tests, points: 2, cases: [{name: q, arguments: [wide], output: '6'}]}\n"},
          {public_tests, test_of_twice("Ragged", 100)},
          {"answer/a.cu", std::string("#include <cstdio>\n#include <cublas_v2.h>\n") + kernel_of_twice + R"(
 void twice(const float* in, float* out, int n) { doubles<<<1, n>>>(in, out, n); }
-int main() {
+int main(int count, char**) {
   float *x, two = 2;
   cudaMallocManaged(&x, sizeof(float));
   *x = 3;
   cublasHandle_t handle;
   if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) return 1;
-  cublasSscal(handle, 1, &two, x, 1);
+  if (count > 1) cublasSscal_64(handle, 1, &two, x, 1);
+  else cublasSscal(handle, 1, &two, x, 1);
   cudaDeviceSynchronize();
   printf("%g\n", *x);
 })"}});
   const Score score = grade();
-  EXPECT_EQ(score.score + score.pending, 15) << to_yaml(score);
+  EXPECT_EQ(score.score + score.pending, 17) << to_yaml(score);
   if (toolchain::least_busy_card()) return expect_full_marks(score);
-  EXPECT_EQ(score.score, 10);
-  EXPECT_THAT(score.checks.at(1).findings.at(0).source, HasSubstr("cublasCreate"));
+  EXPECT_EQ(score.score, 15);
+  EXPECT_THAT(score.checks.at(2).findings.at(0).source, HasSubstr("cublasSscal_64"));
 }
 
 }  // namespace

@@ -34,15 +34,19 @@ cudaError_t call(std::string_view name, protocol::Command command) {
   return call(name, std::move(command), nullptr, 0);
 }
 
-cudaError_t call(std::string_view name, protocol::Command command, void* result, std::size_t size) {
+protocol::Done send_call(std::string_view name, protocol::Command command, bool lacks_result_place) {
   // Only a host function in a stream can get here from inside.
-  if (InsideRuntime::now()) return returned(cudaErrorNotPermitted);
-  protocol::Call request{std::move(command), result == nullptr && size > 0, thread_number()};
+  if (InsideRuntime::now()) return {cudaErrorNotPermitted};
+  protocol::Call request{std::move(command), lacks_result_place, thread_number()};
   protocol::HostStack stack = host_stack();
   if (const auto* copy = std::get_if<protocol::Copy>(&request.command))
     request.host_objects = {host_object_at(copy->to.address, stack),
                             host_object_at(copy->from.address, stack)};
-  const protocol::Done done = exchange(std::move(request), {std::string(name), std::move(stack)});
+  return exchange(std::move(request), {std::string(name), std::move(stack)});
+}
+
+cudaError_t call(std::string_view name, protocol::Command command, void* result, std::size_t size) {
+  const protocol::Done done = send_call(name, std::move(command), result == nullptr && size > 0);
   done.result.copy(static_cast<char*>(result), size);
   return returned(done.error);
 }

@@ -17,6 +17,9 @@ inline protocol::Address address_of(const void* pointer) {
 /// Sets this thread's last error.
 cudaError_t returned(int error);
 
+/// Leaves the last error alone.
+protocol::Done send_call(std::string_view name, protocol::Command command, bool lacks_result_place = false);
+
 cudaError_t call(std::string_view name, protocol::Command command);
 
 /// `result` gets the bytes that the device gives, if any, up to `size`.

@@ -46,10 +46,8 @@ void give_setting(const Call& call, Handle handle, Value* place) {
   call.give("the place for the result", place, Blas(call, handle).settings.*setting);
 }
 
-void set_workspace(const Call& call, Handle handle, const void* workspace, std::size_t /*size*/) {
-  constexpr int alignment = 256;
-  if (address_of(workspace) % alignment != 0)
-    Blas(call, handle).call.refuse(cublas.invalid_value, Reason::misaligned, "workspace", 0, alignment);
+void set_workspace(const Call& call, Handle handle, const void* /*workspace*/, std::size_t /*size*/) {
+  Objects<Settings>::all().find(call, "handle", handle);
 }
 
 void move_matrix(const Call& call, cudaMemcpyKind direction, int rows, int columns, int element_size,

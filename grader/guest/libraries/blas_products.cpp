@@ -24,9 +24,9 @@ Terms gemv_terms(const Blas& blas, int trans, int m, int n, const void* alpha, c
   blas.require_sizes({{"m", m}, {"n", n}});
   if (trans != as_it_is) std::swap(m, n);
   // With no columns, BLAS does not even scale y.
-  return with_real_arrays(
-      blas, {blas.scalar("alpha", alpha), blas.matrix("A", a, m, n, lda, trans), blas.scalar("beta", beta),
-             vector_at("x", x, blas.call.type, n, incx), blas.vector("y", y, n == 0 ? 0 : m, incy)});
+  return with_real_arrays(blas, {blas.scalar("alpha", alpha), blas.matrix("A", a, m, n, lda, trans),
+                                 blas.scalar("beta", beta), vector_at("x", x, blas.call.type, n, incx),
+                                 vector_at("y", y, blas.call.type, n == 0 ? 0 : m, incy)});
 }
 
 void multiply_lists(const Blas& blas, Terms terms, int batch_count) {

@@ -6,19 +6,10 @@
 #include "protocol/wire.hpp"
 
 namespace cugrade::guest::libraries {
-namespace {
-
-// A library has a runtime of its own, so the program's last error stays as it is.
-protocol::Done ask_device(const std::string& name, protocol::Command command) {
-  if (InsideRuntime::now()) return {cudaErrorNotPermitted};
-  return exchange(protocol::Call{std::move(command)}, {name, host_stack()});
-}
-
-}  // namespace
 
 void Call::refuse(const Status& status, Reason reason, const std::string& argument, std::int64_t value,
                   std::int64_t limit) const {
-  ask_device(name, protocol::NoteRefusal{name, {reason, argument, {value, limit}, status.name}});
+  send_call(name, protocol::NoteRefusal{name, {reason, argument, {value, limit}, status.name}});
   throw Failure{status.code};
 }
 
@@ -39,14 +30,15 @@ void Call::require_among(const char* argument, int value, int least, int most) c
   if (value < least || value > most) refuse(library.invalid_value, Reason::bad_value, argument, value);
 }
 
+// A library has a runtime of its own, so the program's last error stays as it is.
 std::string Call::send(protocol::Command command, int status) const {
-  protocol::Done done = ask_device(name, std::move(command));
-  if (done.error != cudaSuccess) throw Failure{status};
+  protocol::Done done = send_call(name, std::move(command));
+  if (done.error != cudaSuccess) outcome = status;
   return std::move(done.result);
 }
 
 // It succeeds even after a fault.
-void Call::close() const { ask_device(name, protocol::CloseLibrary{}); }
+void Call::close() const { send_call(name, protocol::CloseLibrary{}); }
 
 std::string Call::run(Handle stream, const Job& job, int status) const {
   return send(protocol::LibraryWork{name, protocol::to_wire(job), stream}, status);

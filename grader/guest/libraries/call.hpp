@@ -43,6 +43,8 @@ struct Call {
   const Library& library;
   /// That of the function's letter, if it has one.
   Type type;
+  /// An error of the device does not end the call, so that one which is made to fail still does all its work.
+  mutable int outcome = 0;
 
   [[noreturn]] void refuse(const Status& status, Reason reason, const std::string& argument = "",
                            std::int64_t value = 0, std::int64_t limit = 0) const;
@@ -60,7 +62,7 @@ struct Call {
     *place = static_cast<Value>(value);
   }
 
-  /// Fails with `status` if the device gives an error. Returns what it gives.
+  /// The outcome is `status` if the device gives an error. Returns what it gives.
   std::string send(protocol::Command command, int status) const;
   void open() const { send(protocol::OpenLibrary{}, library.cannot_create); }
   void close() const;

@@ -1,5 +1,7 @@
 #include "guest/libraries/catalogue.hpp"
 
+#include "guest/cudart/connection.hpp"
+
 namespace cugrade::guest::libraries {
 namespace {
 
@@ -34,6 +36,8 @@ void Search::consider(const char* symbol, Type type, Function function) {
 extern "C" [[gnu::visibility("default")]] cugrade::guest::libraries::Function cugrade_library_function(
     const char* symbol) {
   using namespace cugrade::guest::libraries;
+  // A program with no device code has not made itself known.
+  cugrade::guest::set_submission(symbol);
   Search search(symbol);
   offer_blas_basics(search);
   offer_blas_vectors(search);

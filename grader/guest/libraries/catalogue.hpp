@@ -28,6 +28,11 @@ std::string written(const char* symbol, Type type);
 /// Where cuBLAS's oldest functions, which return no status, leave theirs.
 std::atomic<int>& latest_status();
 
+inline int noted(int status) {
+  if (status != 0) latest_status() = status;
+  return status;
+}
+
 template <const Library& library, Symbol symbol, Type type, auto function>
 struct Entry;
 
@@ -40,12 +45,14 @@ struct Entry<library, symbol, type, function> {
     const Call call{written(symbol.text, type), library, type};
     if constexpr (std::is_void_v<Result>) {
       function(call, arguments...);
-      return 0;
+      return noted(call.outcome);
     } else {
-      return function(call, arguments...);
+      const Result result = function(call, arguments...);
+      noted(call.outcome);
+      return result;
     }
   } catch (const Failure& failure) {
-    latest_status() = failure.status;
+    noted(failure.status);
     return std::is_void_v<Result> ? failure.status : 0;
   }
 };

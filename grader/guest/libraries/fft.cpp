@@ -137,6 +137,21 @@ struct Planner {
   }
 };
 
+void make_plan_by_types(const Call& call, int handle, int rank, const long long* n, const long long* inembed,
+                        long long istride, long long idist, int input_type, const long long* onembed,
+                        long long ostride, long long odist, int output_type, long long batch,
+                        std::size_t* work_size, int /*execution_type*/) {
+  const std::pair types(type_named(call, input_type), type_named(call, output_type));
+  for (const FftType type : {r2c, c2r, c2c, d2z, z2d, z2z}) {
+    if (types_of(call, type) != types) continue;
+    return MakesThePlan::take(
+        call, handle,
+        planned<long long>(call, rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, type, batch),
+        work_size);
+  }
+  call.lack_support("on these types");
+}
+
 void create_plan(const Call& call, int* handle) { MakesANewPlan::take(call, handle, {}); }
 
 void destroy_plan(const Call& call, int handle) {
@@ -199,6 +214,7 @@ void offer_fft(Search& search) {
   search.offer<cufft, "cufftMakePlan3d", &Made::in_3d>();
   search.offer<cufft, "cufftMakePlanMany", &Made::many<int>>();
   search.offer<cufft, "cufftMakePlanMany64", &Made::many<long long>>();
+  search.offer<cufft, "cufftXtMakePlanMany", make_plan_by_types>();
   search.offer<cufft, "cufftGetSize1d", &Sized::in_1d>();
   search.offer<cufft, "cufftGetSize2d", &Sized::in_2d>();
   search.offer<cufft, "cufftGetSize3d", &Sized::in_3d>();

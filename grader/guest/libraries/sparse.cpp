@@ -219,6 +219,8 @@ void spmm(const Call& call, Handle handle, int op_a, int op_b, const void* alpha
   const Settings& settings = settings_of(call, handle);
   const Array in = dense_operand<DenseMatrix>(call, "matB", b, op_b),
               out = dense_operand<DenseMatrix>(call, "matC", c);
+  if (stage == Stage::running && buffer == nullptr)
+    call.refuse({7, "CUSPARSE_STATUS_INTERNAL_ERROR"}, Reason::null_argument, "externalBuffer");
   multiply_sparse<stage>(call, settings, op_a, alpha, a, in, beta, out, compute_type, buffer);
 }
 
