@@ -26,7 +26,7 @@ using protocol::MutationPlan;
 using runs::Record;
 
 /// In warp instructions: what the cheap tests of a mutant may cost together.
-constexpr std::uint64_t cheap_instructions = 2'000'000;
+constexpr std::uint64_t cheap_instructions = 500'000;
 constexpr std::uint64_t times_the_unchanged_run = 8;
 constexpr std::size_t most_padded_tests = 2;
 constexpr std::chrono::seconds time_to_start_mutants{22};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <set>
 #include <utility>
@@ -105,10 +106,11 @@ std::vector<Trial> trials_of(const Assignment& assignment, const Variants& varia
   return trials;
 }
 
-/// The checks that take no random input from a test, and those that their `needs` have blocked.
+/// The checks that need no second seed: those that take no random input, are blocked, or only count.
 std::vector<CheckScore> beyond_chance(const Score& score) {
   std::vector<CheckScore> checks = score.checks;
   std::erase_if(checks, [](const CheckScore& check) {
+    if (check.kind == "efficiency") return has_lost_points(check) && check.status != CheckStatus::blocked;
     return check.status != CheckStatus::blocked && check.kind != "error-handling" &&
            check.kind != "fair-timing";
   });
@@ -136,13 +138,16 @@ Proof run_trial(const Trial& trial, const Assignment& assignment, checks::Settin
     score = grade({});
   Proof proof{trial.name == "reference" ? fmt::format("reference, seed {}", settings.seed) : trial.name,
               score, trial.faults_in(score)};
+  // Later seeds take the large tests only where those are what catches the mistake.
+  settings.emulates_large_tests &= score.score + score.pending < score.max_score - points_rounding;
   // On a card each seed would cost contexts, and speed points vary anyway.
   for (std::uint64_t i = 1; i < seeds_tried && trial.must_be_steady && !settings.card && proof.faults.empty();
        ++i) {
     ++settings.seed;
-    if (const double other = grade(beyond_chance(score)).score; other != score.score) {
+    const Score other = grade(beyond_chance(score));
+    if (std::abs(other.score + other.pending - score.score - score.pending) > 2 * points_rounding) {
       proof.faults.push_back(fmt::format("with seed {} it gets {:g}, so a test leaves this mistake to chance",
-                                         settings.seed, other));
+                                         settings.seed, other.score));
     }
   }
   return proof;
@@ -264,14 +269,17 @@ std::vector<Proof> validate(const Assignment& assignment, const checks::Settings
     if (!options.only.empty()) trial.loses.clear();
   }
   std::vector<Proof> proofs(trials.size());
-  parallel_for(trials.size(), options.jobs,
-               [&](std::size_t i) { proofs[i] = run_trial(trials[i], assignment, settings); });
+  std::vector<Proof> of_handout;
+  parallel_for(trials.size() + 1, options.jobs, [&](std::size_t i) {
+    if (i < trials.size()) proofs[i] = run_trial(trials[i], assignment, settings);
+    if (i == trials.size() && options.only.empty()) of_handout = prove_handout(assignment, settings);
+  });
   if (is_chosen(name_of_mutants) && proofs.front().faults.empty())
     proofs.push_back(prove_mutants_lose(assignment, variants, settings, options));
   if (!options.only.empty()) return proofs;
   proofs.push_back(prove_every_check_can_fail(assignment, variants));
   proofs.push_back(prove_every_test_counts(assignment, settings));
-  for (Proof& proof : prove_handout(assignment, settings)) proofs.push_back(std::move(proof));
+  proofs.insert(proofs.end(), of_handout.begin(), of_handout.end());
   return proofs;
 }
 
