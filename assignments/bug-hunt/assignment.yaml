@@ -23,6 +23,7 @@ checks:
     needs: {grand-total: 1}
     tests: Costs.*
     kinds: [race, barrier-divergence]
+    strict_barriers: true
 
   - id: unwritten
     kind: safety

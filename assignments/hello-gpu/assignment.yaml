@@ -6,8 +6,14 @@ limits: {seconds: 5}
 checks:
   - id: greetings
     kind: tests
-    points: 50
+    points: 35
     tests: Greetings.*
+
+  - id: grid
+    kind: tests
+    points: 15
+    needs: greetings
+    tests: Grid.*
 
   - id: waiting
     kind: tests

@@ -1,5 +1,5 @@
 #include "greetings.hpp"
 
-TEST(Greetings, MoreBlocksThanThreads) { expect_one_greeting_each(cugrade::random_number(41, 63), 3); }
+TEST(Greetings, MoreBlocksThanThreads) { expect_one_greeting_each(cugrade::random_number(41, 63), 35); }
 
 TEST(Waiting, ManyBlocks) { expect_goodbye_last(cugrade::random_number(5, 20), 3); }

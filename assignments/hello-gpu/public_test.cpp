@@ -3,7 +3,7 @@
 TEST(Greetings, TwoBlocksOfFour) { expect_one_greeting_each(2, 4); }
 
 // The output alone cannot show who printed it.
-TEST(Greetings, ComeFromOneGridOfThatShape) {
+TEST(Grid, IsOneLaunchOfThatShape) {
   constexpr std::size_t blocks = 5;
   const std::size_t launches = expect_one_greeting_each(blocks, 230);
   cugrade::hint("Launch once, with <<<blocks, threads>>>, and let each thread print only its own line.");

@@ -54,6 +54,7 @@ checks:
     kind: safety
     points: 20
     needs: results
+    strict_barriers: true
 
   - id: traffic
     kind: efficiency

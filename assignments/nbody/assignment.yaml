@@ -16,6 +16,7 @@ checks:
     points: 15
     needs: results
     tests: Small.*
+    strict_barriers: true
 
   - id: traffic
     kind: efficiency

@@ -16,6 +16,7 @@ checks:
     points: 20
     needs: results
     tests: [Small.*, Medium.*]
+    strict_barriers: true
 
   - id: parallel
     kind: efficiency

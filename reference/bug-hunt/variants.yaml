@@ -38,11 +38,12 @@ variants:
     edits: {replace: "__syncthreads();", with: ""}
     loses: race
     may_lose: grand-total
-  - name: barrier-before-the-write
+  - name: barrier-that-one-thread-reaches
     from: race-left
-    edits: {replace: "  fetched[threadIdx.x] =", with: "  __syncthreads();\n  fetched[threadIdx.x] ="}
+    edits: {replace: "    int subtotal = 0;", with: "    __syncthreads();\n    int subtotal = 0;"}
     loses: race
-    may_lose: grand-total
+    score: 75
+    findings: {kind: barrier-divergence}
   - name: one-byte-cleared
     edits: {replace: "cudaMemset(bulk_lines_d, 0, sizeof(int))", with: "cudaMemset(bulk_lines_d, 0, 1)"}
     loses: unwritten

@@ -46,7 +46,7 @@ variants:
   - name: never-waits
     edits: {replace: "cudaDeviceSynchronize();", with: ""}
     loses: waiting
-    may_lose: greetings
+    may_lose: [greetings, grid]
   - name: waits-after-the-goodbye
     from: never-waits
     edits: {replace: 'CPU\n");', with: 'CPU\n"); cudaDeviceSynchronize();'}
@@ -77,7 +77,7 @@ variants:
       - {replace: "blockIdx.x", with: "block", every: true}
       - {replace: "gridDim.x", with: "blocks"}
       - {replace: "hello<<<blocks, threads>>>()", with: "for (int b = 0; b < blocks; ++b) hello<<<1, threads>>>(b, blocks)"}
-    loses: greetings
+    loses: grid
   - name: one-thread-greets-for-its-block
     edits:
       - replace: "hello() {"
@@ -89,4 +89,4 @@ variants:
                      blockIdx.x * threads + t, gridDim.x * threads);
             }
       - {replace: "<<<blocks, threads>>>()", with: "<<<blocks, 1>>>(threads)"}
-    loses: greetings
+    loses: grid

@@ -108,3 +108,12 @@ variants:
       - {replace: "(values, total, n);", with: "(values, total, n);\nmake_whole<<<1, 1>>>(total);"}
     loses: results
     findings: {kind: wrong-result}
+  - name: barrier-inside-the-trees-branch
+    from: tree-in-shared-memory-and-no-atomics
+    edits:
+      - {replace: "tree[t] = mine;", with: "tree[t] = mine;\n__syncthreads();"}
+      - replace: "    __syncthreads();\n    if (t < half) tree[t] += tree[t + half];"
+        with: "if (t < half) {\n tree[t] += tree[t + half];\n __syncthreads();\n}"
+    loses: safety
+    may_lose: speed
+    findings: {kind: barrier-divergence}

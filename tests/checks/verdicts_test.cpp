@@ -211,6 +211,26 @@ TEST_F(Verdicts, ACheckForOneErrorCodeIsNoCheck) {
   EXPECT_THAT(verdict.findings.at(0).hint, HasSubstr("not with one error code"));
 }
 
+TEST_F(Verdicts, MustReportAsksForAMessageAndAFailingStatus) {
+  runner_.with_reference = false;
+  runner_.answer = [](const Spec& spec) {
+    const std::vector<Event> events = {{EventKind::call, "cudaMalloc", CallClass::allocation, 1, {10}},
+                                       {EventKind::call, "cudaMemcpy", CallClass::copy, 2, {20}},
+                                       {EventKind::call, "cudaFree", CallClass::free, 3, {30}}};
+    if (spec.experiment.failing_sites.empty()) return printing("", events);
+    const protocol::SiteId site = spec.experiment.failing_sites.front();
+    Record record = printing(site == 1 ? "" : "failed\n", {events.begin(), events.begin() + site});
+    record.executions.at(0).outcome.exit_code = site == 2 ? 0 : 1;
+    return record;
+  };
+  EXPECT_EQ(verdict_on(ErrorHandlingSpec{.must_stop = true}).earned, 1);
+  const Verdict verdict = verdict_on(ErrorHandlingSpec{.must_report = true});
+  ASSERT_EQ(verdict.findings.size(), 2U);
+  EXPECT_EQ(verdict.findings[0].message, "when cudaMalloc fails, the program stops and does not say why");
+  EXPECT_EQ(verdict.findings[1].message,
+            "when cudaMemcpy fails, the program ends with status 0, which means success");
+}
+
 TEST_F(Verdicts, OutputThatVariesByItselfIsNoSignOfAnErrorCheck) {
   runner_.with_reference = false;
   std::atomic<int> runs = 0;
