@@ -11,6 +11,9 @@ TEST(Small, OneRowThenThreeColumns) {
   expect_transposed(131, 3);
 }
 
+// A block that loops over tiles comes to a second one only if there are many.
+TEST(Small, ManyTilesInOneRow) { expect_transposed(1, 20'000); }
+
 TEST(Small, OnePastATile) { expect_transposed(65, 33); }
 
 // Code that moves four elements at a time takes other paths for these.

@@ -116,8 +116,10 @@ std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
 }
 
 Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const {
-  const runs::Spec spec = context_.spec_for(test);
+  runs::Spec spec = context_.spec_for(test);
+  if (has_hung_) spec.patience = runs::Patience::after_a_hang;
   Record usual = emulate_large(context_.runs, spec);
+  if (usual.timed_out()) return usual;
   if (usual.failed() && !charged_.get().empty()) {
     Record forgiving = emulate_large(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
     if (forgiving.passed()) return as_forgiven(std::move(forgiving));
@@ -131,15 +133,15 @@ Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const
   return diagnosed(std::move(usual), context_.runs, spec);
 }
 
-// After a hang it would most likely spend its whole budget, and be pending all the same.
 Record UndefinedBehaviour::decide_large(const runs::Test& test) {
-  if (has_hung_ || !context_.settings.emulates_large_tests) return runs::left_to_a_card(test);
+  if (!context_.settings.emulates_large_tests) return runs::left_to_a_card(test);
   return large_whatever_the_luck(test);
 }
 
 std::optional<Record> UndefinedBehaviour::overrule_large(const runs::Test& test) {
-  if (has_hung_ || !charged_chance()) return std::nullopt;
-  return large_whatever_the_luck(test);
+  if (has_hung_ || charged_.get().empty()) return std::nullopt;
+  Record record = large_whatever_the_luck(test);
+  return record.pending() ? std::nullopt : std::optional(std::move(record));
 }
 
 }  // namespace cugrade::checks

@@ -5,13 +5,11 @@
 // A card runs such a program luckily or not. So every small test also runs under the emulator's checkers, and
 // where they find a fault, the emulator decides that test on every host:
 //
-// - If a `safety` check charges that kind of fault, a test that fails gets a forgiving run, and passes if
-// that
-//   does.
+// - If a `safety` check charges that kind of fault, a failed test gets a forgiving run, which decides it.
 // - If none does, a test that passes despite a race must also pass a crowded run.
 //
-// Large tests and speed are too long for the checkers. While a `safety` check charges a fault that makes
-// results a matter of chance, the emulator decides the large tests that fit it, and the rest are lost.
+// Large tests and speed are too long for the checkers. While a `safety` check charges a fault, the emulator
+// decides the large tests that fit it. The rest are lost if the fault makes results a matter of chance.
 
 #include <atomic>
 #include <future>

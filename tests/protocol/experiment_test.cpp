@@ -51,7 +51,7 @@ TEST(RuntimeReport, JoinsItsParts) {
       encode(RuntimeReport{.counts = {{.kernel = "k", .bank_conflicts = 31}}, .warp_instructions = 6}));
   ASSERT_EQ(report.events.size(), 1);
   EXPECT_THAT(report.events[0], testing::FieldsAre(event.kind, event.name, event.call_class, event.site,
-                                                   event.stack, event.phases, 3, 2, 64));
+                                                   event.stack, event.phases, 3, 2, 64, event.launch));
   EXPECT_FALSE(report.events_complete);
   ASSERT_EQ(report.facts.size(), 1);
   EXPECT_EQ(to_wire(report.facts[0]), to_wire(race));

@@ -65,6 +65,13 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return call(__func__, AskStream{AskStream::Topic::device, address_of(stream)}, device);
 }
 
+// An access policy and the like are hints, so this only asks whether the stream exists.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID /*attribute*/,
+                                   const cudaStreamAttrValue* /*value*/) {
+  unsigned flags = 0;
+  return call(__func__, AskStream{AskStream::Topic::flags, address_of(stream)}, &flags);
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return call(__func__, protocol::Synchronize{Awaited::stream, address_of(stream)});
 }

@@ -24,7 +24,8 @@ Record left_to_a_card(const Test& test);
 /// The instructions that an answer gets for this large test. Empty if the test is too large for the emulator.
 std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec);
 
-/// An answer that runs out of time or memory is pending, since it may be right and only slow.
+/// An answer that runs out of time or memory is pending, since it may be right and only slow. One that has
+/// hung in another test fails.
 Record emulate_large(Service& service, Spec spec);
 
 }  // namespace cugrade::runs
