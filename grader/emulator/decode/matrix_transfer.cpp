@@ -7,7 +7,7 @@
 namespace cugrade::emulator {
 namespace {
 
-/// Where one access of each lane lies in a matrix, by line of memory and element. It travels as a constant.
+/// Where one access of each lane lies in a matrix, by line of memory and element. It is an `immediate`.
 struct LanePlaces {
   u8 first_line = 0;
   u8 first_element = 0;
@@ -19,10 +19,27 @@ struct LanePlaces {
   u16 element_bytes = 0;
 
   u64 offset_of(u32 lane, u32 stride) const {
-    const u64 line = lane / lanes_per_line, within = lane % lanes_per_line;
-    return ((first_line + line * lines_per_line + within * lines_per_lane) * stride + first_element +
-            line * elements_per_line + within * elements_per_lane) *
-           element_bytes;
+    const u32 line = lane / lanes_per_line, within = lane % lanes_per_line;
+    const u32 lines = first_line + line * lines_per_line + within * lines_per_lane;
+    const u32 elements = first_element + line * elements_per_line + within * elements_per_lane;
+    return u64{lines * element_bytes} * stride + u64{elements * element_bytes};
+  }
+};
+
+/// Slots: the lanes' addresses, the matrix's address and its stride.
+template <class Offset>
+struct LocateElements {
+  static constexpr Operation operation() {
+    return {ForEachLevel<LocateElements>::handlers, width_of<Offset>, {width_of<Offset>, Width::narrow}, 2};
+  }
+
+  static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
+    const auto places = std::bit_cast<LanePlaces>(instruction.immediate);
+    const SourceRow<Offset> base(warp, instruction.slots[1]);
+    const SourceRow<u32> stride(warp, instruction.slots[2]);
+    write_row(warp.row<Offset>(instruction.slots[0]), lanes, [=](std::size_t lane) {
+      return static_cast<Offset>(base[lane] + places.offset_of(lane, stride[lane]));
+    });
   }
 };
 
@@ -88,7 +105,6 @@ class FragmentTransfer {
         is_contiguous_ ? tiles_per_line() * lanes_per_line * per_lane_ : line_tiles() * tile_lines;
     stride_ =
         statement_.has_operand() ? statement_.source(u32_type) : statement_.constant(packed, Width::narrow);
-    lane_ = special_register(statement_, "%laneid").value_or(Value{});
   }
 
   /// Calls `visit` with each tile's first line, its first element within a line, and its first register.
@@ -106,13 +122,11 @@ class FragmentTransfer {
 
   AddressOperand address_of(LanePlaces places) {
     places.element_bytes = bytes_of(element_);
-    const Operation locate = lane_by_lane([](u64 base, u32 lane, u32 stride, u64 how) {
-      return base + std::bit_cast<LanePlaces>(how).offset_of(lane, stride);
-    });
-    const Value address =
-        statement_.apply(locate, {statement_.resized(base_.base, Width::wide), lane_, stride_,
-                                  statement_.constant(std::bit_cast<u64>(places), Width::wide)});
-    return {statement_.resized(address, base_.base.width), base_.offset};
+    const Value address = statement_.apply(
+        base_.base.width == Width::wide ? LocateElements<u64>::operation() : LocateElements<u32>::operation(),
+        {base_.base, stride_});
+    statement_.last_emitted().immediate = std::bit_cast<u64>(places);
+    return {address, base_.offset};
   }
 
   /// Of all of a lane's elements, where a tile's lines are those of memory.
@@ -179,7 +193,6 @@ class FragmentTransfer {
   u8 per_lane_ = 0;
   AddressOperand base_;
   Value stride_;
-  Value lane_;
 };
 
 void take_whole_warp(Statement& statement) {

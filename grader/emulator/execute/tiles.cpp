@@ -11,76 +11,142 @@ namespace {
 /// A product takes the host as long as this many plain instructions.
 constexpr u64 product_cost = 64;
 
-/// By row and column; in that order its elements are the lanes' pairs.
+constexpr std::size_t tile_size = std::size_t{tile_lines} * tile_lines;
+
+/// Row after row; in that order its elements are the lanes' pairs.
 template <class Number>
-using SumTile = std::array<std::array<Number, tile_lines>, tile_lines>;
+using Tile = std::array<Number, tile_size>;
+
+template <class Compute>
+auto tile_of(Compute compute) {
+  Tile<decltype(compute(0))> tile;
+  for (std::size_t i = 0; i < tile_size; ++i) tile[i] = compute(i);
+  return tile;
+}
+
+/// A row is one vector. GCC sees that only if the loops within `compute` are unrolled and this one is not.
+template <class Compute>
+auto tile_by_place(Compute compute) {
+  Tile<decltype(compute(0, 0))> tile;
+  for (std::size_t row = 0; row < tile_lines; ++row) {
+#pragma GCC unroll 1
+    for (std::size_t column = 0; column < tile_lines; ++column)
+      tile[row * tile_lines + column] = compute(row, column);
+  }
+  return tile;
+}
+
+/// Of 8 lines, each `depth` long.
+template <std::size_t depth = tile_lines, class Number>
+std::array<Number, depth * tile_lines> transposed(const Number* lines) {
+  std::array<Number, depth * tile_lines> result;
+#pragma GCC ivdep
+#pragma GCC unroll 1
+  for (std::size_t line = 0; line < tile_lines; ++line) {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < depth; ++k) result[k * tile_lines + line] = lines[line * depth + k];
+  }
+  return result;
+}
 
 template <class Number>
-SumTile<Number> read_addend(const Warp& warp, const Instruction& instruction) {
-  SumTile<Number> tile;
-  for (unsigned i = 0; i < 2 * warp_size; ++i)
-    tile[i / tile_lines][i % tile_lines] = warp.row<Number>(instruction.slots[4 + i % 2])[i / 2];
+Tile<Number> read_addend(const Warp& warp, const Instruction& instruction) {
+  const Number *even = warp.row<Number>(instruction.slots[4]), *odd = warp.row<Number>(instruction.slots[5]);
+  Tile<Number> tile;
+  for (std::size_t lane = 0; lane < warp_size; ++lane) {
+    tile[2 * lane] = even[lane];
+    tile[2 * lane + 1] = odd[lane];
+  }
   return tile;
 }
 
 template <class Number>
-Number element_of(const SumTile<Number>& tile, unsigned lane, unsigned half) {
-  return tile[lane / lanes_per_line][lane % lanes_per_line * 2 + half];
-}
-
-template <class Number>
-void write_sum(Warp& warp, const Instruction& instruction, Lanes lanes, const SumTile<Number>& tile) {
-  for (const unsigned half : {0U, 1U}) {
-    write_row(warp.row<Number>(instruction.slots[half]), lanes,
-              [&](unsigned lane) { return element_of(tile, lane, half); });
+void write_sum(Warp& warp, const Instruction& instruction, Lanes lanes, const Tile<Number>& tile) {
+  std::array<Number, warp_size> even, odd;
+  for (std::size_t lane = 0; lane < warp_size; ++lane) {
+    even[lane] = tile[2 * lane];
+    odd[lane] = tile[2 * lane + 1];
   }
+  write_row(warp.row<Number>(instruction.slots[0]), lanes, [&](std::size_t lane) { return even[lane]; });
+  write_row(warp.row<Number>(instruction.slots[1]), lanes, [&](std::size_t lane) { return odd[lane]; });
 }
 
-/// A factor by depth, then line. Both factors list their depths in one order, and no more is needed of it.
-template <class Bits, class Widen>
-auto read_factor(const Warp& warp, Slot slot, Widen widen) {
-  constexpr unsigned depth = lanes_per_line * sizeof(u64) / sizeof(Bits);
-  const Bits* elements = warp.row<Bits>(slot);
-  std::array<std::array<decltype(widen(Bits{})), tile_lines>, depth> factor;
-  for (unsigned i = 0; i < tile_lines * depth; ++i) factor[i % depth][i / depth] = widen(elements[i]);
-  return factor;
-}
+/// A line of a factor is eight words. Each part of a word goes to a tile of its own: both factors list their
+/// depths in one order, and no more is needed of it.
+template <class Bits>
+struct Factor {
+  static constexpr std::size_t parts = sizeof(u32) / sizeof(Bits);
+  static constexpr std::size_t depth = parts * tile_lines;
+
+  std::array<float, parts * tile_size> numbers;
+
+  Factor() = default;
+  template <class Widen>
+  Factor(const u32* words, Widen widen) {
+    for (std::size_t i = 0; i < tile_size; ++i) {
+#pragma GCC unroll 4
+      for (std::size_t part = 0; part < parts; ++part)
+        numbers[part * tile_size + i] = widen(words[i] >> part * 8 * sizeof(Bits) & Bits(~0U));
+    }
+  }
+
+  float in_row(std::size_t row, std::size_t k) const {
+    return numbers[k / tile_lines * tile_size + row * tile_lines + k % tile_lines];
+  }
+  /// Of a factor whose words were transposed.
+  float in_column(std::size_t column, std::size_t k) const { return numbers[k * tile_lines + column]; }
+};
 
 struct IntegerProduct {
+  static Factor<u8> factor_of(const u32* words, Element element) {
+    const s32 sign = element == Element::signed_byte ? 0x80 : 0;
+    return {words, [=](s32 byte) { return static_cast<float>((byte ^ sign) - sign); }};
+  }
+
   static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
     const auto form = std::bit_cast<ProductForm>(instruction.immediate);
-    const auto read = [&](Slot slot, Element element) {
-      return read_factor<u8>(
-          warp, slot, [=](u8 byte) -> s32 { return element == Element::signed_byte ? s8(byte) : byte; });
-    };
-    const auto left = read(instruction.slots[2], form.left), right = read(instruction.slots[3], form.right);
-    SumTile<s32> sums = read_addend<s32>(warp, instruction);
-    for (unsigned row = 0; row < tile_lines; ++row) {
-      for (unsigned column = 0; column < tile_lines; ++column) {
-        s64 sum = sums[row][column];
-        for (std::size_t k = 0; k < left.size(); ++k) sum += s64{left[k][row]} * right[k][column];
-        sums[row][column] =
-            static_cast<s32>(form.saturates ? std::clamp<s64>(sum, INT32_MIN, INT32_MAX) : sum);
-      }
-    }
-    write_sum(warp, instruction, lanes, sums);
+    const auto left = factor_of(warp.row<u32>(instruction.slots[2]), form.left);
+    const auto right = factor_of(transposed(warp.row<u32>(instruction.slots[3])).data(), form.right);
+    // The sums stay below 2^24, so floats hold them exactly, and every host multiplies those quickly.
+    const Tile<s32> products = tile_by_place([&](std::size_t row, std::size_t column) {
+      float sum = 0;
+#pragma GCC unroll 32
+      for (std::size_t k = 0; k < Factor<u8>::depth; ++k)
+        sum += left.in_row(row, k) * right.in_column(column, k);
+      return static_cast<s32>(sum);
+    });
+    const Tile<s32> addend = read_addend<s32>(warp, instruction);
+    const s32 saturates = form.saturates ? -1 : 0;
+    write_sum(warp, instruction, lanes, tile_of([&](std::size_t i) {
+                const auto sum = static_cast<s32>(static_cast<u32>(addend[i]) + products[i]);
+                const bool overflows = ((sum ^ addend[i]) & (sum ^ products[i]) & saturates) < 0;
+                return overflows ? (addend[i] >> 31) ^ INT32_MAX : sum;
+              }));
     warp.run->extra_cost += product_cost;
   }
 };
 
 struct DoubleProduct {
+  static constexpr std::size_t depth = lanes_per_line;
+
   static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
-    const auto read = [&](Slot slot) { return read_factor<double>(warp, slot, [](double x) { return x; }); };
-    const auto left = read(instruction.slots[2]), right = read(instruction.slots[3]);
-    SumTile<double> sums = read_addend<double>(warp, instruction);
-    for (std::size_t k = 0; k < left.size(); ++k) {
-      for (unsigned row = 0; row < tile_lines; ++row) {
-        for (unsigned column = 0; column < tile_lines; ++column) {
-          const double a = left[k][row], b = right[k][column], c = sums[row][column];
-          sums[row][column] = with_card_nan(std::fma(a, b, c), a, c, b);
-        }
-      }
-    }
+    const double* left = warp.row<double>(instruction.slots[2]);
+    const auto right = transposed<depth>(warp.row<double>(instruction.slots[3]));
+    const Tile<double> addend = read_addend<double>(warp, instruction);
+    const auto sums_by = [&](auto multiply_add) {
+      return tile_by_place([&](std::size_t row, std::size_t column) {
+        double sum = addend[row * tile_lines + column];
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < depth; ++k)
+          sum = multiply_add(left[row * depth + k], right[k * tile_lines + column], sum);
+        return sum;
+      });
+    };
+    Tile<double> sums = sums_by([](double a, double b, double c) { return std::fma(a, b, c); });
+    u64 nans = 0;
+    for (const double sum : sums) nans |= std::isnan(sum) ? ~u64{0} : 0;
+    if (nans != 0)
+      sums = sums_by([](double a, double b, double c) { return with_card_nan(std::fma(a, b, c), a, c, b); });
     write_sum(warp, instruction, lanes, sums);
     warp.run->extra_cost += product_cost / 4;
   }
@@ -92,74 +158,114 @@ struct Tf32 {
 };
 
 /// The power of two that a number's exponent field stands for; 0 for a zero.
-inline double scale_of(double value, int bias) {
-  const auto power = std::bit_cast<double>(std::bit_cast<u64>(value) & 0x7ffULL << 52);
-  return value == 0 ? 0 : std::max(power, std::bit_cast<double>(u64(1024 - bias) << 52));
+inline float scale_of(float value, int bias) {
+  const u32 power = std::max<s32>(std::bit_cast<s32>(value) & 0x7f80'0000, (128 - bias) << 23);
+  return std::bit_cast<float>(value == 0 ? 0 : power);
+}
+
+/// Whether each is 0 or lies between 1 / `limit` and `limit`.
+template <std::size_t count>
+bool are_moderate(const std::array<float, count>& scales, float limit) {
+  u32 outliers = 0;
+  for (const float scale : scales) outliers |= -u32((scale > limit) | ((scale < 1 / limit) & (scale != 0)));
+  return outliers == 0;
 }
 
 /// The PTX leaves the rounding open, so this is Hopper's. The exact products and the addend are lined up with
 /// the largest of their exponents, and each is cut off 25 bits below that. Their sum is exact.
 template <class Format, class Bits>
-SumTile<double> aligned_sums(const Warp& warp, const Slot* factors, const SumTile<float>& addend,
-                             int addend_bias) {
-  const auto value = [](Bits bits) -> double { return Format::value_of(bits); };
-  const auto scale = [](Bits bits) { return scale_of(Format::value_of(bits), Format::bias); };
-  const auto left = read_factor<Bits>(warp, factors[0], value),
-             right = read_factor<Bits>(warp, factors[1], value);
-  const auto left_scales = read_factor<Bits>(warp, factors[0], scale),
-             right_scales = read_factor<Bits>(warp, factors[1], scale);
-  const std::size_t depth = left.size();
-  SumTile<double> sums;
-  for (unsigned row = 0; row < tile_lines; ++row) {
-    for (unsigned column = 0; column < tile_lines; ++column) {
-      double largest = std::max(scale_of(addend[row][column], addend_bias), 0x1p-133);
+class AlignedSum {
+ public:
+  AlignedSum(const Warp& warp, const Slot* factors, const Tile<float>& addend, int addend_bias)
+      : left_(warp.row<u32>(factors[0]), [](u32 bits) { return Format::value_of(bits); }),
+        right_(transposed(warp.row<u32>(factors[1])).data(), [](u32 bits) { return Format::value_of(bits); }),
+        left_scales_(scales_of(left_)),
+        right_scales_(scales_of(right_)),
+        addend_(addend),
+        addend_scales_(tile_of([&](std::size_t i) { return scale_of(addend[i], addend_bias); })) {}
+
+  Tile<double> sums() const {
+    // A product has at most 22 bits, so a float holds it if its exponent is moderate.
+    const bool fits_floats = are_moderate(left_scales_.numbers, 0x1p50F) &&
+                             are_moderate(right_scales_.numbers, 0x1p50F) &&
+                             are_moderate(addend_scales_, 0x1p100F);
+    return fits_floats ? sums_in(0x1p-100F) : sums_in(0x1p-133);
+  }
+
+ private:
+  static constexpr std::size_t depth = Factor<Bits>::depth;
+
+  static Factor<Bits> scales_of(const Factor<Bits>& factor) {
+    Factor<Bits> scales;
+    for (std::size_t i = 0; i < factor.numbers.size(); ++i)
+      scales.numbers[i] = scale_of(factor.numbers[i], Format::bias);
+    return scales;
+  }
+
+  /// Sixteen products of less than 2^27 units each fit.
+  static s32 whole(float units) { return static_cast<s32>(units); }
+  static double whole(double units) { return std::trunc(units); }
+
+  template <class Real>
+  Tile<double> sums_in(Real least_scale) const {
+    const Tile<Real> units = tile_by_place([&](std::size_t row, std::size_t column) {
+      Real largest = std::max<Real>(addend_scales_[row * tile_lines + column], least_scale);
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < depth; ++k) {
+        const Real scale = Real{left_scales_.in_row(row, k)} * right_scales_.in_column(column, k);
+        largest = scale > largest ? scale : largest;
+      }
+      // An infinity or a NaN decides the sum by itself.
+      if constexpr (std::is_same_v<Real, double>) largest = std::min(largest, 0x1p300);
+      return Real{0x1p25} / largest;
+    });
+    const auto products = tile_by_place([&](std::size_t row, std::size_t column) {
+      decltype(whole(Real{})) sum = 0;
 #pragma GCC unroll 16
       for (std::size_t k = 0; k < depth; ++k)
-        largest = std::max(largest, left_scales[k][row] * right_scales[k][column]);
-      // An infinity or a NaN decides the sum by itself.
-      const double units = 0x1p25 / std::min(largest, 0x1p300);
-      double sum = std::trunc(addend[row][column] * units) + 0.0;
-#pragma GCC unroll 16
-      for (std::size_t k = 0; k < depth; ++k) sum += std::trunc(left[k][row] * right[k][column] * units);
-      sums[row][column] = sum / units;
-    }
+        sum += whole(Real{left_.in_row(row, k)} * right_.in_column(column, k) *
+                     units[row * tile_lines + column]);
+      return sum;
+    });
+    return tile_of([&](std::size_t i) {
+      return (static_cast<double>(products[i]) + whole(addend_[i] * units[i])) * (1 / units[i]);
+    });
   }
-  return sums;
-}
+
+  Factor<Bits> left_, right_, left_scales_, right_scales_;
+  const Tile<float>& addend_;
+  Tile<float> addend_scales_;
+};
 
 /// Toward zero, except that what is too large becomes infinite. A tensor core gives no -0.
 inline float cut_to_single(double value) {
   const auto nearest = static_cast<float>(value);
-  const bool is_beyond = std::abs(nearest) > std::abs(value) && std::abs(value) < 0x1p128;
+  const bool is_beyond = (std::abs(nearest) > std::abs(value)) & (std::abs(value) < 0x1p128);
   return with_card_nan(std::bit_cast<float>(std::bit_cast<u32>(nearest) - is_beyond) + 0.F);
 }
 
 template <class Format, class Bits>
 struct SingleProduct {
   static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
-    SumTile<float> tile = read_addend<float>(warp, instruction);
-    const SumTile<double> sums = aligned_sums<Format, Bits>(warp, &instruction.slots[2], tile, Tf32::bias);
-    for (unsigned row = 0; row < tile_lines; ++row) {
-      for (unsigned column = 0; column < tile_lines; ++column)
-        tile[row][column] = cut_to_single(sums[row][column]);
-    }
-    write_sum(warp, instruction, lanes, tile);
+    const Tile<float> addend = read_addend<float>(warp, instruction);
+    const Tile<double> sums =
+        AlignedSum<Format, Bits>(warp, &instruction.slots[2], addend, Tf32::bias).sums();
+    write_sum(warp, instruction, lanes, tile_of([&](std::size_t i) { return cut_to_single(sums[i]); }));
     warp.run->extra_cost += product_cost;
   }
 };
 
 struct HalfProduct {
   static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
-    SumTile<float> addend;
-    for (unsigned i = 0; i < 2 * warp_size; ++i)
-      addend[i / tile_lines][i % tile_lines] = Half::value_of(warp.row<u16>(instruction.slots[3])[i]);
-    const SumTile<double> sums = aligned_sums<Half, u16>(warp, &instruction.slots[1], addend, Half::bias);
-    const auto rounded = [&](unsigned lane, unsigned half) -> u32 {
-      const u16 bits = Half::rounded(element_of(sums, lane, half));
+    const u16* halves = warp.row<u16>(instruction.slots[3]);
+    const Tile<float> addend = tile_of([&](std::size_t i) { return Half::value_of(halves[i]); });
+    const Tile<double> sums = AlignedSum<Half, u16>(warp, &instruction.slots[1], addend, Half::bias).sums();
+    const auto rounded = std::bit_cast<Row>(tile_of([&](std::size_t i) -> u16 {
+      const u16 bits = Half::rounded(sums[i]);
       return bits == Half::sign ? 0 : bits;
-    };
-    for (const unsigned lane : each_lane(lanes))
-      warp.row<u32>(instruction.slots[0])[lane] = rounded(lane, 0) | rounded(lane, 1) << 16;
+    }));
+    write_row(warp.row<u32>(instruction.slots[0]), lanes,
+              [&](std::size_t lane) { return rounded.lanes[lane]; });
     warp.run->extra_cost += product_cost;
   }
 };
@@ -176,12 +282,8 @@ Handlers tile_product_handlers(Element factors, Element sum) {
 }
 
 void transpose_tile(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  const Row tile = *warp.row<Row>(instruction.slots[1]);
-  write_row(warp.row<u32>(instruction.slots[0]), lanes, [&](unsigned lane) {
-    const unsigned shift = lane / lanes_per_line % 2 * 16;
-    return (tile.lanes[transposed_lane(lane, 0)] >> shift & 0xffff) |
-           tile.lanes[transposed_lane(lane, 1)] >> shift << 16;
-  });
+  const auto tile = std::bit_cast<Row>(transposed(warp.row<u16>(instruction.slots[1])));
+  write_row(warp.row<u32>(instruction.slots[0]), lanes, [&](std::size_t lane) { return tile.lanes[lane]; });
 }
 
 }  // namespace cugrade::emulator
