@@ -1,6 +1,7 @@
 #include "emulator/execute/textures.hpp"
 
 #include "emulator/execute/access.hpp"
+#include "emulator/execute/floats.hpp"
 #include "emulator/execute/lanewise.hpp"
 #include "emulator/execute/sampling.hpp"
 #include "support/text.hpp"
@@ -41,24 +42,19 @@ class Fetcher {
   void fetch() {
     // tex1Dfetch reads only linear memory, and nothing else reads that.
     if ((form_.has_integer_coordinates && is_along_a_line()) != is_of_linear_memory()) return give_zeros();
-    const bool reads_one_texel = !texture_.sampler.is_linear && texture_.levels.size() == 1;
+    const bool is_filtered = texture_.sampler.is_linear && !form_.has_integer_coordinates;
+    const bool reads_one_texel = texture_.levels.size() == 1 && (!is_filtered || is_at_centres_of_floats());
     if (!form_.has_integer_coordinates && !reads_one_texel) return fetch_among_taps();
     Addresses addresses{};
     if (form_.has_integer_coordinates) {
       for (const unsigned lane : each_lane(lanes_)) addresses[lane] = named_texel(lane);
-    } else {
+    } else if (!locate_inside_plane(addresses)) {
       for (const unsigned lane : each_lane(lanes_))
         addresses[lane] = nearest_texel(texture_, texture_.levels[0], dimensions(), point_of(lane));
     }
     report(addresses, format_.channels);
-    for (const unsigned lane : each_lane(lanes_)) {
-      const Texel texel = addresses[lane] == border_texel && form_.has_integer_coordinates
-                              ? Texel{}
-                              : read(addresses[lane], lane);
-      for (unsigned channel = 0; channel < 4; ++channel)
-        result(channel, lane) =
-            format_.channel_bytes == 4 ? texel[channel] : unfiltered(texture_, texel[channel]);
-    }
+    if (!copy_words(addresses)) give_texels(addresses);
+    if (is_filtered) pass_through_filter();
   }
 
   void gather() {
@@ -85,6 +81,83 @@ class Fetcher {
   void give_zeros() const {
     for (const unsigned lane : each_lane(lanes_)) {
       for (unsigned channel = 0; channel < 4; ++channel) result(channel, lane) = 0;
+    }
+  }
+
+  /// The commonest fetch, for all lanes at once. False if it is another, or if a lane is outside.
+  bool locate_inside_plane(Addresses& addresses) const {
+    if (form_.coordinates != 2 || form_.has_layer || form_.has_offsets || texture_.sampler.is_normalised)
+      return false;
+    const TexelBox box = texture_.levels[0];
+    const auto width = static_cast<float>(box.size[0]), height = static_cast<float>(box.size[1]);
+    const u32 texel_bytes = format_.size();
+    Lanes outside = 0;
+#pragma GCC ivdep
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      const float x = real_operand(fetch_coordinates, lane), y = real_operand(fetch_coordinates + 1, lane);
+      const bool is_inside = (x >= 0) & (x < width) & (y >= 0) & (y < height);
+      const u32 column = static_cast<s32>(is_inside ? x : 0), row = static_cast<s32>(is_inside ? y : 0);
+      outside |= lane_bits<u32>[lane] & -u32{!is_inside};
+      addresses[lane] = box.row_at(row, 0, 0) + Address{column} * texel_bytes;
+    }
+    return (outside & lanes_) == 0;
+  }
+
+  /// False unless the channels are words, which need no conversion, and all lie in one allocation.
+  bool copy_words(const Addresses& addresses) const {
+    const Address first = addresses[0];
+    if (lanes_ != all_lanes || format_.channel_bytes != sizeof(u32) || first == border_texel) return false;
+    const Memory::Window window = warp_.run->memory.window(first);
+    if (window.size < format_.size()) return false;
+    const Address last = window.size - format_.size();
+    u64 outside = 0;
+    for (const Address address : addresses) outside |= -u64{address - window.address > last};
+    if (outside != 0) return false;
+    for (unsigned channel = 0; channel < 4; ++channel) {
+      Row words;
+      if (channel < format_.channels) {
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+          std::memcpy(&words.lanes[lane],
+                      window.bytes + (addresses[lane] - window.address) + channel * sizeof(u32), sizeof(u32));
+        }
+      }
+      write_row(&result(channel, 0), all_lanes, [&](std::size_t lane) { return words.lanes[lane]; });
+    }
+    return true;
+  }
+
+  void give_texels(const Addresses& addresses) {
+    for (const unsigned lane : each_lane(lanes_)) {
+      const Texel texel = addresses[lane] == border_texel && form_.has_integer_coordinates
+                              ? Texel{}
+                              : read(addresses[lane], lane);
+      for (unsigned channel = 0; channel < 4; ++channel)
+        result(channel, lane) =
+            format_.channel_bytes == 4 ? texel[channel] : unfiltered(texture_, texel[channel]);
+    }
+  }
+
+  /// There a linear filter gives all its weight to one texel.
+  bool is_at_centres_of_floats() const {
+    if (format_.kind != TexelFormat::Kind::floating || texture_.sampler.is_normalised || form_.is_cube ||
+        is_along_a_line()) {
+      return false;
+    }
+    Lanes elsewhere = 0;
+    for (unsigned axis = 0; axis < form_.coordinates; ++axis) {
+      for (unsigned lane = 0; lane < warp_size; ++lane) {
+        const float at = real_operand(fetch_coordinates + axis, lane);
+        elsewhere |= lane_bits<u32>[lane] & -u32{at - std::floor(at) != 0.5F};
+      }
+    }
+    return (elsewhere & lanes_) == 0;
+  }
+
+  /// Even of a single texel, a filter keeps no subnormal and no NaN's payload.
+  void pass_through_filter() const {
+    for (unsigned channel = 0; channel < format_.channels; ++channel) {
+      auto* row = warp_.row<float>(instruction_.slots[channel]);
+      write_row(row, lanes_, [=](std::size_t lane) { return with_card_nan(flushed(row[lane])); });
     }
   }
 
