@@ -1,6 +1,7 @@
 #include "emulator/execute/tiles.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "emulator/execute/floats.hpp"
 #include "emulator/execute/lanewise.hpp"
@@ -75,7 +76,8 @@ void write_sum(Warp& warp, const Instruction& instruction, Lanes lanes, const Ti
 /// depths in one order, and no more is needed of it.
 template <class Bits>
 struct Factor {
-  static constexpr std::size_t parts = sizeof(u32) / sizeof(Bits);
+  static constexpr std::size_t part_bits = std::numeric_limits<Bits>::digits;
+  static constexpr std::size_t parts = 32 / part_bits;
   static constexpr std::size_t depth = parts * tile_lines;
 
   std::array<float, parts * tile_size> numbers;
@@ -86,7 +88,8 @@ struct Factor {
     for (std::size_t i = 0; i < tile_size; ++i) {
 #pragma GCC unroll 4
       for (std::size_t part = 0; part < parts; ++part)
-        numbers[part * tile_size + i] = widen(words[i] >> part * 8 * sizeof(Bits) & Bits(~0U));
+        numbers[part * tile_size + i] =
+            widen(words[i] >> part * part_bits & std::numeric_limits<Bits>::max());
     }
   }
 
