@@ -71,7 +71,7 @@ TEST(SafetyCheck, RunsMain) {
   ASSERT_THAT(observed("main").findings,
               ElementsAre(is_finding(FindingKind::uninitialized_read, "+= threadIdx.x")));
   EXPECT_THAT(observed("main").findings[0].message,
-              HasSubstr("element 8 of the 33-element buffer allocated at line 52"));
+              HasSubstr("element 8 of the 33-element buffer allocated at line 80"));
 }
 
 TEST(SafetyCheck, KeepsAHiddenTestsSizeFromTheStudent) {

@@ -24,8 +24,10 @@ std::set<std::string> messages_over(Enum What::*member) {
 
 TEST(Facts, EachReasonEndingAndLackHasItsOwnWords) {
   EXPECT_EQ(messages_over(&fact::RefusedCall::reason).size(), static_cast<int>(fact::Reason::last) + 1);
-  EXPECT_EQ(messages_over(&fact::UnfinishedKernel::ending).size(), 9);
-  EXPECT_EQ(messages_over(&fact::Unsupported::thing).size(), 7);
+  EXPECT_EQ(messages_over(&fact::UnfinishedKernel::ending).size(),
+            static_cast<int>(fact::UnfinishedKernel::Ending::last) + 1);
+  EXPECT_EQ(messages_over(&fact::Unsupported::thing).size(),
+            static_cast<int>(fact::Unsupported::Thing::last) + 1);
 }
 
 TEST(Facts, ARefusedCallKeepsTheSignAndTheSizeOfItsNumbers) {

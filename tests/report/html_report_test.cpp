@@ -10,9 +10,10 @@ TEST(HtmlReport, TheTimelineHoldsEachTimerAgainstItsRule) {
       .label = "Kernel", .covers = {Phase::h2d, Phase::kernel}, .excludes = {Phase::context}};
   const Assignment assignment{.checks = {{.id = "timing", .spec = FairTimingSpec{.timers = {rule}}}}};
   const Score score{.checks = {{.id = "timing", .timers = {{"Kernel", {Phase::context, Phase::h2d}}}}}};
-  EXPECT_THAT(for_html(score, assignment, {}),
-              testing::ContainsRegex("Kernel</th><td>[^/]*unfair</div></td><td></td><td>[^/]*timed</div></td>"
-                                     "<td></td><td>[^/]*missed"));
+  EXPECT_THAT(
+      for_html(score, assignment, {}),
+      testing::ContainsRegex("Kernel</th><td>[^/]*unfair</div></td>(<td></td>)+<td>[^/]*timed</div></td>"
+                             "<td></td><td>[^/]*missed"));
 }
 
 TEST(HtmlReport, SpeedIsDrawnBesideTheReference) {

@@ -79,7 +79,7 @@ TEST_F(Targeting, AnOlderCardGetsItsOwnCodeWhereThereCanBeAny) {
 
 /// Without what depends on the file's place: its path, and the hash in the names of private things.
 std::string comparable(const std::string& text) {
-  return std::regex_replace(text, std::regex(R"(\.file.*|\d*_(GLOBAL__N_|INTERNAL)_\w*?cu_\w+)"), "");
+  return std::regex_replace(text, std::regex(R"(\.file.*\n|\d*_(GLOBAL__N_|INTERNAL)_\w*?cu_\w+)"), "");
 }
 
 std::string ptx_in(const Path& library) {

@@ -97,7 +97,7 @@ struct Picture {
     cudaTextureDesc sampling{.filterMode = cudaFilterModeLinear};
     cudaMallocArray(&array, &format, side, side / 2, cudaArraySurfaceLoadStore);  // array
     const std::vector<float> row(side);
-    cudaMemcpy2DToArray(array, 0, 0, row.data(), 4 * side, 4 * side, 1, cudaMemcpyHostToDevice);
+    cudaMemcpy2DToArray(array, 0, 0, row.data(), 4 * side, 4 * (side - 1), 1, cudaMemcpyHostToDevice);
     resource.res.array.array = array;
     cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
     cudaCreateSurfaceObject(&surface, &resource);
