@@ -313,3 +313,6 @@ survivors:
   - mutant: grid-capped
     at: "add_on_gpu<<<"
     because: The starter's grid is right already, and an answer that repeats its launch thousands of times needs short tests.
+  - mutant: bound-off-by-one
+    at: "if (i < n) sum[i]"
+    because: The starter's kernel is right already, and no TODO touches it.
