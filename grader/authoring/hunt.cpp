@@ -284,7 +284,7 @@ Hunt hunt_for_weak_tests(const Assignment& assignment, const checks::Settings& s
   checks::Settings with_no_card = settings;
   with_no_card.card.reset();
   runs::ProcessRunner runner({assignment, settings.cache, std::nullopt, settings.author,
-                              [&] { return library; }, [&] { return library; }});
+                              [&] { return Path(library); }, [&] { return Path(library); }});
   runs::Service service(runner, assignment, 1);
   const checks::Context context{assignment, with_no_card, service};
   const Hunter hunter(context, jobs);

@@ -92,6 +92,7 @@ FileSet answer_that_does_nothing(const Assignment& assignment) {
 std::vector<Trial> trials_of(const Assignment& assignment, const Variants& variants) {
   std::vector<Trial> trials;
   const FileSet reference = grading::answer_files(assignment, assignment.reference_folder);
+  trials.reserve(seeds_tried);
   for (std::uint64_t i = 0; i < seeds_tried; ++i)
     trials.push_back({"reference", reference,
                       [&](const Score& score) { return faults_of_reference(score, assignment); }, i});

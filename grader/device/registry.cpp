@@ -71,6 +71,7 @@ std::string Registry::ptx_of(const Binary& binary) {
   if (binary.sources.front().form != protocol::AddBinary::Form::separately_compiled)
     return ptx_of(binary.sources.front());
   std::vector<std::string> files;
+  files.reserve(binary.sources.size() + 1);
   for (const protocol::AddBinary& source : binary.sources) files.push_back(ptx_of(source));
   files.push_back(replaced(std::string(embedded::device_runtime_ptx), "CDP_", "__cudaCDP2"));
   return emulator::joined(files);

@@ -21,6 +21,7 @@ constexpr std::uint64_t elements_per_instruction = 4;
 
 /// Calls `work` with a value of the C++ type.
 void with_type(Type type, const auto& work) {
+  // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types
   switch (type) {
     case Type::i8:
       return work(std::int8_t());
@@ -41,12 +42,13 @@ void with_type(Type type, const auto& work) {
     case Type::c64:
       return work(Complex());
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class To, class From>
 To converted(From value) {
   constexpr bool from_complex = Eigen::NumTraits<From>::IsComplex;
-  if constexpr (Eigen::NumTraits<To>::IsComplex && from_complex) {
+  if constexpr (Eigen::NumTraits<To>::IsComplex && from_complex) {  // NOLINT(bugprone-branch-clone)
     return To(value);
   } else if constexpr (from_complex) {
     return converted<To>(value.real());

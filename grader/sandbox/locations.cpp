@@ -13,9 +13,9 @@ namespace {
 constexpr std::string_view installed_warden = "lib/cugrade/cugrade-warden";
 
 std::optional<Path> find_install_prefix() {
-  if (const std::string told = environment_variable("CUGRADE_PREFIX"); !told.empty()) return told;
+  if (std::string told = environment_variable("CUGRADE_PREFIX"); !told.empty()) return told;
   std::error_code error;
-  const Path prefix = std::filesystem::read_symlink("/proc/self/exe", error).parent_path().parent_path();
+  Path prefix = std::filesystem::read_symlink("/proc/self/exe", error).parent_path().parent_path();
   if (!error && exists(prefix / installed_warden, error)) return prefix;
   return std::nullopt;
 }

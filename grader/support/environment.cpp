@@ -25,7 +25,7 @@ std::vector<Path> folders_in(std::string_view search_path) {
 
 std::optional<Path> find_program(std::string_view name, std::string_view search_path) {
   for (const Path& folder : folders_in(search_path)) {
-    const Path program = folder / name;
+    Path program = folder / name;
     if (access(program.c_str(), X_OK) == 0 && is_regular_file(program)) return program;
   }
   return std::nullopt;

@@ -118,7 +118,7 @@ Cache::Cache(Path folder, std::uintmax_t capacity_mb)
     : folder_(std::move(folder)), capacity_mb_(capacity_mb) {}
 
 std::optional<Path> Cache::find(std::string_view key) const {
-  const Path entry = folder_ / Digest().add(key).hex();
+  Path entry = folder_ / Digest().add(key).hex();
   const auto age = age_of(entry);
   if (!age || !is_whole(entry)) return std::nullopt;
   if (*age > 1min) utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);

@@ -38,6 +38,7 @@ void emulate(benchmark::State& state, const Workload& workload) {
   std::vector<Address> buffers;
   std::vector<const void*> arguments;
   buffers.reserve(workload.buffers.size());
+  arguments.reserve(workload.buffers.size());
   for (const std::size_t floats : workload.buffers) {
     arguments.push_back(&buffers.emplace_back(filled_buffer(device.memory(), floats)));
   }

@@ -200,6 +200,7 @@ class Registrar {
           is_a_sheet(given) ? "has no 'repository' column with git URLs" : "holds no submission"));
     }
     std::vector<std::size_t> attempts_before;
+    attempts_before.reserve(record_.submitters.size());
     for (const Submitter& submitter : record_.submitters)
       attempts_before.push_back(submitter.attempts.size());
     collector_.collect(deliveries_, printable(found_in.string()), record_, request_.threads,

@@ -103,6 +103,7 @@ const Handle* stream_in(const protocol::Command& command) {
 }
 
 std::optional<protocol::Command> command_of(const Node& node, Handle stream) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the kinds that have a stream change their copy
   const auto in_stream = [stream]<class Kind>(Kind work) -> std::optional<protocol::Command> {
     if constexpr (std::is_null_pointer_v<decltype(stream_member(work))>) {
       return std::nullopt;

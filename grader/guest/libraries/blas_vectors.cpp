@@ -49,7 +49,7 @@ void scal_by_real(const Call& call, Handle handle, int n, const void* alpha, voi
     scale(blas, real_type_of(call.type), alpha, vector_at("x", x, call.type, n, incx));
 }
 
-void swap(const Call& call, Handle handle, int n, void* x, int incx, void* y, int incy) {
+void swap_vectors(const Call& call, Handle handle, int n, void* x, int incx, void* y, int incy) {
   const Array first = vector_at("x", x, call.type, std::max(n, 0), incx);
   Blas(call, handle).run(first, Rotation{first, vector_at("y", y, call.type, n, incy)});
 }
@@ -149,7 +149,7 @@ void offer_blas_vectors(Search& search) {
   offer_all<"cublas?axpy_v2", axpy>(search);
   offer_all<"cublas?scal_v2", scal>(search);
   offer_all<"cublas?copy_v2", copy>(search);
-  offer_all<"cublas?swap_v2", swap>(search);
+  offer_all<"cublas?swap_v2", swap_vectors>(search);
   offer_all<"cublas?rot_v2", rot>(search);
   offer_real<"cublas?dot_v2", dot>(search);
   offer_complex<"cublas?dotu_v2", dot>(search);
