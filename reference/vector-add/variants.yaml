@@ -27,7 +27,7 @@ variants:
   - name: elements-for-bytes
     edits: {replace: "cudaMemcpy(sum, sum_d, bytes,", with: "cudaMemcpy(sum, sum_d, n,"}
     loses: memory
-    may_lose: safety
+    may_lose: [safety, speed]
     findings: {kind: wrong-result}
   - name: host-pointers-in-the-kernel
     edits: {replace: "add_on_device(a_d, b_d, sum_d, n);", with: "add_on_device(a, b, sum_d, n);"}

@@ -24,6 +24,7 @@ class CompilerTest : public testing::Test {
 /// "file:line: message / hint" for each finding.
 inline std::vector<std::string> told(const Build& build) {
   std::vector<std::string> lines;
+  lines.reserve(build.findings.size());
   for (const Finding& finding : build.findings) {
     lines.push_back(finding.where.file + ':' + std::to_string(finding.where.line) + ": " + finding.message +
                     " / " + finding.hint);

@@ -243,7 +243,8 @@ class AlignedSum {
 /// Toward zero, except that what is too large becomes infinite. A tensor core gives no -0.
 inline float cut_to_single(double value) {
   const auto nearest = static_cast<float>(value);
-  const bool is_beyond = (std::abs(nearest) > std::abs(value)) & (std::abs(value) < 0x1p128);
+  // With no branch, so that it vectorises.
+  const u32 is_beyond = u32{std::abs(nearest) > std::abs(value)} & u32{std::abs(value) < 0x1p128};
   return with_card_nan(std::bit_cast<float>(std::bit_cast<u32>(nearest) - is_beyond) + 0.F);
 }
 
