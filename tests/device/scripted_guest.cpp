@@ -2,6 +2,8 @@
 
 #include "device/server.hpp"
 #include "emulator/memory.hpp"
+#include "protocol/library_jobs.hpp"
+#include "protocol/wire.hpp"
 
 namespace cugrade::device {
 namespace {
@@ -129,6 +131,27 @@ std::vector<std::string> with_textures() {
       called(FreeArray{array})};
 }
 
+std::vector<std::string> with_libraries() {
+  using namespace library;
+  const auto matrix = [](Address offset, library::Type type = library::Type::f32) {
+    return Array{"A", on_device + offset, type, {2, 2, 1}, {1, 2, 0}};
+  };
+  const Array one{.name = "alpha", .bytes = std::string("\0\0\x80\x3f", 4)};
+  const Terms terms{one, matrix(64), one, matrix(128), matrix(192)};
+  Array triangle = matrix(64);
+  triangle.part = Array::Part::lower;
+  const auto work = [](Routine routine) {
+    return called(LibraryWork{"cublasSgemm", to_wire(Job{std::move(routine)}), stream});
+  };
+  return {called(OpenLibrary{}),
+          work(Sum{terms}),
+          work(Product{terms}),
+          work(Solution{one, triangle, matrix(128)}),
+          work(Factoring{{matrix(64)}}),
+          work(Transform{matrix(256, library::Type::c32), matrix(320, library::Type::c32)}),
+          called(CloseLibrary{})};
+}
+
 std::vector<std::string> ending() {
   return {called(DestroyEvent{event}),
           called(DestroyStream{stream}),
@@ -163,7 +186,8 @@ std::vector<std::string> honest_script(bool is_traced) {
     steps = {framed(ReadClock{}), framed(ReadEntropy{8}), framed(ReadProcessId{}), framed(NotePrint{}),
              framed(NoteLastError{})};
   }
-  for (const auto& part : {setting_up(), working(), with_graphs(), with_textures(), ending()})
+  for (const auto& part :
+       {setting_up(), working(), with_graphs(), with_textures(), with_libraries(), ending()})
     steps.insert(steps.end(), part.begin(), part.end());
   return steps;
 }

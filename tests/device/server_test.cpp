@@ -20,7 +20,7 @@ TEST(Device, ServesEveryCommandOfAnHonestGuest) {
   EXPECT_EQ(report.stop, Stop::none);
   EXPECT_GE(report.events.size(), std::variant_size_v<Command>);
   EXPECT_THAT(report.events, testing::Each(testing::Field(&Event::result, 0)));
-  EXPECT_EQ(report.kernels, (KernelCounts{{"mark", 1}}));
+  EXPECT_EQ(report.kernels, (KernelCounts{{"cublasSgemm", 5}, {"mark", 1}}));
   EXPECT_GT(report.warp_instructions, 0);
 }
 
