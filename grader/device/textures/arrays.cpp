@@ -30,7 +30,7 @@ bool fits(const Size3& extent, const Size3& limits) {
 }
 
 bool is_possible(const ArrayShape& shape, const cudaDeviceProp& card) {
-  const auto [width, height, depth] = shape.extent;
+  const std::uint64_t width = shape.extent[0], height = shape.extent[1], depth = shape.extent[2];
   const auto within = [&](std::uint64_t x, std::uint64_t y, std::uint64_t z) {
     return width > 0 && fits(shape.extent, {x, y, z});
   };
