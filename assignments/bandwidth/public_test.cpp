@@ -1,5 +1,7 @@
 #include "measuring.hpp"
 
+TEST(Example, EightNumbers) { expect_numbers_come_back(8); }
+
 TEST(RoundTrip, FourWholeBlocks) { expect_numbers_come_back(1024); }
 
 TEST(Pinned, FourWholeBlocks) { expect_pinned(1024); }

@@ -8,6 +8,7 @@ checks:
   - id: sums
     kind: tests
     points: 20
+    tests: Sums.*
 
   - id: errors
     kind: error-handling

@@ -1,3 +1,5 @@
 #include "sums.hpp"
 
+TEST(Example, FourElements) { expect_right_sums(4); }
+
 TEST(Sums, FourWholeBlocks) { expect_right_sums(1024); }

@@ -1,5 +1,9 @@
 #include <cugrade/test.hpp>
 
+TEST(Example, TwoTimesThree) {
+  EXPECT_THAT(cugrade::call<float>("multiply", 2.0F, 3.0F), cugrade::Equals(6.0F));
+}
+
 TEST(Kernel, SixTimesSeven) {
   auto product = cugrade::output<float>(1);
   cugrade::launch("multiply_kernel", {1, 1}, std::vector{6.0F}, std::vector{7.0F}, product);

@@ -1,5 +1,7 @@
 #include "greetings.hpp"
 
+TEST(Example, TwoBlocksOfTwo) { expect_one_greeting_each(2, 2); }
+
 TEST(Greetings, TwoBlocksOfFour) { expect_one_greeting_each(2, 4); }
 
 // The output alone cannot show who printed it.

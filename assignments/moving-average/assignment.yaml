@@ -54,6 +54,7 @@ checks:
     kind: safety
     points: 20
     needs: results
+    tests: -Example.*
     strict_barriers: true
 
   - id: traffic

@@ -1,5 +1,7 @@
 #include "summing.hpp"
 
+TEST(Example, SevenValues) { expect_sum_of({1, 2, 4, 8, 16, 32, 64}); }
+
 TEST(Small, PowerOfTwo) { expect_sum(4096, 100); }
 
 TEST(Small, RaggedLength) { expect_sum(10'007, 100); }

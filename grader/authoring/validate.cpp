@@ -14,6 +14,9 @@
 #include "authoring/variants.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
+#include "runs/emulated/budget.hpp"
+#include "runs/examples.hpp"
+#include "runs/process_runner.hpp"
 #include "runs/test_files.hpp"
 #include "score/points.hpp"
 #include "support/digest.hpp"
@@ -165,8 +168,24 @@ Proof prove_every_test_counts(const Assignment& assignment, const checks::Settin
     const auto uses_it = [&](const Check& check) {
       return runs::passes_filter(test.name, std::visit(filter_of, check.spec));
     };
-    if (std::ranges::none_of(assignment.checks, uses_it))
+    if (!runs::is_an_example(test) && std::ranges::none_of(assignment.checks, uses_it))
       proof.faults.push_back("no check selects " + test.name);
+  }
+  return proof;
+}
+
+// No check need select an example, so no grade of the reference tries it.
+Proof prove_examples_pass(const Assignment& assignment, const checks::Settings& settings) {
+  Proof proof{"the reference passes the examples"};
+  const auto reference = [&] { return grading::build_reference(assignment, settings).value(); };
+  runs::ProcessRunner runner({assignment, settings.cache, std::nullopt, sandbox::Author::user, reference});
+  runs::Service service(runner, assignment, 1);
+  const checks::Context context{assignment, settings, service};
+  for (const runs::Test& test : runner.compiled_tests()) {
+    if (!runs::is_an_example(test)) continue;
+    const runs::Record record = runs::emulate(service, context.spec_for(test));
+    if (record.failed()) proof.faults.push_back(test.name + ": " + record.failure.finding.message);
+    if (record.pending() && !record.needs_gpu) proof.faults.push_back(test.name + ": " + record.reason);
   }
   return proof;
 }
@@ -280,6 +299,8 @@ std::vector<Proof> validate(const Assignment& assignment, const checks::Settings
   if (!options.only.empty()) return proofs;
   proofs.push_back(prove_every_check_can_fail(assignment, variants));
   proofs.push_back(prove_every_test_counts(assignment, settings));
+  if (std::ranges::any_of(runs::compiled_tests(assignment, settings.cache), runs::is_an_example))
+    proofs.push_back(prove_examples_pass(assignment, settings));
   proofs.insert(proofs.end(), of_handout.begin(), of_handout.end());
   return proofs;
 }

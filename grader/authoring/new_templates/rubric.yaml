@@ -7,8 +7,10 @@ checks:
   - id: results
     kind: tests
     points: 70
+    tests: -Example.*  # All but the example, which earns nothing.
 
   - id: safety
     kind: safety
     points: 30
     needs: results
+    tests: -Example.*
