@@ -11,12 +11,8 @@ void check_expansion(std::size_t bytes, const std::string& name) {
   throw RejectSubmission{feedback::submissions::large_expansion(name, most::expansion_mb)};
 }
 
-// One byte over the limit is enough to refuse the file, should it be needed.
-std::size_t bytes_kept_of(const std::string& path) {
-  const FileType type = type_of(path);
-  const bool is_container = type == FileType::archive || type == FileType::notebook;
-  return ((is_container ? most::container_mb : most::source_mb) << 20) + 1;
-}
+// One byte over the largest limit is enough to refuse the file, should it be needed.
+constexpr std::size_t most_bytes_kept = (most::container_mb << 20) + 1;
 
 }  // namespace
 
@@ -28,7 +24,7 @@ FileSet files_in_archive(std::string_view bytes, const std::string& name, Expans
     check_expansion(entry->least_expansion, name);
     const std::string path = Path(entry->path).relative_path().lexically_normal();
     const bool wanted = entry->is_regular_file && !is_ignored(path);
-    const std::size_t kept = wanted ? bytes_kept_of(path) : 0;
+    const std::size_t kept = wanted ? most_bytes_kept : 0;
     std::string content;
     // Headers can lie about sizes, so what counts is what comes out.
     reader.read([&](std::string_view block) {

@@ -14,7 +14,7 @@ inline constexpr std::size_t folder_depth = 20;
 inline constexpr std::size_t source_mb = 4;
 inline constexpr std::size_t snapshot_mb = 16;
 inline constexpr std::size_t snapshot_files = 200;
-/// A notebook, or an archive.
+/// A notebook, an archive, or a document.
 inline constexpr std::size_t container_mb = 64;
 inline constexpr std::size_t containers = 20;
 inline constexpr std::size_t container_depth = 2;

@@ -50,12 +50,16 @@ std::vector<std::string> Contents::paths() {
   return all;
 }
 
-std::optional<std::string> Contents::text(const std::string& path) {
-  std::optional<std::string> found = tree_->read(path, most::source_mb);
+std::optional<std::string> Contents::bytes(const std::string& path, std::size_t limit_mb) {
+  std::optional<std::string> found = tree_->read(path, limit_mb);
   for (const auto& [prefix, container] : containers_) {
-    if (!found && path.starts_with(prefix))
-      found = container->read(path.substr(prefix.size()), most::source_mb);
+    if (!found && path.starts_with(prefix)) found = container->read(path.substr(prefix.size()), limit_mb);
   }
+  return found;
+}
+
+std::optional<std::string> Contents::text(const std::string& path) {
+  std::optional<std::string> found = bytes(path, most::source_mb);
   if (found) require_content(path, *found);
   return found ? std::optional(as_plain_text(path, *std::move(found))) : std::nullopt;
 }

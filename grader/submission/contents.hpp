@@ -30,8 +30,8 @@ class Contents {
   /// The file of the submission that holds `path`: itself, or its outermost archive or notebook.
   std::string outer_file(const std::string& path) const;
 
-  /// The bytes of an outer file.
-  std::optional<std::string> bytes(const std::string& path) { return tree_->read(path, most::container_mb); }
+  /// As they were saved. Empty if there is no such regular file.
+  std::optional<std::string> bytes(const std::string& path, std::size_t limit_mb = most::container_mb);
 
  private:
   void unpack(Tree& tree, const std::string& prefix, std::size_t depth);

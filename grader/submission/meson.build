@@ -9,6 +9,7 @@ submission_dep = declare_dependency(
       'archive_reader.cpp',
       'choice.cpp',
       'contents.cpp',
+      'documents.cpp',
       'includes.cpp',
       'leftovers.cpp',
       'notebook.cpp',

@@ -133,10 +133,18 @@ class SnapshotTaker {
     try {
       take_wanted_files(contents, after_choosing);
     } catch (const RejectSubmission&) {
-      if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, {});
+      take_the_rest(contents, {});
       throw;
     }
-    if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, paths_);
+    take_the_rest(contents, paths_);
+  }
+
+  void take_the_rest(Contents& contents, std::map<std::string, std::string> taken) {
+    snapshot_.documents = documents_in(contents, source_.documents);
+    for (const auto& [name, document] : snapshot_.documents) {
+      for (const std::string& path : document.paths()) taken.emplace(path, path);
+    }
+    if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, taken);
   }
 
   void take_wanted_files(Contents& contents, const std::function<void()>& after_choosing) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "score/finding.hpp"
+#include "submission/documents.hpp"
 #include "submission/includes.hpp"
 #include "submission/leftovers.hpp"
 #include "support/files.hpp"
@@ -25,6 +26,7 @@ struct Source {
   /// For a source file: whether it may include the other sources beside it. In a class's download those can
   /// be other students' work.
   bool may_include_neighbours = false;
+  WantedDocuments documents;
 };
 
 /// A student's files at one moment.
@@ -44,6 +46,8 @@ struct Snapshot {
   std::vector<Finding> findings;
   /// Empty unless the source asked for them.
   Leftovers leftovers;
+  /// They are found even where there is nothing to grade.
+  Documents documents;
 
   bool usable() const;
 };
