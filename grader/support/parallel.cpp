@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "support/allowance.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade {
@@ -16,7 +17,8 @@ namespace cugrade {
 std::size_t usable_cores() {
   cpu_set_t cores;
   checked(sched_getaffinity(0, sizeof cores, &cores), "count the cores");
-  return CPU_COUNT(&cores);
+  static const Allowance allowance = read_allowance();
+  return allowance.jobs_on(CPU_COUNT(&cores));
 }
 
 void move_to_core(int core) {

@@ -5,7 +5,7 @@
 
 namespace cugrade {
 
-/// The cores that this process may run on.
+/// The cores that this process may run on, or fewer if its allowance of processor time or memory is small.
 std::size_t usable_cores();
 
 constexpr int any_core = -1;

@@ -3,6 +3,7 @@ test(
   executable(
     'support_test',
     [
+      'allowance_test.cpp',
       'decoding_test.cpp',
       'support_test.cpp',
     ],
