@@ -40,12 +40,13 @@ Diagnosis examine_cache() {
 Diagnosis examine_sandbox() {
   const TemporaryFolder outside;
   write_files(outside.path(), {{"hidden", "secret"}});
+  const bool has_none = sandbox::mechanism() == sandbox::Mechanism::none;
   const sandbox::Outcome outcome =
       sandbox::run({.arguments = {"cat", "-", outside.path() / "hidden"}, .input = "ran"},
-                   {.author = sandbox::Author::user});
+                   {.author = has_none ? sandbox::Author::user : sandbox::Author::someone_else});
   if (!outcome.output.starts_with("ran"))
     throw GraderError("a confined program " + feedback::describe(outcome));
-  if (sandbox::mechanism() == sandbox::Mechanism::none) {
+  if (has_none) {
     return {.health = Health::limited,
             .finding = "none: your own code runs, other people's is refused",
             .remedy =
@@ -54,7 +55,9 @@ Diagnosis examine_sandbox() {
   }
   if (outcome.output != "ran") throw GraderError("a confined program could read a hidden file");
   const int abi = sandbox::landlock_abi();
-  return {.finding = (abi > 0 ? fmt::format("Landlock ABI {}", abi) : "bubblewrap") + " and seccomp"};
+  return {.finding =
+              (abi > 0 ? fmt::format("Landlock ABI {}", abi) : std::string(name_of(sandbox::mechanism()))) +
+              " and seccomp"};
 }
 
 Diagnosis examine_driver(bool needs_gpu) {

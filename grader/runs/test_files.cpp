@@ -8,6 +8,7 @@
 #include "rubric/test_sources.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "testkit/host_messages.hpp"
 #include "toolchain/diagnostics.hpp"
@@ -97,7 +98,8 @@ std::vector<Test> tests_in_file(const Assignment& assignment, bool hidden, const
 }  // namespace
 
 std::vector<Test> compiled_tests(const Assignment& assignment, const toolchain::Cache& cache) {
-  auto hidden = std::async(std::launch::async, [&] { return tests_in_file(assignment, true, cache); });
+  auto hidden = std::async(usable_cores() > 1 ? std::launch::async : std::launch::deferred,
+                           [&] { return tests_in_file(assignment, true, cache); });
   std::vector<Test> all = tests_in_file(assignment, false, cache);
   for (Test& test : hidden.get()) all.push_back(std::move(test));
   return all;

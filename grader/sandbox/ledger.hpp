@@ -3,8 +3,11 @@
 // What the grader and a warden tell each other, in a memory file that the confined process never holds.
 // The file is a Ledger and then the lists of a Plan.
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -25,6 +28,11 @@ inline constexpr int most_companion_descriptors = 8;
 struct Terms {
   Limits limits;
   int landlock_abi = 0;
+  /// The ids that the process and its companion take; with 0 they keep ours.
+  uid_t user = 0;
+  uid_t companion_user = 0;
+  /// In `monotonic_seconds`. The process is then ended, through no fault of its own.
+  double deadline = INFINITY;
   bool confined = false;
   bool gpu = false;
   bool child_processes = false;

@@ -19,7 +19,7 @@ sandbox_dep = declare_dependency(
   dependencies: score_dep,
   link_with: static_library(
     'sandbox',
-    ['bubblewrap.cpp', 'ledger.cpp', 'locations.cpp', 'mechanism.cpp', 'process.cpp'],
+    ['bubblewrap.cpp', 'ledger.cpp', 'locations.cpp', 'mechanism.cpp', 'process.cpp', 'user_id.cpp'],
     # Whatever links the sandbox needs the warden built.
     custom_target(output: 'warden_built.hpp', command: ['touch', '@OUTPUT@'], depends: warden),
     cpp_args: '-DCUGRADE_BUILT_WARDEN="@0@"'.format(warden.full_path()),

@@ -17,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <thread>
@@ -25,6 +26,7 @@
 #include "sandbox/ledger.hpp"
 #include "sandbox/locations.hpp"
 #include "sandbox/mechanism.hpp"
+#include "sandbox/user_id.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -36,6 +38,8 @@ using Variables = std::map<std::string, std::string>;
 
 constexpr std::size_t trusted_output_kb = 256 << 10;
 constexpr int heartbeat_ms = 100;
+
+std::atomic<double> deadline = INFINITY;
 
 Variables clean_environment(const Command& command, const Path& folder, bool gpu) {
   Variables variables = command.environment;
@@ -236,6 +240,7 @@ Process::~Process() = default;
 Process::Process(const Command& command, const Confinement& confinement)
     : state_(std::make_unique<State>(command.folder)) {
   if (confinement.author == Author::someone_else) require_mechanism();
+  if (is_past_deadline()) throw GraderError("the time for the whole grade ran out");
   Plan plan = plan_for(command, folder(), clean_environment(command, folder(), confinement.gpu));
   plan.devices = device_paths(confinement.gpu);
   plan.readable = system_paths();
@@ -250,8 +255,14 @@ Process::Process(const Command& command, const Confinement& confinement)
   if (confinement.gpu) {
     for (const std::string& path : driver_paths()) plan.readable.push_back(path);
   }
+  const bool changes_user = mechanism() == Mechanism::user_id && confinement.author == Author::someone_else;
+  if (changes_user) require_open(plan.readable);
+  for (const Path& path : confinement.linked) plan.readable.push_back(absolute(path));
   const Terms terms{.limits = confinement.limits,
                     .landlock_abi = confinement.hosts_a_tool ? 0 : landlock_abi(),
+                    .user = changes_user ? hand_over(folder()) : 0,
+                    .companion_user = changes_user ? fresh_user_id() : 0,
+                    .deadline = deadline,
                     .confined = true,
                     .gpu = confinement.gpu,
                     .child_processes = confinement.child_processes || confinement.hosts_a_tool,
@@ -336,6 +347,14 @@ void Process::dismiss() {
 }
 
 const Path& Process::folder() const { return state_->folder; }
+
+void Process::hand_over_folder() const {
+  if (state_->ledger->terms.user != 0) hand_over(folder());
+}
+
+void set_deadline(double seconds) { deadline = monotonic_seconds() + seconds; }
+
+bool is_past_deadline() { return monotonic_seconds() > deadline; }
 
 Outcome run(const Command& command, const Confinement& confinement) {
   return Process(command, confinement).wait();

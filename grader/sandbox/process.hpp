@@ -53,6 +53,8 @@ struct Confinement {
   Limits limits;
   /// Files and folders that it may read and execute, besides its program and the system's libraries.
   std::vector<Path> readable;
+  /// Likewise, but it reaches these only by links in its folder, so they may lie among secrets.
+  std::vector<Path> linked;
   Author author = Author::someone_else;
   /// Grants the NVIDIA devices and driver, and passes CUDA_VISIBLE_DEVICES on unless the command sets it.
   bool gpu = false;
@@ -97,11 +99,19 @@ class Process {
 
   const Path& folder() const;
 
+  /// Call it after adding files or links to the folder, so that the process can use them.
+  void hand_over_folder() const;
+
  private:
   struct State;
   explicit Process(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };
+
+/// After this many seconds from now, every confined process ends as `starved`, and starting one is a
+/// GraderError.
+void set_deadline(double seconds);
+bool is_past_deadline();
 
 Outcome run(const Command& command, const Confinement& confinement);
 Outcome run_trusted(const Command& command, std::optional<double> seconds = std::nullopt);

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "feedback/endings.hpp"
+#include "sandbox/mechanism.hpp"
 #include "sandbox/process.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
@@ -70,6 +71,12 @@ void require_readable(const Path& git_folder) {
   require(git_folder);
   for (const auto& entry : std::filesystem::recursive_directory_iterator(git_folder)) {
     if (!entry.is_symlink()) require(entry.path());
+    // There git stays root, and could follow these to the course's own repository.
+    const Path name = entry.path().filename();
+    const bool leads_out = name == "alternates" || name == "commondir" ||
+                           (entry.is_symlink() && entry.path().parent_path().filename() != "hooks");
+    if (leads_out && sandbox::mechanism() == sandbox::Mechanism::user_id)
+      throw GraderError(printable(entry.path().string()) + " leads out of the repository; clone it afresh");
   }
 }
 

@@ -37,7 +37,8 @@ TEST(Companion, ItsTimeCountsAfterTheProcessHasEnded) {
 }
 
 TEST(Companion, CannotWriteTheFolder) {
-  if (mechanism() != Mechanism::landlock) GTEST_SKIP() << "only Landlock parts the two";
+  if (mechanism() != Mechanism::landlock && mechanism() != Mechanism::user_id)
+    GTEST_SKIP() << "only Landlock and user ids part the two";
   const TemporaryFolder folder;
   Command command = probe("rest");
   command.folder = folder.path();

@@ -18,13 +18,13 @@ inline Command probe(const std::string& action, const std::string& argument = ""
 
 inline Command shell(const std::string& script) { return {.arguments = {"sh", "-c", script}}; }
 
-/// As the user's own code, so that it also runs where there is no mechanism.
+/// With no mechanism, only the user's own code runs.
 inline Confinement as_program(const Limits& limits = {}) {
-  return {.limits = limits, .author = Author::user};
+  return {.limits = limits, .author = mechanism() == Mechanism::none ? Author::user : Author::someone_else};
 }
 
 inline Confinement as_compiler(const Limits& limits = {}) {
-  return {.limits = limits, .author = Author::user, .child_processes = true};
+  return {.limits = limits, .author = as_program().author, .child_processes = true};
 }
 
 struct SocketPair {

@@ -23,6 +23,7 @@ class Isolation : public testing::TestWithParam<Role> {
   Isolation() : confinement_(GetParam() == Role::compiler ? as_compiler() : as_program()) {
     confinement_.gpu = GetParam() == Role::gpu_program;
     confinement_.readable = {outside_.path() / "shown"};
+    chmod(outside_.path().c_str(), 0755);
   }
 
   void expect_refused(const std::string& action, const std::string& target = "") const {
@@ -37,6 +38,9 @@ class Isolation : public testing::TestWithParam<Role> {
 
   std::string fresh_file(const std::string& name) const {
     write_files(outside_.path(), {{name, "content"}});
+    // Another user id keeps a program only from what is closed.
+    if (mechanism() == Mechanism::user_id && Path(name).has_parent_path() && !name.starts_with("shown/"))
+      chmod((outside_.path() / *Path(name).begin()).c_str(), 0700);
     return outside_.path() / name;
   }
 
@@ -79,10 +83,24 @@ TEST_P(Isolation, ChangesNoFileOutsideEvenIfItCanReadIt) {
 TEST_P(Isolation, CannotReadTheGrader) {
   REQUIRE_A_MECHANISM();
   const std::string grader = "/proc/" + std::to_string(getpid());
-  for (const char* entry : {"/environ", "/cmdline", "/maps", "/exe"})
+  for (const char* entry : {"/environ", "/maps", "/exe"})
     expect_only_the_sandbox_refuses("read", grader + entry);
+  if (mechanism() != Mechanism::user_id) expect_only_the_sandbox_refuses("read", grader + "/cmdline");
   expect_refused("read", grader + "/mem");
   expect_refused("read-parent");
+}
+
+TEST_P(Isolation, CannotReachAnotherConfinedProcess) {
+  REQUIRE_A_MECHANISM();
+  SocketPair ready;
+  Command command = shell("echo secret >file; echo >&3; exec sleep 60");
+  command.descriptors = {{3, ready.theirs.get()}};
+  Process other(command, as_compiler());
+  ASSERT_TRUE(other.wait_readable(ready.ours.get(), 10));
+  expect_only_the_sandbox_refuses("read", other.folder() / "file");
+  expect_only_the_sandbox_refuses("write", other.folder() / "new");
+  expect_only_the_sandbox_refuses("write", temporary_root() / (other.folder().filename().string() + "-note"));
+  remove(temporary_root() / (other.folder().filename().string() + "-note"));
 }
 
 TEST_P(Isolation, CannotActOnAnotherProcess) {

@@ -3,7 +3,7 @@ sandbox_probe = executable('probe', 'probe.cpp', dependencies: threads_dep, over
 
 sandbox_test = executable(
   'sandbox_test',
-  ['companion_test.cpp', 'fair_clock_test.cpp', 'isolation_test.cpp', 'limits_test.cpp', 'process_test.cpp'],
+  ['companion_test.cpp', 'fair_clock_test.cpp', 'isolation_test.cpp', 'limits_test.cpp', 'process_test.cpp', 'user_id_test.cpp'],
   cpp_args: '-DCUGRADE_PROBE="@0@"'.format(sandbox_probe.full_path()),
   dependencies: [test_dep, feedback_dep],
   override_options: test_options,
@@ -22,3 +22,4 @@ foreach mechanism : ['', 'landlock-1', 'bubblewrap']
     timeout: 600,
   )
 endforeach
+test('sandbox with user-id', find_program('in_a_container'), args: [sandbox_test, warden, sandbox_probe], timeout: 600)

@@ -46,6 +46,7 @@ void block_only(std::initializer_list<int> signals) {
     // Some containers refuse this; addresses then vary, which harms nobody's files.
     if (terms.fixed_addresses) personality(ADDR_NO_RANDOMIZE);
     set_resource_limits(terms);
+    if (terms.user != 0) become_user(terms.user);
     drop_privileges();
     if (terms.landlock_abi > 0) restrict_files(terms, plan);
     filter_system_calls(terms);
@@ -70,9 +71,12 @@ void block_only(std::initializer_list<int> signals) {
     // The process's limit on files must not cut the companion's own output short.
     constexpr std::size_t file_mb = 65;
     const Limits limits{.disk_mb = file_mb};
-    confine_and_execute(
-        {.limits = limits, .landlock_abi = ledger.terms.landlock_abi, .confined = true, .is_companion = true},
-        plan);
+    confine_and_execute({.limits = limits,
+                         .landlock_abi = ledger.terms.landlock_abi,
+                         .user = ledger.terms.companion_user,
+                         .confined = true,
+                         .is_companion = true},
+                        plan);
   } catch (const std::exception& error) {
     record_failure(ledger, error);
   }
@@ -112,7 +116,8 @@ void start_and_watch(Plan& plan, Ledger& ledger) {
   checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
   // A user's own working folder can be too large to keep measuring; only each file's size is then limited.
   constexpr std::size_t most_entries = 2000;
-  const auto bytes_before = terms.confined ? folder_bytes(plan.folder, most_entries) : std::nullopt;
+  const auto bytes_before =
+      terms.confined ? folder_bytes(plan.folder, most_entries, terms.user) : std::nullopt;
 
   int gate[2];
   checked(pipe2(gate, O_CLOEXEC), "create a pipe");
@@ -125,6 +130,7 @@ void start_and_watch(Plan& plan, Ledger& ledger) {
   if (terms.confined && !terms.child_processes) trace(child);
   // Landlock's rule for /proc/self lasts only while the kernel keeps that folder's entry.
   const Descriptor pinned(open(("/proc/" + std::to_string(child)).c_str(), O_PATH));
+  if (terms.user != 0) see_files_as(terms.user);
   // Under bubblewrap the child can see our entries in /proc; this closes them to it.
   checked(prctl(PR_SET_DUMPABLE, 0), "protect the warden");
   write_all(gate[1], "!");
@@ -143,6 +149,7 @@ int run_warden() {
     record_failure(*ledger, error);
   }
   if (ledger->terms.owns_folder && ledger->ending == Ending::stopped && !ledger->stop_wanted) {
+    if (ledger->terms.user != 0) see_files_as(0);
     std::error_code nobody_to_tell;
     std::filesystem::remove_all(plan.folder, nobody_to_tell);
   }

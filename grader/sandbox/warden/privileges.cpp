@@ -1,5 +1,7 @@
 #include <fcntl.h>
+#include <grp.h>
 #include <linux/capability.h>
+#include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -7,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "sandbox/warden/confine.hpp"
 #include "support/errors.hpp"
@@ -49,6 +52,21 @@ void set_resource_limits(const Terms& terms) {
   // If the machine runs out of memory, this process goes before the grader and other users' work.
   const Descriptor preference(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
   [[maybe_unused]] const auto only_a_preference = write(preference.get(), "1000", 4);
+}
+
+void become_user(uid_t user) {
+  const pid_t warden = getppid();
+  checked(setgroups(0, nullptr), "leave root's groups");
+  checked(setresgid(user, user, user), "take another group id");
+  checked(setresuid(user, user, user), "take another user id");
+  // The change has undone the tie.
+  checked(prctl(PR_SET_PDEATHSIG, SIGKILL), "tie the program to its warden");
+  if (getppid() != warden) throw GraderError("the warden has gone");
+}
+
+void see_files_as(uid_t user) {
+  setfsgid(user);
+  setfsuid(user);
 }
 
 void drop_privileges() {

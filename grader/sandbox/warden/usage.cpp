@@ -116,7 +116,7 @@ OpenFiles open_files_of(pid_t process) {
   return files;
 }
 
-std::optional<std::size_t> folder_bytes(const std::string& folder, std::size_t most_entries) {
+std::optional<std::size_t> folder_bytes(const std::string& folder, std::size_t most_entries, uid_t user) {
   namespace fs = std::filesystem;
   constexpr int deepest = 32;
   std::size_t bytes = 0;
@@ -127,7 +127,8 @@ std::optional<std::size_t> folder_bytes(const std::string& folder, std::size_t m
     struct stat status {};
     const bool denied = lstat(entry->path().c_str(), &status) != 0 && errno == EACCES;
     if (denied || entry.depth() > deepest || ++entries > most_entries) return std::nullopt;
-    bytes += std::max<std::size_t>(status.st_size, least_entry_bytes);
+    const bool is_lent = user != 0 && status.st_uid != user;
+    bytes += std::max<std::size_t>(is_lent ? 0 : status.st_size, least_entry_bytes);
   }
   return error == std::errc::permission_denied ? std::nullopt : std::optional(bytes);
 }

@@ -58,8 +58,9 @@ OpenFiles open_files_of(pid_t process);
 
 inline constexpr std::size_t least_entry_bytes = 4096;
 
-/// Empty if the folder has too many entries, or parts too deep or private to measure.
-std::optional<std::size_t> folder_bytes(const std::string& folder, std::size_t most_entries);
+/// Empty if the folder has too many entries, or parts too deep or private to measure. If the process has a
+/// `user` of its own, only that user's files have a size.
+std::optional<std::size_t> folder_bytes(const std::string& folder, std::size_t most_entries, uid_t user);
 
 /// The entries of a /proc folder whose names are numbers.
 std::vector<int> numbers_in(const std::string& folder);

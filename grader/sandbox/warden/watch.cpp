@@ -128,6 +128,7 @@ class Watch {
     const double step = monotonic_seconds() - last_tick_;
     last_tick_ += step;
     check_output();
+    if (last_tick_ > terms_.deadline) end(Ending::starved);
     if (!terms_.confined && std::isinf(limits_.seconds) && ledger_.request % 2 == 0) return;
     const Usage usage = sampler_.sample();
     check_time(step, usage);
@@ -174,7 +175,7 @@ class Watch {
   void check_disk(std::size_t unlinked_bytes) {
     if (!folder_bytes_before_) return;
     const std::size_t allowed = *folder_bytes_before_ + (limits_.disk_mb << 20);
-    const auto bytes = folder_bytes(plan_.folder, allowed / least_entry_bytes);
+    const auto bytes = folder_bytes(plan_.folder, allowed / least_entry_bytes, terms_.user);
     if (!bytes || *bytes + unlinked_bytes > allowed) end(Ending::disk_limit);
   }
 
