@@ -4,8 +4,7 @@
 
 #include <memory>
 
-#include "authoring/handout.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/answer_options.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
 #include "report/classroom50.hpp"
@@ -13,81 +12,30 @@
 #include "report/html_report.hpp"
 #include "report/status_line.hpp"
 #include "report/terminal.hpp"
-#include "sandbox/mechanism.hpp"
 #include "score/excerpt.hpp"
 #include "score/yaml.hpp"
 #include "support/descriptor.hpp"
-#include "support/digest.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
-#include "support/text.hpp"
 
 namespace cugrade::cli {
 namespace {
 
-struct GradeOptions : SharedOptions {
-  std::string assignment;
-  submission::Source source;
+struct GradeOptions : AnswerOptions {
   std::string output = "score.yaml";
   std::string html;
-  bool public_only = false;
   bool for_staff = false;
-  bool own_code = false;
   bool github = false;
   bool classroom50 = false;
   std::optional<double> min_score;
 };
 
-// A real course comes before a handout, so that staff who grade a clone below it never run the clone's tests.
-bool has_a_course_for(const std::string& assignment) {
-  const auto nearest = Course::nearest_to(present_folder());
-  return nearest && !authoring::is_from_a_handout(*nearest) &&
-         exists(nearest->root() / "assignments" / assignment);
-}
-
-// Fills in what a handout implies: the course, the assignment, --public, and that its files are one's own.
-void apply_handout(GradeOptions& options) {
-  const bool is_around_us = options.course_folder.empty();
-  if (is_around_us && !options.assignment.empty() && has_a_course_for(options.assignment)) return;
-  const auto course =
-      is_around_us ? authoring::handout_course_nearest_to(present_folder()) : Course(options.course_folder);
-  if (!course || !authoring::is_from_a_handout(*course) || course->assignment_names().empty()) return;
-  const std::string name = course->assignment_names().front();
-  std::string& location = options.source.location;
-  const bool names_another = !options.assignment.empty() && lowercase(options.assignment) != lowercase(name);
-  const bool looks_like_a_file = exists(Path(options.assignment)) || Path(options.assignment).has_extension();
-  if (names_another && (!location.empty() || !looks_like_a_file)) return;
-  if (names_another) location = options.assignment;
-  options.assignment = name;
-  options.public_only = true;
-  if (!is_around_us || has_a_course_for(name)) return;
-
-  const Path top = course->root().parent_path();
-  if (location.empty()) location = top;
-  options.course_folder = course->root();
-  options.own_code |=
-      is_same_place(location, top) || is_same_place(absolute(Path(location)).parent_path(), top);
-}
-
-// The same files always get the same inputs, and no edit can know its inputs beforehand.
-std::uint64_t seed_for(const submission::Snapshot& snapshot) {
-  return Digest().add(snapshot.digest).number() % 1'000'000'000;
-}
-
 Score grade_with_status(const GradeOptions& options, const Assignment& assignment,
                         const submission::Snapshot& snapshot) {
   report::StatusLine status;
   status.show("Starting");
-  checks::Settings settings = options.settings(seed_for(snapshot));
-  settings.public_only = options.public_only;
+  checks::Settings settings = options.settings_for(assignment, snapshot);
   settings.waiting_for = [&](const std::string& work) { status.show("Waiting for " + work); };
-  const Path location = options.source.location;
-  if (options.own_code || is_same_place(location, assignment.starter_folder) ||
-      is_same_place(location, assignment.reference_folder)) {
-    settings.author = sandbox::Author::user;
-  } else {
-    sandbox::require_mechanism();
-  }
   const Score score = grading::grade(assignment, snapshot, settings);
   return options.for_staff ? score : without_staff_details(score);
 }
@@ -115,16 +63,12 @@ void refuse_to_overwrite_work(const GradeOptions& options) {
 }
 
 int run_grade(GradeOptions options) {
-  apply_handout(options);
-  if (options.assignment.empty())
-    throw InputError("name an assignment, or run this in the folder of a handout");
-  if (options.source.location.empty()) options.source.location = ".";
+  options.complete();
   refuse_to_overwrite_work(options);
   options.github |= options.classroom50;
   const auto job =
       options.classroom50 ? std::optional(report::Classroom50Job::from_environment()) : std::nullopt;
   const Assignment assignment = options.course().load(options.assignment);
-  options.source.may_include_neighbours = true;
   const submission::Snapshot snapshot = grading::snapshot_for(assignment, options.source);
 
   const Score score = grade_with_status(options, assignment, snapshot);

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'answer_options.cpp',
   'class_command.cpp',
   'doctor_command.cpp',
   'export_command.cpp',
