@@ -6,6 +6,7 @@
 #include "checks/safety.hpp"
 #include "checks/speed.hpp"
 #include "checks/tests.hpp"
+#include "checks/uses.hpp"
 #include "feedback/notes.hpp"
 
 namespace cugrade::checks {

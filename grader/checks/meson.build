@@ -16,6 +16,7 @@ checks_dep = declare_dependency(
       'timer_probe.cpp',
       'traced_program.cpp',
       'undefined_behaviour.cpp',
+      'uses.cpp',
       'efficiency.cpp',
       'metrics.cpp',
       'observed_run.cpp',

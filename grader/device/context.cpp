@@ -38,6 +38,7 @@ emulator::Device& Context::device() {
       .starts_zeroed = experiment.luck == protocol::Luck::forgiving});
   checking.attach_to(*device_);
   mutator.attach_to(*device_);
+  techniques.attach_to(*device_);
   return *device_;
 }
 

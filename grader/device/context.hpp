@@ -12,9 +12,11 @@
 #include "device/arguments.hpp"
 #include "device/checking.hpp"
 #include "device/device_facts.hpp"
+#include "device/mutator.hpp"
 #include "device/registry.hpp"
 #include "device/shared_pages.hpp"
 #include "device/streams.hpp"
+#include "device/techniques.hpp"
 #include "device/work_queue.hpp"
 
 namespace cugrade::device {
@@ -43,7 +45,9 @@ class Context {
   Trace trace{experiment, record};
   Checking checking{experiment, record};
   Mutator mutator{experiment, guest};
-  Registry registry{guest, mutator};
+  Techniques techniques{experiment};
+  Registry registry{guest,
+                    [this](std::string ptx) { return techniques.edited(mutator.edited(std::move(ptx))); }};
   Streams streams{trace};
   Arguments arguments;
   DeviceSettings settings;

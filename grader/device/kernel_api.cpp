@@ -30,6 +30,11 @@ void perform(const protocol::Launch& launch, ApiCall& call) {
   Stream& stream = context.streams.stream(launch.shape.stream);
   std::function<void()> work = context.checking.watched(context.streams, stream, {.kernel = kernel.name},
                                                         call.stack, kernel_work(launch, kernel, call));
+  if (context.techniques.is_on()) {
+    work = context.techniques.watched(
+        {kernel.mangled_name, call.stack, context.streams.earliest_place_in(stream), call.is_in_graph},
+        std::move(work));
+  }
   context.flush_device_prints();
   call.step.identify(launch);
   if (call.step.is_skipped()) work = [] {};

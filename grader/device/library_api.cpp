@@ -62,9 +62,13 @@ void perform(const protocol::LibraryWork& command, ApiCall& call) {
   Stream& stream = context.streams.stream(command.stream);
   const auto result =
       std::make_shared<std::string>(awaited != nullptr ? size_of(awaited->result.type) : 0, 0);
-  auto work = [&context, job = *job, deposit = deposit_of(*job, call), name, stack = call.stack, result] {
+  std::function<void()> work = [&context, job = *job, deposit = deposit_of(*job, call), name,
+                                stack = call.stack, result] {
     if (!context.experiment.skip_kernels) *result = run_library_job(context, job, deposit, name, stack);
   };
+
+  work = context.techniques.watched(
+      {name, call.stack, context.streams.earliest_place_in(stream), call.is_in_graph}, std::move(work));
 
   const Time length = call.step.cost(Phase::kernel, nominal::kernel);
   const bool is_first = call.step && !context.warm_library_functions.contains(name);

@@ -46,8 +46,9 @@ void change_grid(const protocol::Mutation& mutation, const emulator::Kernel& ker
 
 }  // namespace
 
-Mutator::Mutator(const protocol::Experiment& experiment, Guest& guest) : plan_(experiment.mutating) {
-  if (plan_) guest.overhear = [this](std::string_view row) { sent_.add(row); };
+Mutator::Mutator(const protocol::Experiment& experiment, Guest& guest)
+    : plan_(experiment.mutating), digests_(plan_ || experiment.watches_techniques || experiment.omitted) {
+  if (digests_) guest.overhear = [this](std::string_view row) { sent_.add(row); };
 }
 
 std::string Mutator::edited(std::string ptx) {
@@ -112,7 +113,7 @@ void Mutator::zero_what_was_written() {
 }
 
 void Mutator::after_kernel(const emulator::Outcome& outcome) {
-  if (!plan_) return;
+  if (!digests_) return;
   if (!outcome.printed.empty()) sent_.add(outcome.printed);
   if (!std::exchange(is_zeroing_, false)) return;
   device_->detach(*this);
@@ -121,7 +122,7 @@ void Mutator::after_kernel(const emulator::Outcome& outcome) {
 
 void Mutator::after_wait() {
   using emulator::MemoryKind;
-  if (!plan_ || device_ == nullptr) return;
+  if (!digests_ || device_ == nullptr) return;
   for (const emulator::Allocation* allocation : device_->memory().live()) {
     const MemoryKind kind = allocation->kind;
     if (kind != MemoryKind::pinned && kind != MemoryKind::registered && kind != MemoryKind::managed) continue;
@@ -132,7 +133,7 @@ void Mutator::after_wait() {
 }
 
 void Mutator::send_survey(Record& record) {
-  if (!plan_) return;
+  if (!digests_) return;
   for (const protocol::SurveyedLaunch& launch : survey_) record.add({.survey = {launch}});
   for (const auto& [serial, digest] : shared_digests_) sent_.add(digest);
   record.add({.output_digest = sent_.hex()});

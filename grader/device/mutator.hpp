@@ -1,7 +1,7 @@
 #pragma once
 
 // The device's side of Experiment.mutating. It puts the mistake into the PTX or the launches, lists those
-// that could be made, and digests all that the host gets to see. With no plan it does nothing.
+// that could be made, and digests all that the host gets to see. The `uses` check takes that digest too.
 
 #include <bitset>
 #include <map>
@@ -42,6 +42,7 @@ class Mutator : private emulator::Observer {
   void zero_what_was_written();
 
   const std::optional<protocol::MutationPlan>& plan_;
+  bool digests_;
   emulator::Device* device_ = nullptr;
   std::map<std::string, MutableKernel> kernels_;
   std::vector<protocol::SurveyedLaunch> survey_;

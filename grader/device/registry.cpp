@@ -84,7 +84,7 @@ RegisteredKernel* Registry::find_kernel(protocol::Handle stub) {
 
 emulator::Module& Registry::load(Binary& binary, emulator::Device& device) {
   if (binary.module != nullptr) return *binary.module;
-  binary.module = &device.load(mutator_.edited(ptx_of(binary)));
+  binary.module = &device.load(edited_(ptx_of(binary)));
   for (const auto& [pointer, name] : binary.managed_variables) {
     guest_.write_pointer(pointer, variable_in(*binary.module, name).address);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,7 +10,6 @@
 #include <vector>
 
 #include "device/guest.hpp"
-#include "device/mutator.hpp"
 #include "emulator/device.hpp"
 
 namespace cugrade::device {
@@ -39,7 +39,10 @@ struct RegisteredKernel {
 /// What nvcc's start-up code registers, by the host addresses through which the program names it.
 class Registry {
  public:
-  Registry(Guest& guest, Mutator& mutator) : guest_(guest), mutator_(mutator) {}
+  /// Gives the text to load in place of a module's PTX.
+  using Editor = std::function<std::string(std::string)>;
+
+  Registry(Guest& guest, Editor edited) : guest_(guest), edited_(std::move(edited)) {}
 
   // These throw protocol::Breach for a binary that is unknown, or known already.
   void add(const protocol::AddBinary& source);
@@ -65,7 +68,7 @@ class Registry {
   std::string ptx_of(const Binary& binary);
 
   Guest& guest_;
-  Mutator& mutator_;
+  Editor edited_;
   std::map<protocol::Handle, Binary> binaries_;
   /// An entry never changes its code, since queued work refers to it.
   std::unordered_map<protocol::Handle, RegisteredKernel> kernels_;

@@ -251,6 +251,7 @@ protocol::Stop serve(const protocol::Experiment& experiment, protocol::Pipe& pip
   Context context(experiment, pipe, link_file, record_file);
   const Stopped stopped = Server(context).run();
   context.checking.finish();
+  context.techniques.send(context.record);
   context.mutator.send_survey(context.record);
   context.record.close(stopped);
   return stopped.reason;

@@ -71,6 +71,12 @@ emulator::StreamPlace Streams::next_place_in(const Stream& stream) const {
   return {stream.index, all_work_.ticket + 1, before.progress};
 }
 
+emulator::StreamPlace Streams::earliest_place_in(const Stream& stream) const {
+  Milestone before = tail_of(stream);
+  before.move_past(awaited_);
+  return {stream.index, all_work_.ticket + 1, before.progress};
+}
+
 void Streams::hold(Stream& stream, Milestone until) {
   until.move_past(tail_of(stream));
   end_at(stream, until);

@@ -72,6 +72,8 @@ class Streams {
 
   /// Where the next work in `stream` will stand.
   emulator::StreamPlace next_place_in(const Stream& stream) const;
+  /// The same, but with no order assumed that the program did not wait for.
+  emulator::StreamPlace earliest_place_in(const Stream& stream) const;
   /// The program has waited for `milestone`. All that the host does from now on comes after it, and so does
   /// new work in whichever stream.
   void order_new_work_after(const Milestone& milestone) {

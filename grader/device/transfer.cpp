@@ -215,6 +215,10 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
   if (from_device && to == Place::pageable && copy.size[0] == bytes)
     length += step.cost_of_first_touch(to_box.start, bytes, context.guest);
 
+  if (to_device != from_device && context.techniques.is_on()) {
+    context.techniques.note_copy(context.streams.earliest_place_in(stream), bytes,
+                                 (to_device ? from : to) == Place::page_locked, call.stack);
+  }
   const Milestone start = context.streams.tail_of(stream);
   const Milestone end = context.enqueue(
       stream, length,

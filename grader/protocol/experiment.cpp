@@ -26,6 +26,7 @@ void join(RuntimeReport& report, RuntimeReport& part) {
   if (!append(report.events, part.events) || !part.events_complete) report.events_complete = false;
   append(report.facts, part.facts);
   append(report.suspicions, part.suspicions);
+  append(report.uses, part.uses);
   append(report.counts, part.counts);
   append(report.survey, part.survey);
   if (!part.output_digest.empty()) report.output_digest = part.output_digest;

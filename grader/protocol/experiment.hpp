@@ -16,6 +16,7 @@
 #include "protocol/mutation.hpp"
 #include "score/call_class.hpp"
 #include "score/phase.hpp"
+#include "score/technique.hpp"
 
 namespace cugrade::protocol {
 
@@ -111,12 +112,17 @@ struct Experiment {
   bool marks_host_memory = false;
   /// Needs `check_safety`.
   std::optional<Variation> variation;
+  /// Records the techniques that the program uses, and the `output_digest`.
+  bool watches_techniques = false;
+  /// Its instructions, launches or calls do nothing. The `output_digest` is recorded.
+  std::optional<Technique> omitted;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
-                    self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation);
+                    self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
+                    self.watches_techniques, self.omitted);
   }
 };
 
@@ -178,6 +184,28 @@ struct LineCounts {
   }
 };
 
+/// What a run showed of a technique.
+struct Use {
+  enum class Proof : std::uint8_t {
+    /// It was not used, though it could have been here.
+    none,
+    too_little,
+    /// It ran, and leaving it out will show whether that mattered.
+    by_omission,
+    by_itself,
+    last = by_itself
+  };
+
+  /// `cub` with a stack stands for Thrust's kernels too.
+  Technique technique = Technique::shared_memory;
+  Proof proof = Proof::none;
+  SourceLine where;
+  /// Where the host did it.
+  HostStack stack;
+
+  static auto members(auto& self) { return std::tie(self.technique, self.proof, self.where, self.stack); }
+};
+
 /// Why the device ended the program. The last fact has the particulars. A `breach` is of the protocol.
 enum class Stop { none, unsupported, budget, deadlock, breach };
 
@@ -209,11 +237,12 @@ struct RuntimeReport {
   std::string output_digest;
   /// Facts that are faults only if the grader can confirm them. A doubtful one is worth a note even if not.
   std::vector<Fact> suspicions;
+  std::vector<Use> uses;
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
                     self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels,
-                    self.survey, self.output_digest, self.suspicions);
+                    self.survey, self.output_digest, self.suspicions, self.uses);
   }
 };
 

@@ -30,6 +30,7 @@ constexpr CheckKind check_kinds[] = {
     {"fair-timing", read_as_spec<read_fair_timing_spec>},
     {"safety", read_as_spec<read_safety_spec>},
     {"efficiency", read_as_spec<read_efficiency_spec>},
+    {"uses", read_as_spec<read_uses_spec>},
     {"speed", read_as_spec<read_speed_spec>},
     {"manual", [](Fields& /*none*/) { return CheckSpec(ManualSpec()); }},
 };

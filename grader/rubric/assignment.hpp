@@ -9,6 +9,7 @@
 #include "rubric/safety_spec.hpp"
 #include "rubric/speed_spec.hpp"
 #include "rubric/tests_spec.hpp"
+#include "rubric/uses_spec.hpp"
 #include "score/finding.hpp"
 #include "support/files.hpp"
 #include "support/limits.hpp"
@@ -18,7 +19,7 @@ namespace cugrade {
 struct ManualSpec {};
 
 using CheckSpec = std::variant<TestsSpec, ErrorHandlingSpec, FairTimingSpec, SafetySpec, EfficiencySpec,
-                               SpeedSpec, ManualSpec>;
+                               UsesSpec, SpeedSpec, ManualSpec>;
 
 /// Another check that must earn something before this one counts.
 struct Need {

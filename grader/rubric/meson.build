@@ -11,6 +11,7 @@ rubric_dep = declare_dependency(
       'safety_spec.cpp',
       'speed_spec.cpp',
       'tests_spec.cpp',
+      'uses_spec.cpp',
       'test_sources.cpp',
     ],
     dependencies: [score_dep, yaml_dep],

@@ -132,7 +132,7 @@ Record ProcessRunner::check_card(const Spec& spec) {
 
 CallSite ProcessRunner::site_of(Whose whose, const protocol::HostStack& stack) {
   const toolchain::LineTable& lines = stage_.subject(whose).lines();
-  return {lines.student_frames(stack), lines.called_by_library(stack)};
+  return {lines.student_frames(stack), lines.called_by_library(stack), lines.called_through_thrust(stack)};
 }
 
 }  // namespace cugrade::runs

@@ -25,6 +25,8 @@ struct CallSite {
   std::vector<SourceLine> lines;
   /// Thrust or CUB made the call, out of the student's reach.
   bool is_in_a_library = false;
+  /// The student called Thrust, whatever that called in turn.
+  bool is_through_thrust = false;
 };
 
 /// Any thread may call it. It waits for a build when it first needs one.

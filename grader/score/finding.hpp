@@ -42,6 +42,7 @@ enum class FindingKind {
   wrong_free,
   overlapping_copy,
   memset_value,
+  technique,
 };
 
 inline Names names_of(FindingKind /*tag*/) {
@@ -77,7 +78,8 @@ inline Names names_of(FindingKind /*tag*/) {
                                                "missing-wait",
                                                "wrong-free",
                                                "overlapping-copy",
-                                               "memset-value"};
+                                               "memset-value",
+                                               "technique"};
   return names;
 }
 

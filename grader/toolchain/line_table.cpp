@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 
+#include "score/technique.hpp"
 #include "toolchain/elf_file.hpp"
 #include "toolchain/nvcc_steps.hpp"
 
@@ -16,6 +17,7 @@ enum class Writer { student, library, other };
 struct Row {
   Writer writer = Writer::other;
   SourceLine where;
+  std::optional<Technique> library;
 };
 
 namespace {
@@ -29,7 +31,7 @@ Row row_for(const Path& file, int line) {
     return generated ? Row{} : Row{Writer::student, {name, line}};
   }
   for (const char* folder : {"/thrust/", "/cub/", "/include/cccl/", "/include/cuda/"}) {
-    if (name.find(folder) != std::string::npos) return {Writer::library, {}};
+    if (name.find(folder) != std::string::npos) return {Writer::library, {}, library_of_header(name)};
   }
   return {};
 }
@@ -184,6 +186,14 @@ bool LineTable::called_by_library(std::span<const std::uint64_t> return_offsets)
     if (row->writer != Writer::other) return row->writer == Writer::library;
   }
   return false;
+}
+
+bool LineTable::called_through_thrust(std::span<const std::uint64_t> return_offsets) const {
+  std::optional<Technique> outermost;
+  for (const Row* row : rows_->frames(return_offsets)) {
+    if (row->library) outermost = row->library;
+  }
+  return outermost == Technique::thrust;
 }
 
 }  // namespace cugrade::toolchain

@@ -24,6 +24,9 @@ class LineTable {
   /// through one of the runtime's wrappers or a launch stub).
   bool called_by_library(std::span<const std::uint64_t> return_offsets) const;
 
+  /// Whether the outermost of the frames in Thrust and CUB is Thrust's. Each of the two calls the other.
+  bool called_through_thrust(std::span<const std::uint64_t> return_offsets) const;
+
  private:
   struct Rows;
   std::shared_ptr<const Rows> rows_;

@@ -64,6 +64,7 @@ TEST(Schema, OffersOnlyKeysThatTheirKindOfCheckReads) {
       YAML::Node check = YAML::Load("{id: a, points: 1, kind: " + name + "}");
       if (name == "fair-timing") check["timers"] = YAML::Load("{label: t, covers: kernel}");
       if (name == "efficiency") check["bounds"] = YAML::Load("{bank_conflicts: 0}");
+      if (name == "uses") check["require"] = "atomics";
       check[property.first.Scalar()] = "x";
       try {
         read_rubric(Field::parse("{files: a.cu, checks: [" + YAML::Dump(check) + "]}", name));
