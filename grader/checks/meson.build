@@ -17,6 +17,7 @@ checks_dep = declare_dependency(
       'traced_program.cpp',
       'undefined_behaviour.cpp',
       'uses.cpp',
+      '../feedback/techniques.cpp',
       'efficiency.cpp',
       'metrics.cpp',
       'observed_run.cpp',
