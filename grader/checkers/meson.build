@@ -29,6 +29,8 @@ checkers_dep = declare_dependency(
       'unset_variables.cpp',
       'stream_races.cpp',
       'written_bytes.cpp',
+      'recorder.cpp',
+      'value_flow.cpp',
     ],
     cpp_args: [emulator_arguments, '-fno-semantic-interposition'],
     dependencies: checkers_deps,

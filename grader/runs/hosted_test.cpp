@@ -38,6 +38,10 @@ class HostedTest : public Script {
         channel_.send(protocol::to_wire(session.run(*program)));
       } else if (const auto* compared = std::get_if<Compared>(&next())) {
         session.comparisons.push_back(*compared);
+      } else if (std::holds_alternative<Shown>(next())) {
+        const std::string bytes = read_from_start(files_.at(0).get(), std::string::npos);
+        session.transcript->exchanges.back().comparisons.push_back(
+            protocol::from_wire<ShownComparison>(bytes).value());
       } else {
         throw EndTest{session.placed(std::get<Failed>(next()).failure)};
       }

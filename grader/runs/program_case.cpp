@@ -54,6 +54,7 @@ class CaseScript : public Script {
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
     const std::optional<TestFinding> failure = difference(found.output, files, expected);
+    if (session.transcript) transcribe(found.output, files, expected, !failure, *session.transcript);
     if (failure && times().is_in_doubt() &&
         !compare(found.output, files, times().marked(expected, Guess::all_but_bare_integers))) {
       throw EndTest{.pending = feedback::notes::may_be_a_time};
@@ -95,6 +96,20 @@ class CaseScript : public Script {
  private:
   bool spells_out_nothing() const {
     return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
+  }
+
+  void transcribe(const std::string& output, FileSet files, const Expected& plain, bool passed,
+                  Transcript& transcript) {
+    const Expected expected = passed ? plain : with_times(plain);
+    std::vector<ShownComparison>& shown = transcript.exchanges.back().comparisons;
+    if (expected.output) {
+      const bool agrees = passed || !compare(output, files, {expected.output});
+      shown.push_back({output, *expected.output, true, agrees, "output"});
+    }
+    for (const auto& [name, content] : expected.files) {
+      const bool agrees = passed || !compare(output, files, {std::nullopt, {{name, content}}});
+      shown.push_back({files[name], content, true, agrees, name});
+    }
   }
 
   /// The reference's times are looked for only if they could matter, since that takes three runs.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace cugrade::runs {
 
 using feedback::TestFinding;
+struct Transcript;
 
 /// Thrown to end a test early.
 struct EndTest {
@@ -62,6 +64,8 @@ struct Record {
   bool ran_older_code = false;
   /// Of a timed run whose test passed before the timing began.
   std::optional<Measurement> measurement;
+  /// Null unless the experiment has a focus.
+  std::shared_ptr<const Transcript> transcript;
 
   bool passed() const { return status == Status::passed; }
   bool failed() const { return status == Status::failed; }

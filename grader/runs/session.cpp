@@ -111,6 +111,7 @@ Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int o
   wanted_result_ = invocation.result;
   if (keeps_calls) kept_ = {invocation, copy_of(inputs), copy_of(outputs), kept_.calls + 1};
   comparisons.clear();
+  if (transcript) transcript->begin_call(last_call_.request, last_call_.where, inputs);
   data_bytes_ = std::max(data_bytes_, invocation.input_file_bytes + invocation.output_file_bytes);
   provide(worker_);
   if (!std::exchange(loaded_, true)) {
@@ -121,7 +122,10 @@ Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int o
   const protocol::Reply reply = ask(last_call_.request, {inputs, outputs});
   last_error_ = reply.error;
   for (const auto& [name, launches] : reply.kernels) kernels_[name] += launches;
-  return {.result = result_in(reply), .output = printed_.output.substr(printed_before)};
+  if (transcript) transcript->end_call(outputs, reply.result);
+  return {.result = result_in(reply),
+          .output = printed_.output.substr(printed_before),
+          .wants_values = transcript != nullptr};
 }
 
 std::string Session::result_in(protocol::Reply reply) const {
@@ -134,11 +138,13 @@ Answer Session::run(const RunProgram& request) {
   ran_main_ = true;
   last_call_ = {};
   last_error_.clear();
+  if (transcript) transcript->exchanges.push_back({.program = request.input});
   for (const auto& [name, content] : request.input.files) data_bytes_ += content.size();
   std::unique_ptr<Worker> program = std::move(early_program);
   provide(program, request.input);
   program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
   const Execution& execution = executions.emplace_back(program->run_main(subject_.library(), impatience));
+  if (transcript) transcript->exchanges.back().files = execution.files;
   std::uint64_t all_launches = 0;
   for (const auto& [name, launches] : execution.kernels) {
     kernels_[name] += launches;
@@ -151,7 +157,8 @@ Answer Session::run(const RunProgram& request) {
           .output = outcome.output,
           .errors = outcome.errors,
           .files = execution.files,
-          .launches = all_launches};
+          .launches = all_launches,
+          .wants_values = transcript != nullptr};
 }
 
 TestFinding Session::placed(TestFinding failure) const {

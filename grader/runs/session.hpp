@@ -8,6 +8,7 @@
 #include "feedback/calls.hpp"
 #include "runs/record.hpp"
 #include "runs/signatures.hpp"
+#include "runs/transcript.hpp"
 #include "runs/worker.hpp"
 #include "testkit/host_messages.hpp"
 #include "toolchain/library_facts.hpp"
@@ -72,6 +73,8 @@ class Session {
   std::vector<Execution> executions;
   /// Of the last call.
   std::vector<Compared> comparisons;
+  /// If it is set, it gets all that is given, returned and compared.
+  std::shared_ptr<Transcript> transcript;
   const KeptCall& kept() const { return kept_; }
   /// What the last call returned, as the type that the test asked for.
   std::string result_in(protocol::Reply reply) const;

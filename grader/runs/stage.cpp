@@ -114,6 +114,7 @@ Record Stage::play(const Test& test, Script& script, Session& session) const {
   record.ran_main = session.ran_main();
   record.kernels = session.kernels();
   record.data_bytes = session.data_bytes();
+  record.transcript = session.transcript;
   return record;
 }
 

@@ -11,6 +11,7 @@
 #include "support/text.hpp"
 #include "testkit/numbers.hpp"
 #include "testkit/pattern.hpp"
+#include "testkit/shown_comparison.hpp"
 
 namespace cugrade::testkit {
 namespace {
@@ -155,6 +156,31 @@ feedback::TestFinding explain(const Comparison& comparison, const std::string& n
   if (pairs.per_element() > 1) values.field = first % pairs.per_element();
   if (comparison.is_scalar || !pairs.is_poison_at(first)) values.found = pairs.found_text(first);
   return feedback::wrong_values(values);
+}
+
+ShownComparison shown_values(const Comparison& comparison, std::optional<std::size_t> argument) {
+  const FieldPairs pairs(comparison);
+  const Type& field = comparison.closeness.field;
+  const Type expected_field = comparison.expected_field.value_or(field);
+  const std::size_t fields = comparison.count * pairs.per_element();
+  ShownComparison shown{
+      .found = {static_cast<const char*>(comparison.found), fields * field.size},
+      .expected = {static_cast<const char*>(comparison.expected), fields * expected_field.size},
+      .argument = argument,
+      .field = field,
+      .expected_field = expected_field,
+      .fields_per_element = pairs.per_element(),
+      .columns = comparison.columns,
+      .is_scalar = comparison.is_scalar,
+      .marks = std::string(fields, mark::right)};
+  if (comparison.indices != nullptr)
+    shown.indices.assign(comparison.indices, comparison.indices + comparison.count);
+  shown.agrees = pairs.all_agree();
+  for (std::size_t i = 0; !shown.agrees && i < fields; ++i) {
+    if (!pairs.agree_at(i))
+      shown.marks[i] = !comparison.is_scalar && pairs.is_poison_at(i) ? mark::unwritten : mark::wrong;
+  }
+  return shown;
 }
 
 }  // namespace cugrade::testkit

@@ -31,6 +31,11 @@ struct Compared {
   static auto members(auto& self) { return std::tie(self.argument, self.closeness); }
 };
 
+/// A ShownComparison, in an attached file.
+struct Shown {
+  static auto members(auto& /*self*/) { return std::tie(); }
+};
+
 struct Failed {
   feedback::TestFinding failure;
 
@@ -52,7 +57,7 @@ struct Ended {
 };
 
 /// An Invocation has its files of inputs and outputs attached.
-using Step = std::variant<protocol::Invocation, RunProgram, Compared, Failed, IsLarge, Ended>;
+using Step = std::variant<protocol::Invocation, RunProgram, Compared, Failed, IsLarge, Ended, Shown>;
 
 /// To an Invocation or a RunProgram.
 struct Answer {
@@ -62,9 +67,12 @@ struct Answer {
   std::string errors;
   FileSet files;
   std::uint64_t launches = 0;
+  /// The host is to show each comparison from now on.
+  bool wants_values = false;
 
   static auto members(auto& self) {
-    return std::tie(self.result, self.status, self.output, self.errors, self.files, self.launches);
+    return std::tie(self.result, self.status, self.output, self.errors, self.files, self.launches,
+                    self.wants_values);
   }
 };
 

@@ -32,6 +32,13 @@ void declare_host_argument(char* data, std::size_t bytes) {
   if (declare != nullptr) declare(data, bytes);
 }
 
+/// Does nothing on a card.
+void announce_call(const std::vector<void*>& buffers) {
+  static const auto announce =
+      reinterpret_cast<void (*)(void* const*, std::size_t)>(dlsym(RTLD_DEFAULT, "cugrade_begin_call"));
+  if (announce != nullptr) announce(buffers.data(), buffers.size());
+}
+
 }  // namespace
 
 void Buffer::Withdraw::operator()(char* data) const { declare_host_argument(data, 0); }
@@ -133,6 +140,7 @@ void Call::finish(protocol::Reply& reply) {
 
 protocol::Reply Call::perform() {
   protocol::Reply reply;
+  announce_call(addresses_);
   start(reply);
   finish(reply);
   if (!reply.fault.empty()) return reply;

@@ -35,7 +35,9 @@ namespace {
 Answer await_answer() {
   const std::optional<protocol::Packet> packet = host_state().grader.receive();
   if (!packet) _exit(1);
-  return protocol::from_wire<Answer>(packet->bytes).value();
+  Answer answer = protocol::from_wire<Answer>(packet->bytes).value();
+  host_state().shows_values = answer.wants_values;
+  return answer;
 }
 
 protocol::Extent extent_of(const Dim& dim) {

@@ -7,8 +7,10 @@
 #include <stdexcept>
 
 #include "feedback/wrong_results.hpp"
+#include "protocol/wire.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/host/state.hpp"
+#include "testkit/shown_comparison.hpp"
 
 namespace cugrade {
 namespace testkit {
@@ -56,13 +58,16 @@ void fit_to_terms(Comparison& comparison, const Tolerance* tolerance) {
           .value_or(comparison.closeness);
 }
 
-void tell_what_was_compared(const detail::Elements& actual, const Closeness& closeness) {
+/// One past the last argument stands for the return value.
+std::optional<std::size_t> argument_that_gave(const detail::Elements& actual) {
   const HostState& state = host_state();
   const auto& data = state.argument_data;
   const std::size_t argument = std::find(data.begin(), data.end(), actual.data) - data.begin();
   const bool is_result = actual.role == detail::Role::value && state.returned_value;
-  if (argument < data.size() || is_result) tell(Compared{argument, closeness});
+  return argument < data.size() || is_result ? std::optional(argument) : std::nullopt;
 }
+
+void show(const ShownComparison& shown) { tell(Shown(), {memory_file(protocol::to_wire(shown)).get()}); }
 
 /// GoogleTest asks a matcher that failed again, this time for its explanation.
 bool mismatched(std::ostream* explanation, std::function<feedback::TestFinding(const std::string&)> failure) {
@@ -114,8 +119,10 @@ bool detail::compare(const Elements& actual, const Elements& expected, const Typ
   }
   comparison.closeness = closeness_for(comparison, tolerance);
   fit_to_terms(comparison, tolerance);
+  const std::optional<std::size_t> argument = argument_that_gave(actual);
+  if (host_state().shows_values && explanation == nullptr) show(shown_values(comparison, argument));
   if (agrees(comparison)) {
-    tell_what_was_compared(actual, comparison.closeness);
+    if (argument) tell(Compared{*argument, comparison.closeness});
     return true;
   }
   if (explanation == nullptr) return false;
@@ -139,6 +146,8 @@ bool detail::compare_lines(const std::string& actual, const std::string& expecte
                            std::ostream* explanation) {
   const TextRules rules{tolerance.absolute, tolerance.relative, false};
   const auto failure = testkit::compare_text(actual, expected, rules, "the output");
+  if (testkit::host_state().shows_values && explanation == nullptr)
+    testkit::show({.found = actual, .expected = expected, .is_text = true, .agrees = !failure});
   return !failure ||
          testkit::mismatched(explanation, [failure](const std::string& /*name*/) { return *failure; });
 }

@@ -26,6 +26,7 @@ struct HostState {
   std::vector<Numbers> inputs;
   Mapping input_file;
   bool returned_value = false;
+  bool shows_values = false;
   /// Set by a matcher that did not match: its failure, given the name of the value.
   std::function<feedback::TestFinding(const std::string& name)> mismatch;
 };
