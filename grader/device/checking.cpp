@@ -29,6 +29,10 @@ void Checking::pass_on_race(emulator::TaggedFact race, std::uint64_t tag) const 
 }
 
 void Checking::attach_to(emulator::Device& device) {
+  if (experiment_.focus && !experiment_.check_safety) {
+    recorder_ = emulator::Recorder::make(device.memory(), *experiment_.focus);
+    device.attach(*recorder_);
+  }
   if (!is_on()) return;
   checkers_ =
       emulator::Checkers::make(device.memory(), experiment_.check_safety, experiment_.count_efficiency);
@@ -47,6 +51,13 @@ std::uint64_t Checking::tag_of(const protocol::HostStack& stack) {
 
 std::function<void()> Checking::watched(const Streams& streams, const Stream& stream, fact::Work what,
                                         const protocol::HostStack& stack, std::function<void()> work) {
+  if (recorder_) {
+    return [this, kind = what.kind, stack, work = std::move(work)] {
+      recorder_->note_work(kind, stack);
+      work();
+      recorder_->note_work(fact::Work::Kind::kernel, {});
+    };
+  }
   if (!experiment_.check_safety) return work;
   return [this, &streams, place = streams.next_place_in(stream), what = std::move(what), tag = tag_of(stack),
           work = std::move(work)] {
@@ -60,6 +71,7 @@ std::function<void()> Checking::watched(const Streams& streams, const Stream& st
 void Checking::watch_row(emulator::Memory& memory, emulator::Address to,
                          std::optional<emulator::Address> from, std::size_t size,
                          const std::function<void()>& write) {
+  if (recorder_) recorder_->note_row(to, from, size);
   if (!host_) return write();
   const auto watched_bytes = [&](emulator::Address address, bool writes) {
     const bool is_watched =
@@ -77,6 +89,7 @@ void Checking::watch_row(emulator::Memory& memory, emulator::Address to,
 void Checking::before_kernel(const std::string& name) {
   is_cleaning_up_ = false;
   if (checkers_) checkers_->name_kernel(name);
+  if (recorder_) recorder_->name_kernel(name);
 }
 
 void Checking::after_kernel(const RanKernel& kernel) {
@@ -121,6 +134,16 @@ void Checking::look_back(const std::optional<Exit>& exit, const std::function<vo
 void Checking::finish() {
   if (host_) host_->finish();
   send_counts();
+  send_trail();
+}
+
+void Checking::send_trail() {
+  constexpr std::size_t piece = protocol::longest_record / 2;
+  if (!experiment_.focus) return;
+  const std::string bytes = trail::encode(
+      recorder_ ? recorder_->trail() : trail::Trail{.has_all_work = true, .has_all_accesses = true});
+  for (std::size_t first = 0; first < bytes.size(); first += piece)
+    record_.add({.trail = bytes.substr(first, piece)});
 }
 
 // Only a note: timing a transfer does just this.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "checkers/checkers.hpp"
+#include "checkers/recorder.hpp"
 #include "device/host_checks.hpp"
 #include "device/record.hpp"
 #include "protocol/link_messages.hpp"
@@ -33,10 +34,12 @@ class Checking {
       : experiment_(experiment), record_(record) {}
 
   bool is_on() const { return experiment_.check_safety || experiment_.count_efficiency; }
-  /// Does nothing unless the experiment asks for a checker.
+  /// Does nothing unless the experiment asks for a checker or has a focus.
   void attach_to(emulator::Device& device);
   /// Null unless safety is checked, and the device is there.
   HostChecks* host() { return host_.get(); }
+  /// Null unless the experiment has a focus, and the device is there.
+  emulator::Recorder* recorder() { return recorder_.get(); }
 
   /// A number for a call site, such as an allocation's tag. It is 0 for an empty stack, or if no fact
   /// needs it.
@@ -85,11 +88,13 @@ class Checking {
   void pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const;
   void pass_on_race(emulator::TaggedFact race, std::uint64_t tag) const;
   void send_counts();
+  void send_trail();
 
   const protocol::Experiment& experiment_;
   Record& record_;
   std::unique_ptr<emulator::Checkers> checkers_;
   std::unique_ptr<HostChecks> host_;
+  std::unique_ptr<emulator::Recorder> recorder_;
   protocol::LineCounts library_counts_;
   /// By tag.
   std::vector<protocol::HostStack> stacks_{1};

@@ -79,6 +79,14 @@ struct DeclareArgument {
   static auto members(auto& self) { return std::tie(self.address, self.poison); }
 };
 
+/// A test's call or launch starts now.
+struct BeginCall {
+  /// For each argument; 0 for one that is no buffer.
+  std::vector<Address> addresses;
+
+  static auto members(auto& self) { return std::tie(self.addresses); }
+};
+
 /// Shows what kernels that have run have printed.
 struct FlushPrints {
   static auto members(auto& /*self*/) { return std::tie(); }
@@ -205,7 +213,7 @@ struct Origin {
 struct ToDevice {
   using Body = std::variant<Call, AddBinary, AddSymbol, DescribeKernel, DeclareArgument, FlushPrints,
                             RunUnwatched, Leave, NeedUnsupported, Resume, Sleep, HostWork, ReadClock,
-                            ReadEntropy, ReadProcessId, NotePrint, NoteLastError, HostDeed>;
+                            ReadEntropy, ReadProcessId, NotePrint, NoteLastError, HostDeed, BeginCall>;
 
   Body body;
   Origin origin;

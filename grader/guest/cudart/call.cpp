@@ -84,6 +84,13 @@ void cugrade_declare_argument(void* buffer, int poison) {
                                  poison < 0 ? std::nullopt : std::optional<std::uint8_t>(poison)});
 }
 
+/// For the worker.
+void cugrade_begin_call(void* const* buffers, std::size_t count) {
+  protocol::BeginCall call;
+  for (std::size_t i = 0; i < count; ++i) call.addresses.push_back(address_of(buffers[i]));
+  post(std::move(call));
+}
+
 }  // extern "C"
 
 }  // namespace cugrade::guest
