@@ -165,6 +165,14 @@ class Server {
     return {};
   }
 
+  Done answer(const protocol::BeginCall& call) {
+    if (!context_.experiment.focus) return {};
+    // The recorder comes with the device.
+    context_.device();
+    if (emulator::Recorder* recorder = context_.checking.recorder()) recorder->note_call(call.addresses);
+    return {};
+  }
+
   Done answer(const protocol::FlushPrints& /*request*/) {
     context_.flush_device_prints();
     return {};

@@ -29,6 +29,7 @@ void join(RuntimeReport& report, RuntimeReport& part) {
   append(report.uses, part.uses);
   append(report.counts, part.counts);
   append(report.survey, part.survey);
+  report.trail += part.trail;
   if (!part.output_digest.empty()) report.output_digest = part.output_digest;
   add_without_wrapping(report.warp_instructions, part.warp_instructions);
   add_without_wrapping(report.launches, part.launches);

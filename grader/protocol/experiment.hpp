@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "protocol/facts.hpp"
+#include "protocol/focus.hpp"
 #include "protocol/mutation.hpp"
 #include "score/call_class.hpp"
 #include "score/phase.hpp"
@@ -116,13 +117,15 @@ struct Experiment {
   bool watches_techniques = false;
   /// Its instructions, launches or calls do nothing. The `output_digest` is recorded.
   std::optional<Technique> omitted;
+  /// Records a trail. Not with `check_safety`.
+  std::optional<Focus> focus;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
                     self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
-                    self.watches_techniques, self.omitted);
+                    self.watches_techniques, self.omitted, self.focus);
   }
 };
 
@@ -238,11 +241,13 @@ struct RuntimeReport {
   /// Facts that are faults only if the grader can confirm them. A doubtful one is worth a note even if not.
   std::vector<Fact> suspicions;
   std::vector<Use> uses;
+  /// Under a Focus: for trail::decode.
+  std::string trail;
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
                     self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels,
-                    self.survey, self.output_digest, self.suspicions, self.uses);
+                    self.survey, self.output_digest, self.suspicions, self.uses, self.trail);
   }
 };
 

@@ -51,7 +51,9 @@ class Session {
  public:
   /// Calls go to `worker`, which is started if it is null and becomes null if it is ruined.
   Session(const Subject& subject, Options options, std::unique_ptr<Worker>& worker)
-      : subject_(subject), options_(std::move(options)), worker_(worker) {}
+      : subject_(subject), options_(std::move(options)), worker_(worker) {
+    if (options_.experiment.focus) transcript = std::make_shared<Transcript>();
+  }
 
   /// A worker that was started early, with the input of the first `run`.
   std::unique_ptr<Worker> early_program;
@@ -73,7 +75,7 @@ class Session {
   std::vector<Execution> executions;
   /// Of the last call.
   std::vector<Compared> comparisons;
-  /// If it is set, it gets all that is given, returned and compared.
+  /// Null unless the experiment has a focus.
   std::shared_ptr<Transcript> transcript;
   const KeptCall& kept() const { return kept_; }
   /// What the last call returned, as the type that the test asked for.
