@@ -85,7 +85,9 @@ fact::Element Casebook::shared_element_near(Address address, std::uint32_t eleme
     const std::int64_t distance = offset < 0 ? -4 * offset : std::max<std::int64_t>(offset + 1 - size, 0);
     if (distance >= best_distance) return;
     best_distance = distance;
-    best = {{kind, size, plain_variable_name(name)}, offset, element_size};
+    best = {{.kind = kind, .size = size, .name = plain_variable_name(name), .symbol = name},
+            offset,
+            element_size};
   };
   for (const auto& variable : kernel_->shared_variables) {
     consider(variable.address, variable.size, BufferKind::shared, variable.name);
@@ -97,14 +99,18 @@ fact::Element Casebook::shared_element_near(Address address, std::uint32_t eleme
   return best;
 }
 
-std::uint32_t Casebook::argument_into(const Allocation& allocation) const {
+// Several arguments can share one allocation. The one meant is the last to start at or before the address.
+void Casebook::find_argument(fact::Buffer& buffer, const Allocation& allocation, Address address) const {
   for (std::size_t i = 0; launch_ != nullptr && i < kernel_->parameters.size(); ++i) {
     Address pointer = 0;
     if (kernel_->parameters[i].size != sizeof pointer) continue;
     std::memcpy(&pointer, launch_->arguments[i], sizeof pointer);
-    if (allocation.holds(pointer)) return i + 1;
+    const bool is_nearer = address - pointer < address - (allocation.address + buffer.start);
+    if (!allocation.holds(pointer) || (buffer.argument != 0 && !is_nearer)) continue;
+    buffer.argument = i + 1;
+    buffer.start = pointer - allocation.address;
+    buffer.symbol = kernel_->name;
   }
-  return 0;
 }
 
 Location Casebook::locate(Space space, Address address, std::uint32_t element_size) const {
@@ -116,10 +122,11 @@ Location Casebook::locate(Space space, Address address, std::uint32_t element_si
   if (allocation->kind == MemoryKind::heap) {
     buffer.kind = BufferKind::kernel_heap;
   } else if (allocation->name.empty()) {
-    buffer.argument = argument_into(*allocation);
+    find_argument(buffer, *allocation, address);
   } else {
     buffer.kind = allocation->kind == MemoryKind::constant ? BufferKind::constant : BufferKind::device;
     buffer.name = plain_variable_name(allocation->name);
+    buffer.symbol = allocation->name;
   }
   return {{buffer, static_cast<std::int64_t>(address - allocation->address), element_size}, allocation->tag};
 }

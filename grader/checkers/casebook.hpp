@@ -69,7 +69,7 @@ class Casebook {
  private:
   bool follows_from_another(const protocol::Fact& fact) const;
   fact::Element shared_element_near(Address address, std::uint32_t element_size) const;
-  std::uint32_t argument_into(const Allocation& allocation) const;
+  void find_argument(fact::Buffer& buffer, const Allocation& allocation, Address address) const;
 
   const Memory& memory_;
   const Kernel* kernel_ = nullptr;

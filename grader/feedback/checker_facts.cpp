@@ -17,9 +17,6 @@ using BufferKind = fact::Buffer::Kind;
 using Suspect = fact::BadAccess::Suspect;
 
 constexpr const char* past_tenses[] = {"read", "wrote", "atomically updated"};
-constexpr const char* buffer_kinds[] = {
-    "memory",       "a local variable",    "buffer",       "buffer from malloc",
-    "shared array", "extern shared array", "device array", "constant array"};
 constexpr const char* garbage_uses[] = {"decides a branch",           "is used as an index",
                                         "goes into global memory",    "is printed",
                                         "goes into an atomic update", "goes into a shuffle"};
@@ -75,13 +72,43 @@ bool is_known(const fact::Buffer& buffer) {
   return buffer.kind != BufferKind::unknown && buffer.kind != BufferKind::local;
 }
 
-/// "shared array 'tile'", "buffer allocated at line 12 (argument 2)".
-std::string buffer_name(const fact::Buffer& buffer, const Fact& fact) {
-  std::string name = row_for(buffer.kind, buffer_kinds);
-  if (!is_known(buffer) || buffer.kind == BufferKind::kernel_heap) return name;
-  if (buffer.kind != BufferKind::allocated) return fmt::format("{} '{}'", name, buffer.name);
-  if (fact.allocated_at.line != 0) name += " allocated at " + place_name(fact.allocated_at, fact);
-  return buffer.argument == 0 ? name : fmt::format("{} (argument {})", name, buffer.argument);
+/// A buffer that is no parameter of the kernel goes by the name that the host allocated it under.
+fact::Element with_any_name(fact::Element element, const Fact& fact) {
+  fact::Buffer& buffer = element.buffer;
+  if (buffer.kind != BufferKind::allocated || !buffer.declared.name.empty()) return element;
+  buffer.declared = fact.allocated;
+  buffer.start = 0;
+  return element;
+}
+
+/// Where a buffer comes from, if it has no name.
+std::string origin_of(const fact::Buffer& buffer, const Fact& fact) {
+  const bool helps =
+      buffer.kind == BufferKind::allocated && buffer.declared.name.empty() && fact.allocated_at.line != 0;
+  return helps ? fmt::format(" (allocated at {})", place_name(fact.allocated_at, fact)) : "";
+}
+
+/// "out[1000], but 'out' has 1000 elements".
+std::string beyond_its_buffer(const fact::Element& element, const Fact& fact) {
+  const fact::Buffer buffer = with_any_name(element, fact).buffer;
+  const bool is_subscripted = buffer.declared.element_size != 0;
+  return fmt::format("{}, {} has {}", element_name(element, fact),
+                     is_subscripted ? "but " + buffer_name(buffer) : "which", extent_of(buffer));
+}
+
+Words misaligned_target(const fact::BadAccess& access, const Fact& fact) {
+  const std::uint32_t bytes = access.bytes;
+  const std::string place =
+      is_known(access.element.buffer) ? element_name(access.element, fact) : "a local variable";
+  const std::string offset =
+      is_known(access.element.buffer)
+          ? fmt::format(": it is {} into its buffer", counted(access.element.offset, "byte"))
+          : "";
+  return {
+      fmt::format("{0} as one value of {1} bytes, but the address is not a multiple of {1}{2}", place, bytes,
+                  offset),
+      "Before you cast a pointer to a wider type, make sure that its offset in bytes is a multiple of that "
+      "type's size."};
 }
 
 /// "In scale, thread 3 wrote", and then `object`.
@@ -113,11 +140,11 @@ const char* overrun_hint(const fact::BadAccess& access) {
          "sizeof(element).";
 }
 
-/// PTX has no names for local arrays, and their sizes include the gap before the next.
-std::string outside_a_local_array(const fact::Element& element) {
+std::string outside_a_local_array(const fact::Element& element, const Fact& fact) {
   if (element.buffer.size == 0 || element.size == 0) return "outside its local arrays";
-  if (element.is_in_bytes) return fmt::format("outside a local array, at its byte {}", element.offset);
-  return fmt::format("outside a local array, at its element {}", element.offset / element.size);
+  // With no declaration, the size is only known together with the gap before the next array.
+  if (element.buffer.declared.name.empty()) return element_name(element) + ", which is outside it";
+  return beyond_its_buffer(element, fact);
 }
 
 /// What was reached.
@@ -139,16 +166,10 @@ Words target_of(const fact::BadAccess& access, const Fact& fact) {
   }
   if (fact.kind == FindingKind::host_pointer) return {"through a pointer to host memory", pass_device_memory};
   if (fact.kind == FindingKind::use_after_free) return {element + ", which had been freed", free_last};
-  if (fact.kind == FindingKind::misaligned) {
-    const std::uint32_t bytes = access.bytes;
-    return {
-        fmt::format("{}, and that address is no multiple of {}",
-                    is_known(buffer) ? element : fmt::format("{} bytes of its local memory", bytes), bytes),
-        "Before casting a pointer to a wider type, make sure that its offset is a multiple of that "
-        "type's size."};
-  }
-  if (is_known(buffer)) return {element, overrun_hint(access)};
-  if (buffer.kind == BufferKind::local) return {outside_a_local_array(access.element), compare_the_index};
+  if (fact.kind == FindingKind::misaligned) return misaligned_target(access, fact);
+  if (is_known(buffer)) return {beyond_its_buffer(access.element, fact), overrun_hint(access)};
+  if (buffer.kind == BufferKind::local)
+    return {outside_a_local_array(access.element, fact), compare_the_index};
   if (access.suspect == Suspect::null_pointer) return {"through a null pointer", allocate_first};
   return {"far outside every array", look_for_a_wild_index};
 }
@@ -180,8 +201,10 @@ std::string unwritten_read(const fact::UnwrittenRead& what, const Fact& fact) {
     return read(fmt::format("lane {}, which took no part in the shuffle", what.absent_lane));
   if (what.region != fact::Region::local)
     return read(element_name(what.element, fact) + ", which nothing had written");
-  return read(what.element.size == 0 ? "a variable that had not been given a value"
-                                     : "an element of a local array that had not been given a value");
+  const fact::Buffer& local = what.element.buffer;
+  const std::string variable = local.declared.name.empty() ? "a variable" : buffer_name(local);
+  return read((what.element.size == 0 ? variable : element_name(what.element)) +
+              ", which had not been given a value");
 }
 
 std::string work_name(const fact::Work& work) {
@@ -205,20 +228,8 @@ bool returns_early(const SourceLine& exit, const FileSet& sources) {
 }  // namespace
 
 std::string element_name(const fact::Element& element, const Fact& fact) {
-  const auto& [buffer, offset, size, is_in_bytes] = element;
-  std::string name = buffer_name(buffer, fact);
-  if (!is_known(buffer)) return name;
-  if (is_in_bytes || size == 0 || buffer.size % size != 0 || offset % size != 0)
-    return fmt::format("{} at byte {} of the {}-byte {}", counted(size, "byte"), offset, buffer.size, name);
-  return fmt::format("element {} of the {}-element {}", offset / size, buffer.size / size, name);
-}
-
-std::string thread_name(const fact::Thread& thread) {
-  const auto spelt = [](const fact::Coordinates& at) {
-    return at.size() == 1 ? std::to_string(at[0]) : fmt::format("({})", fmt::join(at, ", "));
-  };
-  return "thread " + spelt(thread.in_block) +
-         (thread.block.empty() ? "" : " of block " + spelt(thread.block));
+  const fact::Element named = with_any_name(element, fact);
+  return element_name(named) + origin_of(named.buffer, fact);
 }
 
 Words words_for(const fact::BadAccess& what, const Fact& fact) {
@@ -260,7 +271,7 @@ Words words_for(const fact::Race& what, const Fact& fact) {
   words.message +=
       what.pattern == fact::Race::Pattern::copy_in_flight
           ? fmt::format(", but nothing had waited for the copy to it that {} started {}.", other, place)
-          : fmt::format(", and {} {} it {}. Nothing orders the two.", other,
+          : fmt::format(", and {} {} it {}. Nothing makes one wait for the other.", other,
                         row_for(what.other_access, past_tenses), place);
   if (fact.is_doubtful) words.message += " With this input the write changed nothing, so no harm came of it.";
   if (!is_one_line) words.related = {what.other_line};
@@ -289,9 +300,10 @@ Words words_for(const fact::MaskOmitsCaller& what, const Fact& fact) {
 Words words_for(const fact::StreamRace& what, const Fact& fact) {
   const auto verb = [](bool writes) { return writes ? "writes" : "reads"; };
   const SourceLine& earlier = fact.earlier_at;
+  const fact::Buffer buffer = with_any_name({what.buffer}, fact).buffer;
   Words words{
-      fmt::format("The {} {} the {}-byte {}, and the {}{} {} it in another stream. Nothing orders the two.",
-                  work_name(what.work), verb(what.writes), what.buffer.size, buffer_name(what.buffer, fact),
+      fmt::format("The {} {} {}, and the {}{} {} it in another stream. Nothing makes one wait for the other.",
+                  work_name(what.work), verb(what.writes), buffer_name(buffer) + origin_of(buffer, fact),
                   work_name(what.earlier_work), earlier.line == 0 ? "" : " at " + place_name(earlier, fact),
                   verb(what.earlier_writes)),
       "Put both in one stream, or record an event after the first and call cudaStreamWaitEvent before the "

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "feedback/names.hpp"
 #include "protocol/facts.hpp"
 #include "protocol/host_facts.hpp"
 
@@ -33,9 +34,7 @@ constexpr const char* pass_device_memory =
 constexpr const char* look_for_a_wild_index =
     "Look for an index that is negative, has overflowed or was never set.";
 
-/// "thread (1, 3) of block 7".
-std::string thread_name(const fact::Thread& thread);
-/// "element 1000 of the 1000-element buffer".
+/// With what the fact knows of a buffer that the kernel has no name for.
 std::string element_name(const fact::Element& element, const protocol::Fact& fact);
 
 // checker_facts.cpp

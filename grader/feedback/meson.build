@@ -10,6 +10,7 @@ feedback_dep = declare_dependency(
     [
       'builds.cpp',
       'calls.cpp',
+      'causes.cpp',
       'checker_facts.cpp',
       'compile_hints.cpp',
       'efficiency.cpp',
@@ -19,6 +20,7 @@ feedback_dep = declare_dependency(
       'hidden_tests.cpp',
       'host_facts.cpp',
       'library_calls.cpp',
+      'names.cpp',
       'notes.cpp',
       'refused_calls.cpp',
       'remarks.cpp',

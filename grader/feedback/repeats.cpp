@@ -10,11 +10,8 @@ namespace {
 
 constexpr std::size_t most_related_errors = 10;
 
-bool shares_a_line(const Finding& one, const Finding& other) {
-  const auto names = [](const Finding& finding, const SourceLine& line) {
-    return finding.where == line || std::ranges::count(finding.related, line) > 0;
-  };
-  return one.kind == other.kind && (names(one, other.where) || names(other, one.where));
+bool is_one_fault(const Finding& one, const Finding& other) {
+  return one.kind == other.kind && share_a_line(one, other);
 }
 
 bool is_same_error(const Finding& earlier, const Finding& error) {
@@ -23,6 +20,13 @@ bool is_same_error(const Finding& earlier, const Finding& error) {
 }
 
 }  // namespace
+
+bool share_a_line(const Finding& one, const Finding& other) {
+  const auto names = [](const Finding& finding, const SourceLine& line) {
+    return finding.where == line || std::ranges::count(finding.related, line) > 0;
+  };
+  return names(one, other.where) || names(other, one.where);
+}
 
 bool is_at_same_line(const Finding& one, const Finding& other) {
   return one.kind == other.kind && one.where == other.where;
@@ -36,13 +40,12 @@ std::string cause_key(const TestFinding& failure) {
 
 void add_fault_of_a_run(std::vector<Finding>& kept, const Finding& finding) {
   if (!finding.advisory)
-    std::erase_if(kept,
-                  [&](const Finding& known) { return known.advisory && shares_a_line(known, finding); });
-  add_once(kept, finding, shares_a_line);
+    std::erase_if(kept, [&](const Finding& known) { return known.advisory && is_one_fault(known, finding); });
+  add_once(kept, finding, is_one_fault);
 }
 
 void add_fault_of_a_test(std::vector<Finding>& kept, const Finding& finding) {
-  Finding* const first = add_once(kept, finding, shares_a_line);
+  Finding* const first = add_once(kept, finding, is_one_fault);
   if (first == nullptr) return;
   if (first->advisory && !finding.advisory) *first = finding;
   for (const std::string& test : finding.tests) add_once(first->tests, test);

@@ -39,6 +39,8 @@ class Causes {
   std::set<std::tuple<Parts...>> seen_;
 };
 
+/// Whether one is at a line that takes part in the other.
+bool share_a_line(const Finding& one, const Finding& other);
 /// Of one kind, and at one line.
 bool is_at_same_line(const Finding& one, const Finding& other);
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "protocol/call_reasons.hpp"
+#include "protocol/declared.hpp"
 #include "protocol/host_facts.hpp"
 #include "protocol/library_reasons.hpp"
 #include "score/finding.hpp"
@@ -50,8 +51,15 @@ struct Buffer {
   std::string name;
   /// The kernel's argument that points into it, counted from 1; or 0.
   std::uint32_t argument = 0;
+  /// The offset that this argument points to.
+  std::uint64_t start = 0;
+  /// The mangled name of the variable, or of the argument's kernel.
+  std::string symbol;
+  Declared declared;
 
-  static auto members(auto& self) { return std::tie(self.kind, self.size, self.name, self.argument); }
+  static auto members(auto& self) {
+    return std::tie(self.kind, self.size, self.name, self.argument, self.start, self.symbol, self.declared);
+  }
 };
 
 /// A place in a buffer, or beside it.
@@ -208,9 +216,11 @@ struct Leak {
   bool is_pinned = false;
   /// By static variables, to the end.
   bool is_held = true;
+  /// From cudaMallocArray or its kin.
+  bool is_array = false;
 
   static auto members(auto& self) {
-    return std::tie(self.allocations, self.bytes, self.is_pinned, self.is_held);
+    return std::tie(self.allocations, self.bytes, self.is_pinned, self.is_held, self.is_array);
   }
 };
 
@@ -359,10 +369,15 @@ struct Fact {
   /// Where the other side of a race between streams was issued.
   HostStack earlier_stack;
   SourceLine earlier_at;
+  /// What host code calls the buffer, and the two ends of the copy at `where`. The grader looks them up.
+  fact::Declared allocated;
+  fact::Declared destination;
+  fact::Declared source;
 
   static auto members(auto& self) {
     return std::tie(self.kind, self.where, self.what, self.kernel, self.is_doubtful, self.stack,
-                    self.allocation_stack, self.allocated_at, self.earlier_stack, self.earlier_at);
+                    self.allocation_stack, self.allocated_at, self.earlier_stack, self.earlier_at,
+                    self.allocated, self.destination, self.source);
   }
 };
 

@@ -19,6 +19,7 @@
 #include "support/text.hpp"
 #include "toolchain/installation.hpp"
 #include "toolchain/line_table.hpp"
+#include "toolchain/student_names.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace cugrade::runs {
@@ -111,11 +112,13 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
   };
   if (!execution.outcome.succeeded()) execution.last_line = line_of(last_stack);
   measure_host_variables(execution.report, library);
+  std::optional<toolchain::StudentNames> names;
   for (auto* facts : {&execution.report.facts, &execution.report.suspicions}) {
     for (protocol::Fact& fact : *facts) {
       if (fact.where.line == 0) fact.where = line_of(fact.stack);
       fact.allocated_at = line_of(fact.allocation_stack);
       if (fact.earlier_at.line == 0) fact.earlier_at = line_of(fact.earlier_stack);
+      if (!library.empty()) (names ? *names : names.emplace(library)).declare(fact);
     }
   }
 }

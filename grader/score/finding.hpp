@@ -101,6 +101,12 @@ struct Finding {
   std::string source;
   /// Shown, not charged.
   bool advisory = false;
+  /// No checker watched the tests that met it, so a fault that was found elsewhere may be its cause.
+  bool unexamined = false;
+  /// A public test that shows it under `cugrade test`.
+  std::string replay;
+  /// The first lines that the student's code printed in that test.
+  std::string printed;
 
   bool operator==(const Finding&) const = default;
 };

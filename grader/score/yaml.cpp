@@ -29,6 +29,9 @@ void visit_keys(auto& keys, Is<Finding> auto& finding) {
   keys.optional("related", finding.related);
   keys.optional("tests", finding.tests);
   keys.optional("advisory", finding.advisory);
+  keys.optional("unexamined", finding.unexamined);
+  keys.optional("replay", finding.replay);
+  keys.optional("printed", finding.printed);
 }
 
 void visit_keys(auto& keys, Is<Timer> auto& timer) {

@@ -25,6 +25,7 @@
 #include "toolchain/nvcc_steps.hpp"
 #include "toolchain/ptx_places.hpp"
 #include "toolchain/resource_usage.hpp"
+#include "toolchain/student_names.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace cugrade::toolchain {
@@ -104,7 +105,7 @@ class BuildJob {
     Words objects;
     for (const std::string& source : request_.sources)
       objects.push_back(compile_source(source, objects.size()));
-    return {link(objects), log_};
+    return {link(objects), log_, files_for_names(device_code_, request_.files)};
   }
 
  private:
@@ -187,6 +188,14 @@ class BuildJob {
     }
   }
 
+  void keep_device_code(const NvccSteps& steps) {
+    for (const DeviceSteps& device : steps.devices) {
+      const Path file = folder_.path() / device.c_file;
+      if (device.architecture == targets_.emulated.name() && is_regular_file(file))
+        device_code_ += replaced(read_file(file), folder_.path().string() + "/", "");
+    }
+  }
+
   std::string compile_source(const std::string& source, std::size_t index) {
     const std::string scratch = fmt::format("{}{}", intermediates_folder, index);
     create_directories(folder_.path() / scratch);
@@ -196,6 +205,7 @@ class BuildJob {
       write_files(folder_.path(),
                   {{steps.module_id_file, fmt::format("_{:08x}_9_source_cu_cugrade", index)}});
       run_front_ends(steps);
+      keep_device_code(steps);
     }
     require_success(run_steps(steps.last, steps), Stage::host);
     return scratch + "/object.o";
@@ -243,13 +253,14 @@ class BuildJob {
   TemporaryFolder folder_{place_for_builds()};
   double spent_seconds_ = 0;
   std::string log_;
+  std::string device_code_;
 };
 
 }  // namespace
 
 std::string recipe_of(const CompileRequest& request) {
   const Flags flags = read_flags(request.flags);
-  Words words = {CUGRADE_VERSION, toolkit().fingerprint,
+  Words words = {CUGRADE_VERSION, "with names", toolkit().fingerprint,
                  std::to_string(request.card ? request.card->compute_capability : 0),
                  architectures_to_try(flags.architectures).front().name()};
   for (const Path& folder : outside_folders(flags)) words.push_back(stamp_of(folder));

@@ -30,6 +30,8 @@ struct BuiltLibrary {
   std::string bytes;
   /// What the compilers printed.
   std::string log;
+  /// What StudentNames reads.
+  FileSet names;
 };
 
 /// Builds in the sandbox. Throws StepFailed, whose messages hold no warnings.

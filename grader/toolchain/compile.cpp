@@ -61,7 +61,10 @@ bool is_compile_error(const sandbox::Outcome& outcome, const FileSet& files) {
 }
 
 FileSet entry_for(BuiltLibrary built) {
-  return {{library_name, std::move(built.bytes)}, {warnings_name, std::move(built.log)}};
+  FileSet entry = std::move(built.names);
+  entry[library_name] = std::move(built.bytes);
+  entry[warnings_name] = std::move(built.log);
+  return entry;
 }
 
 /// Throws StepFailed.

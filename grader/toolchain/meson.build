@@ -6,7 +6,10 @@ toolchain_dep = declare_dependency(
     'toolchain',
     [
       'build_job.cpp',
+      'c_declarations.cpp',
+      'call_text.cpp',
       'compile.cpp',
+      'device_code.cpp',
       'diagnostics.cpp',
       'elf_file.cpp',
       'host_variables.cpp',
@@ -21,6 +24,7 @@ toolchain_dep = declare_dependency(
       'cards.cpp',
       'installation.cpp',
       'line_table.cpp',
+      'student_names.cpp',
       'toolkit.cpp',
     ],
     cpp_args: [

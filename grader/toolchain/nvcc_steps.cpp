@@ -35,7 +35,8 @@ void split_into_groups(NvccSteps& steps) {
     } else if (runs(step, "cicc")) {
       if (waiting.size() != 2) return;
       split.devices.push_back({value_after(step, "-arch compute_", ' '), std::exchange(waiting, {}),
-                               value_after(step, " -o \"", '"')});
+                               value_after(step, " -o \"", '"'),
+                               value_after(step, "--gen_device_file_name \"", '"')});
     } else if (runs(step, "ptxas") && !split.devices.empty()) {
       split.devices.back().from_ptx.push_back(step);
       waiting.pop_back();

@@ -16,6 +16,8 @@ struct DeviceSteps {
   std::string architecture;
   std::vector<std::string> to_ptx;
   std::string ptx_file;
+  /// The same code as plain C.
+  std::string c_file;
   std::vector<std::string> from_ptx;
 };
 

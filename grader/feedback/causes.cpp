@@ -1,0 +1,204 @@
+#include "feedback/causes.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "feedback/repeats.hpp"
+
+namespace cugrade::feedback {
+namespace {
+
+struct Reported {
+  Finding finding;
+  /// Empty for a finding about the whole submission.
+  std::string check;
+};
+
+bool is_a_symptom(const Finding& finding) {
+  using enum FindingKind;
+  return finding.kind == wrong_result || finding.kind == no_kernel || finding.kind == crash ||
+         finding.kind == timeout;
+}
+
+/// Findings with no tests come from a run of `main`.
+bool met_in_one_run(const Finding& one, const Finding& other) {
+  return (one.tests.empty() && other.tests.empty()) ||
+         std::ranges::find_first_of(one.tests, other.tests) != one.tests.end();
+}
+
+/// Whether `later` is what a program with the fault `cause` goes on to do.
+bool is_follow_on(const Finding& cause, const Finding& later) {
+  using enum FindingKind;
+  const bool reads_garbage = later.kind == uninitialized_read;
+  switch (cause.kind) {
+    case out_of_bounds:
+      // A stray thread reaches other threads' elements, and what it reads makes a wild index.
+      return later.kind == host_pointer ||
+             ((later.kind == race || reads_garbage) && share_a_line(cause, later));
+    case barrier_divergence:
+      return later.kind == race || reads_garbage;
+    case race:
+    case missing_wait:
+      return reads_garbage && share_a_line(cause, later);
+    case api_error:
+      return reads_garbage && later.advisory;
+    default:
+      return false;
+  }
+}
+
+/// `comes_first` says whether `cause` stands before `later` in the order of stages.
+bool explains(const Finding& cause, const Finding& later, bool comes_first) {
+  if (cause.advisory) return false;
+  const Stage stage = stage_of(cause.kind);
+  if (met_in_one_run(cause, later) && is_follow_on(cause, later)) return true;
+  if (!comes_first) return false;
+  if (stage == Stage::efficiency) return later.kind == FindingKind::too_slow && cause.kind != later.kind;
+  if (stage == Stage::compile || stage == Stage::practice || later.advisory) return false;
+  if (later.unexamined) return true;
+  if (!is_a_symptom(later)) return false;
+  // One function that fails in several tests most likely has one mistake.
+  if (stage == Stage::wrong_result)
+    return later.where.line > 0 ? cause.where == later.where
+                                : later.tests.empty() && !later.staff_detail.empty();
+  return met_in_one_run(cause, later) || (later.tests.empty() && later.kind == FindingKind::wrong_result);
+}
+
+/// Several checks can meet one fault, each in other threads.
+bool is_met_again(const Reported& first, const Reported& later) {
+  const Finding &one = first.finding, &other = later.finding;
+  if (one.kind != other.kind || first.check == later.check) return false;
+  if (one.where == other.where && one.message == other.message) return true;
+  return can_spoil_a_result(one.kind) && one.where.line > 0 && share_a_line(one, other);
+}
+
+bool has_one_remedy(const Finding& one, const Finding& other) {
+  if (one.kind != other.kind || one.advisory != other.advisory || one.hint.empty()) return false;
+  if (one.kind == FindingKind::unchecked_call) return true;
+  return one.hint == other.hint && stage_of(one.kind) != Stage::compile && !is_a_symptom(one);
+}
+
+/// Within a stage, a crash follows the faults that the checkers saw, and a hidden test says the least.
+auto rank_of(const Reported& reported) {
+  const Finding& finding = reported.finding;
+  const Stage stage = finding.unexamined ? Stage::wrong_result : stage_of(finding.kind);
+  return std::tuple(finding.advisory, stage, finding.unexamined, is_a_symptom(finding),
+                    !finding.staff_detail.empty());
+}
+
+/// Makes one cause of each finding, however many checks met it.
+std::vector<Cause> separate_causes(std::vector<Reported> findings) {
+  std::ranges::stable_sort(findings, {}, rank_of);
+  std::vector<Reported> firsts;
+  std::vector<Cause> causes;
+  for (const Reported& reported : findings) {
+    const Reported* first = add_once(firsts, reported, is_met_again);
+    Cause& cause =
+        first == nullptr ? causes.emplace_back(Cause{reported.finding}) : causes[first - firsts.data()];
+    if (!reported.check.empty()) add_once(cause.checks, reported.check);
+    for (const std::string& test : reported.finding.tests) add_once(cause.finding.tests, test);
+    if (cause.finding.replay.empty()) cause.finding.replay = reported.finding.replay;
+    if (cause.finding.printed.empty()) cause.finding.printed = reported.finding.printed;
+  }
+  return causes;
+}
+
+/// For each cause, the one at the start of the chain that explains it; or itself.
+std::vector<std::size_t> roots_of(const std::vector<Cause>& causes) {
+  std::vector<std::size_t> roots(causes.size());
+  for (std::size_t i = 0; i < causes.size(); ++i) roots[i] = i;
+  for (std::size_t later = 0; later < causes.size(); ++later) {
+    for (std::size_t i = 0; i < causes.size() && roots[later] == later; ++i) {
+      if (roots[i] == later || !explains(causes[i].finding, causes[later].finding, i < later)) continue;
+      std::ranges::replace(roots, later, std::size_t{roots[i]});
+    }
+  }
+  return roots;
+}
+
+void join(Cause& cause, std::vector<Finding>& part, const Cause& other) {
+  part.push_back(other.finding);
+  cause.effects.insert(cause.effects.end(), other.effects.begin(), other.effects.end());
+  for (const std::string& check : other.checks) add_once(cause.checks, check);
+}
+
+std::vector<Cause> folded(std::vector<Reported> findings) {
+  std::vector<Cause> separate = separate_causes(std::move(findings));
+  const std::vector<std::size_t> roots = roots_of(separate);
+  for (std::size_t i = 0; i < separate.size(); ++i) {
+    if (roots[i] != i) join(separate[roots[i]], separate[roots[i]].effects, separate[i]);
+  }
+  std::vector<Cause> causes;
+  const auto is_alike = [](const Cause& one, const Cause& other) {
+    return has_one_remedy(one.finding, other.finding);
+  };
+  for (std::size_t i = 0; i < separate.size(); ++i) {
+    Cause* const first = roots[i] == i ? add_once(causes, separate[i], is_alike) : nullptr;
+    if (first != nullptr) join(*first, first->repeats, separate[i]);
+  }
+  return causes;
+}
+
+}  // namespace
+
+Stage stage_of(FindingKind kind) {
+  using enum FindingKind;
+  switch (kind) {
+    case submission:
+    case compile_error:
+    case forbidden_library:
+      return Stage::compile;
+    case api_error:
+      return Stage::refused_call;
+    case out_of_bounds:
+    case misaligned:
+    case use_after_free:
+    case host_pointer:
+    case uninitialized_read:
+    case barrier_divergence:
+    case wrong_free:
+    case overlapping_copy:
+    case memset_value:
+    case crash:
+    case timeout:
+    case limit:
+      return Stage::fault;
+    case race:
+    case missing_wait:
+      return Stage::race;
+    case wrong_result:
+    case no_kernel:
+      return Stage::wrong_result;
+    case uncoalesced:
+    case bank_conflict:
+    case memory_traffic:
+    case too_many_atomics:
+    case idle_lanes:
+    case too_slow:
+      return Stage::efficiency;
+    default:
+      return Stage::practice;
+  }
+}
+
+bool can_spoil_a_result(FindingKind kind) {
+  const bool is_an_ending =
+      kind == FindingKind::crash || kind == FindingKind::timeout || kind == FindingKind::limit;
+  return (stage_of(kind) == Stage::fault && !is_an_ending) || stage_of(kind) == Stage::race;
+}
+
+std::vector<Cause> causes_of(const Score& score) {
+  std::vector<Reported> findings;
+  findings.reserve(score.findings.size());
+  for (const Finding& finding : score.findings) findings.push_back({finding});
+  for (const CheckScore& check : score.checks) {
+    for (const Finding& finding : check.findings) findings.push_back({finding, check.id});
+  }
+  return folded(std::move(findings));
+}
+
+std::vector<Cause> causes_of(const std::vector<Finding>& findings) {
+  return causes_of(Score{.findings = findings});
+}
+
+}  // namespace cugrade::feedback
