@@ -7,7 +7,9 @@
 
 #include "feedback/endings.hpp"
 #include "grading/build.hpp"
+#include "rubric/programs.hpp"
 #include "rubric/test_sources.hpp"
+#include "runs/lent_files.hpp"
 #include "runs/script.hpp"
 #include "runs/test_files.hpp"
 #include "runs/worker.hpp"
@@ -48,7 +50,7 @@ class PublicCourse {
  public:
   PublicCourse(const Assignment& assignment, const checks::Settings& settings)
       : assignment_(assignment), settings_(settings), root_(assignment.folder.parent_path().parent_path()) {
-    for (const auto* names : {&assignment.files, &assignment.supplied}) {
+    for (const auto* names : {&assignment.files, &assignment.supplied, &assignment.data}) {
       for (const std::string& name : *names) add_file(assignment.starter_folder / name);
     }
     for (const auto& [path, content] : test_sources_of(assignment, false)) add_file(path);
@@ -80,19 +82,27 @@ class PublicCourse {
     YAML::Node rubric = without_keys(whole, {"checks"});
     const std::vector<YAML::Node> entries = items_under(whole, "checks");
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const TestSelection* selection = selection_of(assignment_.checks.at(i));
-      rubric["checks"].push_back(selection != nullptr ? public_check(entries[i], *selection)
-                                                      : YAML::Clone(entries[i]));
+      const Check& check = assignment_.checks.at(i);
+      const TestSelection* selection = selection_of(check);
+      rubric["checks"].push_back(selection != nullptr
+                                     ? public_check(entries[i], *selection, program_of(assignment_, check))
+                                     : YAML::Clone(entries[i]));
+      if (const SmallRun* run = small_run_of(check)) {
+        for (const auto& [name, path] : run->sources) add_file(path);
+      }
     }
     return YAML::Dump(rubric) + '\n';
   }
 
-  YAML::Node public_check(const YAML::Node& entry, const TestSelection& selection) {
+  YAML::Node public_check(const YAML::Node& entry, const TestSelection& selection,
+                          const Assignment& program) {
     YAML::Node check = without_keys(entry, {"cases", "withheld"});
     const std::vector<YAML::Node> cases = items_under(entry, "cases");
     if (!cases.empty()) check["cases"] = YAML::Node(YAML::NodeType::Sequence);
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-      if (!selection.cases.at(i).hidden) check["cases"].push_back(public_case(cases[i], selection.cases[i]));
+    for (const ProgramCase& program_case : selection.cases) {
+      if (program_case.hidden) continue;
+      check["cases"].push_back(
+          public_case(entry_for(program_case, cases.at(program_case.entry)), program_case, program));
     }
     const auto compiled = [&] { return runs::compiled_tests(assignment_, settings_.cache); };
     const std::size_t withheld =
@@ -102,10 +112,30 @@ class PublicCourse {
     return check;
   }
 
-  YAML::Node public_case(const YAML::Node& entry, const ProgramCase& program_case) {
+  /// An entry with `for_each` becomes one for each match.
+  YAML::Node entry_for(const ProgramCase& program_case, const YAML::Node& written) {
+    if (program_case.for_each.empty()) return written;
+    for (const auto& [name, path] : program_case.data) add_file(path);
+    YAML::Node entry = without_keys(written, {"for_each"});
+    entry["for_each"] = program_case.for_each;
+    return entry;
+  }
+
+  /// A recorded case has copies, but `for_each` and `supplied` may still name the files.
+  void add_contents(const ProgramCase& program_case, bool is_recorded) {
+    for (const Content& content : contents_of(program_case)) {
+      if (content.file.empty()) continue;
+      if (!is_recorded || !program_case.for_each.empty() ||
+          is_within(content.file, assignment_.starter_folder))
+        add_file(content.file);
+    }
+  }
+
+  YAML::Node public_case(const YAML::Node& entry, const ProgramCase& program_case,
+                         const Assignment& program) {
     const auto ask_reference = [&](const testkit::RunProgram& request, const runs::ReferenceHost& host) {
       try {
-        return reference_on(request.input, program_case, host.value());
+        return reference_on(request.input, program_case, program, host.value());
       } catch (const InputError& error) {
         // A case can do without the runs that look for times.
         if (host.value().trace) throw runs::EndTest{.pending = error.what()};
@@ -113,14 +143,11 @@ class PublicCourse {
       }
     };
     // A large one could be neither run here nor carried.
-    const auto recorded = program_case.large ? std::nullopt
-                                             : runs::with_recorded_answer(program_case, assignment_,
-                                                                          settings_.seed, ask_reference);
-    if (recorded) return recorded_case(entry, *recorded);
-    for (const Content& content : contents_of(program_case)) {
-      if (!content.file.empty()) add_file(assignment_.folder / content.file);
-    }
-    return YAML::Clone(entry);
+    const auto recorded =
+        program_case.large ? std::nullopt
+                           : runs::with_recorded_answer(program_case, program, settings_.seed, ask_reference);
+    add_contents(program_case, recorded.has_value());
+    return recorded ? recorded_case(entry, *recorded) : YAML::Clone(entry);
   }
 
   YAML::Node recorded_case(const YAML::Node& entry, const ProgramCase& recorded) {
@@ -142,14 +169,17 @@ class PublicCourse {
   }
 
   testkit::Answer reference_on(const protocol::ProgramInput& input, const ProgramCase& program_case,
-                               const protocol::Experiment& experiment) const {
-    const auto reference = grading::build_reference(assignment_, settings_);
+                               const Assignment& program, const protocol::Experiment& experiment) const {
+    const auto reference = grading::build_reference(program, settings_);
     if (!reference)
       throw InputError(fmt::format("case '{}' expects the reference's output, and there is no reference",
                                    program_case.name));
-    const runs::Execution run = runs::run_program(
-        *reference, input,
-        {.experiment = experiment, .limits = assignment_.limits, .author = sandbox::Author::user});
+    const runs::Execution run = runs::run_program(*reference, input,
+                                                  {
+                                                      .experiment = experiment,
+                                                      .limits = program.limits,
+                                                      .author = sandbox::Author::user,
+                                                  });
     if (run.outcome.ending != sandbox::Ending::exited ||
         run.outcome.exit_code != static_cast<int>(program_case.exit_status)) {
       throw InputError(
@@ -169,25 +199,6 @@ class PublicCourse {
 
 FileSet public_course(const Assignment& assignment, const checks::Settings& settings) {
   return PublicCourse(assignment, settings).files();
-}
-
-const TestSelection* selection_of(const Check& check) {
-  return std::visit(
-      [](const auto& spec) -> const TestSelection* {
-        if constexpr (requires { spec.selection; }) return &spec.selection;
-        return nullptr;
-      },
-      check.spec);
-}
-
-std::vector<Content> contents_of(const ProgramCase& program_case) {
-  std::vector<Content> contents = {program_case.input};
-  for (const auto& [name, content] : program_case.files) contents.push_back(content);
-  if (program_case.output) contents.push_back(*program_case.output);
-  for (const auto& [name, content] : program_case.output_files) {
-    if (content) contents.push_back(*content);
-  }
-  return contents;
 }
 
 }  // namespace cugrade::authoring

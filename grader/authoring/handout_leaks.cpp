@@ -41,6 +41,7 @@ std::set<std::string> data_of(const ProgramCase& program_case, const Assignment&
     data.insert(
         {without_spaces(content.text), without_spaces(text_if_any(assignment.folder / content.file))});
   }
+  for (const auto& [name, path] : program_case.data) data.insert(without_spaces(read_file(path)));
   return data;
 }
 

@@ -13,6 +13,7 @@
 #include "checks/chosen_tests.hpp"
 #include "checks/judge.hpp"
 #include "grading/build.hpp"
+#include "rubric/programs.hpp"
 #include "runs/emulated/large.hpp"
 #include "runs/process_runner.hpp"
 #include "support/parallel.hpp"
@@ -275,9 +276,7 @@ void add_fate(const Mutant& mutant, const Fate& fate, const Hunter& hunter, Hunt
   }
 }
 
-}  // namespace
-
-Hunt hunt_for_weak_tests(const Assignment& assignment, const checks::Settings& settings, std::size_t jobs) {
+void hunt_in(const Assignment& assignment, const checks::Settings& settings, std::size_t jobs, Hunt& hunt) {
   const auto deadline = std::chrono::steady_clock::now() + time_to_start_mutants;
   // A card's build runs on the emulator too, so nothing is compiled again.
   const Path library = grading::build_reference(assignment, settings).value();
@@ -289,7 +288,6 @@ Hunt hunt_for_weak_tests(const Assignment& assignment, const checks::Settings& s
   const checks::Context context{assignment, with_no_card, service};
   const Hunter hunter(context, jobs);
 
-  Hunt hunt;
   std::vector<TestSurvey> surveys;
   for (const SurveyedTest& test : hunter.tests()) {
     surveys.push_back(test.survey);
@@ -305,6 +303,15 @@ Hunt hunt_for_weak_tests(const Assignment& assignment, const checks::Settings& s
     if (i == 0 || std::chrono::steady_clock::now() < deadline) fates[i] = hunter.fate_of(mutants[i]);
   });
   for (std::size_t i = 0; i < mutants.size(); ++i) add_fate(mutants[i], fates[i], hunter, hunt);
+}
+
+}  // namespace
+
+Hunt hunt_for_weak_tests(const Assignment& assignment, const checks::Settings& settings, std::size_t jobs) {
+  Hunt hunt;
+  for (const Assignment& program : programs_of(assignment)) {
+    if (!program.checks.empty()) hunt_in(program, settings, jobs, hunt);
+  }
   std::ranges::stable_sort(hunt.survivors, {}, [](const Survivor& survivor) {
     return std::tie(survivor.where.file, survivor.where.line);
   });

@@ -9,16 +9,17 @@
 #include "public_test.cpp.hpp"
 #include "reference.cu.hpp"
 #include "rubric.yaml.hpp"
+#include "rubric/course.hpp"
 #include "starter.cu.hpp"
 #include "support/errors.hpp"
+#include "support/source_names.hpp"
 #include "support/text.hpp"
 #include "variants.yaml.hpp"
 
 namespace cugrade::authoring {
 namespace {
 
-/// The files of `assignments/`, `starter/` and `reference/`, by that folder's name.
-using Parts = std::map<std::string, FileSet>;
+constexpr std::string_view letters_of_names = "abcdefghijklmnopqrstuvwxyz0123456789-_";
 
 Parts small_exercise() {
   const auto file = [](const char* name, std::string_view content) {
@@ -51,6 +52,7 @@ Parts copy_of(const Assignment& example, const std::string& name) {
   // Handouts and comments give commands and paths with the assignment's name in them.
   for (auto& [part, files] : parts) {
     for (auto& [file, content] : files) {
+      if (!is_source(file) && !ends_in(file, {".md", ".yaml"})) continue;
       for (const std::string_view before : {"cugrade grade ", "starter/"}) {
         content =
             replaced(content, fmt::format("{}{}", before, example.name), fmt::format("{}{}", before, name));
@@ -62,16 +64,39 @@ Parts copy_of(const Assignment& example, const std::string& name) {
 
 }  // namespace
 
-std::vector<std::string> add_assignment(const Path& root, const std::string& name,
-                                        const std::optional<Assignment>& example) {
-  if (name.empty() || name.front() == '-' ||
-      lowercase(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
-    throw InputError(fmt::format("'{}' cannot name an assignment: use letters, digits, '-' and '_'", name));
+Path root_for_a_new_assignment(const Path& chosen) {
+  if (!chosen.empty()) return chosen;
+  const auto nearest = Course::nearest_to(present_folder());
+  return nearest ? nearest->root() : present_folder();
+}
+
+std::string name_after(const Path& folder) {
+  std::string name = canonical(folder).filename();
+  for (char& letter : name) {
+    if (letters_of_names.find(lowercase({&letter, 1})) == std::string_view::npos) letter = '-';
   }
-  FileSet files;
-  for (const auto& [part, contents] : example ? copy_of(*example, name) : small_exercise()) {
+  return name;
+}
+
+void require_a_free_name(const Path& root, const std::string& name) {
+  if (name.empty() || name.front() == '-' ||
+      lowercase(name).find_first_not_of(letters_of_names) != std::string::npos)
+    throw InputError(fmt::format("'{}' cannot name an assignment: use letters, digits, '-' and '_'", name));
+  for (const char* part : {"assignments", "reference", "starter"}) {
     if (exists(root / part / name))
       throw InputError(fmt::format("{} exists already", (root / part / name).string()));
+  }
+}
+
+std::vector<std::string> add_assignment(const Path& root, const std::string& name,
+                                        const std::optional<Assignment>& example) {
+  return add_parts(root, name, example ? copy_of(*example, name) : small_exercise());
+}
+
+std::vector<std::string> add_parts(const Path& root, const std::string& name, const Parts& parts) {
+  require_a_free_name(root, name);
+  FileSet files;
+  for (const auto& [part, contents] : parts) {
     for (const auto& [file, content] : contents) files[Path(part) / name / file] = content;
   }
   constexpr const char* schema = "assignments/assignment.schema.json";

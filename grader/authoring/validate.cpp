@@ -14,6 +14,8 @@
 #include "authoring/variants.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
+#include "rubric/case_files.hpp"
+#include "rubric/programs.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/examples.hpp"
 #include "runs/process_runner.hpp"
@@ -64,6 +66,10 @@ Faults faults_of_reference(const Score& score, const Assignment& assignment) {
 Faults faults_of_starter(const Score& score, const std::optional<Expectation>& expected) {
   Faults faults = expected ? differences(*expected, score) : Faults();
   if (score.score >= score.max_score) faults.emplace_back("it gets full marks");
+  // Some starters have blanks to fill in.
+  if (expected &&
+      std::ranges::count(expected->findings, FindingKind::compile_error, &ExpectedFinding::kind) > 0)
+    return faults;
   for (const CheckScore& check : score.checks) {
     for (const Finding& finding : check.findings) {
       if (finding.kind != FindingKind::compile_error) continue;
@@ -88,7 +94,8 @@ FileSet answer_that_does_nothing(const Assignment& assignment) {
   FileSet files;
   for (const std::string& name : assignment.files) files[name] = "\n";
   // Weak, because a supplied file may hold the real one.
-  files[assignment.files.front()] = "__attribute__((weak)) int main() {}\n";
+  for (const Assignment& program : programs_of(assignment))
+    files[program.files.front()] = "__attribute__((weak)) int main() {}\n";
   return files;
 }
 
@@ -166,7 +173,10 @@ Proof prove_every_test_counts(const Assignment& assignment, const checks::Settin
   };
   for (const runs::Test& test : runs::compiled_tests(assignment, settings.cache)) {
     const auto uses_it = [&](const Check& check) {
-      return runs::passes_filter(test.name, std::visit(filter_of, check.spec));
+      const std::string filter = std::visit(filter_of, check.spec);
+      // Such a check runs only what its program's other checks select.
+      const bool follows_others = !check.program.empty() && filter == "*" && selection_of(check) == nullptr;
+      return !follows_others && runs::passes_filter(test.name, filter);
     };
     if (!runs::is_an_example(test) && std::ranges::none_of(assignment.checks, uses_it))
       proof.faults.push_back("no check selects " + test.name);
@@ -175,18 +185,31 @@ Proof prove_every_test_counts(const Assignment& assignment, const checks::Settin
 }
 
 // No check need select an example, so no grade of the reference tries it.
-Proof prove_examples_pass(const Assignment& assignment, const checks::Settings& settings) {
-  Proof proof{"the reference passes the examples"};
-  const auto reference = [&] { return grading::build_reference(assignment, settings).value(); };
-  runs::ProcessRunner runner({assignment, settings.cache, std::nullopt, sandbox::Author::user, reference});
-  runs::Service service(runner, assignment, 1);
-  const checks::Context context{assignment, settings, service};
+std::map<std::string, std::string> faults_in_examples(const Assignment& program,
+                                                      const checks::Settings& settings) {
+  std::map<std::string, std::string> faults;
+  const auto reference = [&] { return grading::build_reference(program, settings).value(); };
+  runs::ProcessRunner runner({program, settings.cache, std::nullopt, sandbox::Author::user, reference});
+  runs::Service service(runner, program, 1);
+  const checks::Context context{program, settings, service};
   for (const runs::Test& test : runner.compiled_tests()) {
     if (!runs::is_an_example(test)) continue;
     const runs::Record record = runs::emulate(service, context.spec_for(test));
-    if (record.failed()) proof.faults.push_back(test.name + ": " + record.failure.finding.message);
-    if (record.pending() && !record.needs_gpu) proof.faults.push_back(test.name + ": " + record.reason);
+    if (record.failed()) faults[test.name] = record.failure.finding.message;
+    if (record.pending() && !record.needs_gpu) faults[test.name] = record.reason;
   }
+  return faults;
+}
+
+// An example names no program, so it is enough that one passes it.
+Proof prove_examples_pass(const Assignment& assignment, const checks::Settings& settings) {
+  std::map<std::string, std::string> faults = faults_in_examples(programs_of(assignment).front(), settings);
+  for (const Assignment& program : programs_of(assignment).subspan(1)) {
+    const auto own = faults_in_examples(program, settings);
+    std::erase_if(faults, [&](const auto& fault) { return !own.contains(fault.first); });
+  }
+  Proof proof{"the reference passes the examples"};
+  for (const auto& [test, fault] : faults) proof.faults.push_back(fmt::format("{}: {}", test, fault));
   return proof;
 }
 

@@ -113,15 +113,6 @@ Excuse read_excuse(const Field& entry, const FileSet& reference) {
   return excuse;
 }
 
-std::string first_charge_in(const CheckScore& check) {
-  for (const Finding& finding : check.findings) {
-    if (finding.advisory) continue;
-    if (finding.where.line == 0) return finding.message;
-    return fmt::format("{}:{}: {}", finding.where.file, finding.where.line, finding.message);
-  }
-  return check.note;
-}
-
 bool was_found(const ExpectedFinding& expected, const Score& score) {
   for (const CheckScore& check : score.checks) {
     for (const Finding& finding : check.findings) {
@@ -137,6 +128,15 @@ bool was_found(const ExpectedFinding& expected, const Score& score) {
 }
 
 }  // namespace
+
+std::string first_charge_in(const CheckScore& check) {
+  for (const Finding& finding : check.findings) {
+    if (finding.advisory) continue;
+    if (finding.where.line == 0) return finding.message;
+    return fmt::format("{}:{}: {}", finding.where.file, finding.where.line, finding.message);
+  }
+  return check.note;
+}
 
 Variants read_variants(const Assignment& assignment) {
   const Path file = assignment.reference_folder / "variants.yaml";

@@ -48,6 +48,9 @@ struct Variants {
   std::vector<Excuse> excuses;
 };
 
+/// Why a check took points or is pending, in one line.
+std::string first_charge_in(const CheckScore& check);
+
 /// Empty if there is no such file. An edit that does not apply is an InputError with its line.
 Variants read_variants(const Assignment& assignment);
 

@@ -57,7 +57,7 @@ std::string printed_report(const GradeOptions& options, const Score& score,
 
 void refuse_to_overwrite_work(const GradeOptions& options) {
   for (const Path output : {options.output, options.html}) {
-    if (grading::is_compiled(output) || is_same_place(output, options.source.location))
+    if (is_compiled(output) || is_same_place(output, options.source.location))
       throw InputError(fmt::format("the report would replace {}; name another file", output.string()));
   }
 }

@@ -22,11 +22,7 @@ Assignment find_example(const Path& root, const std::string& name) {
 }
 
 int run_new(const NewOptions& options) {
-  Path root = options.course_folder;
-  if (root.empty()) {
-    const auto nearest = Course::nearest_to(present_folder());
-    root = nearest ? nearest->root() : present_folder();
-  }
+  const Path root = authoring::root_for_a_new_assignment(options.course_folder);
   std::optional<Assignment> example;
   if (!options.example.empty()) example = find_example(root, options.example);
   const std::vector<std::string> files = authoring::add_assignment(root, options.name, example);

@@ -6,23 +6,20 @@
 
 namespace cugrade::grading {
 
-/// Whether nvcc compiles a file of this name, which is not so for a header.
-bool is_compiled(const Path& name);
-
 /// The files that the assignment supplies, from its starter.
 FileSet supplied_files(const Assignment& assignment);
 
 /// How the rubric's flags make the compiler look for a student's own headers.
 submission::IncludeRules include_rules_of(const Assignment& assignment);
 
-submission::Snapshot snapshot_for(const Assignment& assignment, const submission::Source& source);
+submission::Snapshot snapshot_for(const Assignment& assignment, submission::Source source);
 
 /// The files that a student hands in and those that they include, from the starter's or the reference's
 /// folder.
 FileSet answer_files(const Assignment& assignment, const Path& folder);
 
-/// Compiles an answer with the supplied files, under the rubric's rules. One that uses a forbidden library
-/// does not succeed.
+/// Compiles an answer to one program with the supplied files, under the rubric's rules. One that uses a
+/// forbidden library does not succeed.
 toolchain::Build build_answer(const Assignment& assignment, const FileSet& answer,
                               const checks::Settings& settings);
 

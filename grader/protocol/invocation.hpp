@@ -85,8 +85,11 @@ struct ProgramInput {
   std::vector<std::string> arguments;
   std::string input;
   std::map<std::string, std::string> files;
+  /// Files of the course that it may read: each one's name in its folder, and its whole path. With no
+  /// path, the file is not there.
+  std::map<std::string, std::string> lent;
 
-  static auto members(auto& self) { return std::tie(self.arguments, self.input, self.files); }
+  static auto members(auto& self) { return std::tie(self.arguments, self.input, self.files, self.lent); }
 };
 
 }  // namespace cugrade::protocol

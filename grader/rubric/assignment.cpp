@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <regex>
+#include <set>
 
 #include "rubric/file_names.hpp"
+#include "rubric/programs.hpp"
+#include "rubric/supplies.hpp"
 #include "support/text.hpp"
 
 namespace cugrade {
@@ -68,7 +71,8 @@ std::vector<Need> read_needs(const Field& field, const std::vector<Check>& earli
   return needs;
 }
 
-Check read_check(const Field& entry, const std::vector<Check>& earlier) {
+Check read_check(const Field& entry, const std::vector<Check>& earlier,
+                 const std::vector<ProgramRules>& programs) {
   Fields fields(entry);
   Check check;
   const Field id = fields.require("id");
@@ -83,6 +87,7 @@ Check read_check(const Field& entry, const std::vector<Check>& earlier) {
   check.points = fields.require("points").number();
   if (const auto needs = fields.find("needs")) check.needs = read_needs(*needs, earlier);
   check.spec = kind.read(fields);
+  check.program = read_program_name(fields, programs, !std::holds_alternative<ManualSpec>(check.spec));
   fields.finish();
   return check;
 }
@@ -121,31 +126,77 @@ std::string read_architecture(const Field& field) {
   return fmt::format("-arch=sm_{}{}{}", parts.str(1), lacks_minor ? "0" : parts.str(2), parts.str(3));
 }
 
-BuildRules read_build_rules(const Field& mapping) {
+std::vector<std::string> joined_flags(std::vector<std::string> common, const std::vector<std::string>& own) {
+  const auto is_the_architecture = [](const std::string& flag) {
+    return flag.starts_with("-arch=") && flag.find(' ') == std::string::npos;
+  };
+  if (std::ranges::any_of(own, is_the_architecture)) std::erase_if(common, is_the_architecture);
+  common.insert(common.end(), own.begin(), own.end());
+  return common;
+}
+
+/// A program's flags and libraries follow the common ones; its other keys replace theirs.
+BuildRules read_build_rules(const Field& mapping, BuildRules rules) {
   Fields fields(mapping);
-  BuildRules rules;
+  const BuildRules common = rules;
+  rules.flags = rules.libraries = {};
   fields.read("flags", rules.flags);
   if (const auto architecture = fields.find("architecture"))
     rules.flags.push_back(read_architecture(*architecture));
+  rules.flags = joined_flags(common.flags, rules.flags);
   fields.read("libraries", rules.libraries);
+  add_missing(rules.libraries, common.libraries);
   fields.read("forbid", rules.forbid);
   read_limits(fields, rules.limits);
   fields.finish();
   return rules;
 }
 
-void read_file_lists(Fields& fields, Assignment& assignment) {
-  const Field files = fields.require("files");
-  for (const Field& name : files.items()) assignment.files.push_back(read_file_name(name));
-  if (assignment.files.empty()) files.reject("'files' must name at least one file");
-  const auto supplied = fields.find("supplied");
-  if (!supplied) return;
-  for (const Field& name : supplied->items()) {
-    assignment.supplied.push_back(read_file_name(name));
-    if (std::count(assignment.files.begin(), assignment.files.end(), assignment.supplied.back()) > 0) {
-      name.reject(fmt::format("'{}' is in both 'files' and 'supplied'", name.text()));
-    }
+std::vector<std::string> read_file_names(const Field& list) {
+  std::vector<std::string> names;
+  for (const Field& name : list.items()) add_missing(names, {read_file_name(name)});
+  return names;
+}
+
+/// Adds to `rules` the keys that the rubric and each of its programs can have.
+void read_shared_keys(Fields& fields, ProgramRules& rules) {
+  if (const auto supplied = fields.find("supplied")) {
+    for (const Field& entry : supplied->items()) rules.supplied.push_back(entry);
   }
+  if (const auto build = fields.find("build")) rules.build = read_build_rules(*build, rules.build);
+  read_limits(fields, rules.limits);
+}
+
+void read_files(Fields& fields, ProgramRules& rules) {
+  const Field files = fields.require("files");
+  rules.files = read_file_names(files);
+  if (rules.files.empty()) files.reject("'files' must name at least one file");
+}
+
+std::vector<ProgramRules> read_programs(Fields& fields, ProgramRules common) {
+  const auto mapping = fields.find("programs");
+  if (!mapping) {
+    read_files(fields, common);
+    return {common};
+  }
+  if (const auto files = fields.find("files"))
+    files->reject("with 'programs', each program has its own 'files'");
+  std::vector<ProgramRules> programs;
+  std::set<std::string> spellings;
+  for (const auto& [name, entry] : mapping->entries()) {
+    ProgramRules& rules = programs.emplace_back(common);
+    rules.name = trimmed(name.text());
+    if (rules.name.empty() || !spellings.insert(replaced(lowercase(rules.name), "_", "-")).second)
+      name.reject("each program needs a name of its own");
+    if (!entry.is_mapping())
+      entry.reject(fmt::format("write a program as '{}: {{files: [...]}}'", rules.name));
+    Fields keys(entry);
+    read_files(keys, rules);
+    read_shared_keys(keys, rules);
+    keys.finish();
+  }
+  if (programs.empty()) mapping->reject("'programs' must name at least one program");
+  return programs;
 }
 
 }  // namespace
@@ -154,20 +205,25 @@ bool Assignment::is_advisory(FindingKind kind) const {
   return std::ranges::any_of(advisory, [&](FindingKind listed) { return covers(listed, kind); });
 }
 
-Assignment read_rubric(const Field& document) {
+Assignment read_rubric(const Field& document, Assignment assignment) {
   Fields fields(document);
   fields.expect_format(rubric_format);
-  Assignment assignment;
   fields.read("title", assignment.title);
-  read_file_lists(fields, assignment);
-  if (const auto build = fields.find("build")) assignment.build = read_build_rules(*build);
-  read_limits(fields, assignment.limits);
+  if (assignment.title.empty()) assignment.title = assignment.name;
+  ProgramRules common;
+  read_shared_keys(fields, common);
+  assignment.build = common.build;
+  assignment.limits = common.limits;
+  const std::vector<ProgramRules> programs = read_programs(fields, common);
+  if (const auto documents = fields.find("documents")) assignment.documents = read_file_names(*documents);
   fields.read("hidden_feedback", assignment.hidden_feedback);
   fields.read("advisory", assignment.advisory);
   const Field checks = fields.require("checks");
-  for (const Field& entry : checks.items()) assignment.checks.push_back(read_check(entry, assignment.checks));
+  for (const Field& entry : checks.items())
+    assignment.checks.push_back(read_check(entry, assignment.checks, programs));
   if (assignment.checks.empty()) checks.reject("'checks' must list at least one check");
   fields.finish();
+  add_programs(programs, assignment);
   return assignment;
 }
 

@@ -34,6 +34,8 @@ struct Check {
   double points = 0;
   std::vector<Need> needs;
   CheckSpec spec;
+  /// Empty if the rubric has no `programs`, and for a manual check of the whole.
+  std::string program;
 };
 
 /// How much a student learns of a hidden test that failed.
@@ -77,7 +79,8 @@ struct Assignment {
   Path reference_folder;
   /// What the student hands in.
   std::vector<std::string> files;
-  /// Taken from the starter, whatever the student's copies hold.
+  /// Taken from the starter for a build, whatever the student's copies hold. Folders and patterns are spelt
+  /// out.
   std::vector<std::string> supplied;
   BuildRules build;
   Limits limits;
@@ -85,11 +88,25 @@ struct Assignment {
   std::vector<FindingKind> advisory;
   /// A check comes after those that it needs.
   std::vector<Check> checks;
+  /// Those of `supplied` that a folder brought. Each source is compiled once, and linked where it is needed.
+  std::vector<std::string> library;
+  /// The starter's files that every run finds in its folder.
+  std::vector<std::string> data;
+  /// The starter's files that only hidden cases use. No handout may hold them.
+  std::vector<std::string> hidden_data;
+  /// What the student hands in for staff to read.
+  std::vector<std::string> documents;
+  /// Each of `programs` with its own files, build, limits and checks, whose `needs` may lie in another. The
+  /// lists of files above are then those of all together. Go over them with `programs_of`.
+  std::vector<Assignment> programs;
+  /// The name of one of those.
+  std::string program;
 
   bool is_advisory(FindingKind kind) const;
 };
 
-/// Reads what `assignment.yaml` says; the caller fills in the name and the folders.
-Assignment read_rubric(const Field& document);
+/// Adds what `assignment.yaml` says to an assignment that has its name and folders. With no folders, no file
+/// is looked for.
+Assignment read_rubric(const Field& document, Assignment assignment = {});
 
 }  // namespace cugrade

@@ -46,9 +46,17 @@ TimerRule read_timer_rule(const Field& entry) {
 SmallRun read_small_run(Fields& fields) {
   SmallRun run;
   fields.read("arguments", run.arguments);
-  fields.read("input", run.input);
+  const auto read_text = [&](const Field& content, const std::string& name) {
+    if (!content.is_mapping()) return content.text();
+    Fields keys(content);
+    run.sources[name] = read_file_name(keys.require("file"));
+    keys.finish();
+    return std::string();
+  };
+  if (const auto input = fields.find("input")) run.input = read_text(*input, "");
   if (const auto files = fields.find("files")) {
-    for (const auto& [name, content] : files->entries()) run.files[read_file_name(name)] = content.text();
+    for (const auto& [name, content] : files->entries())
+      run.files[read_file_name(name)] = read_text(content, read_file_name(name));
   }
   return run;
 }

@@ -17,6 +17,8 @@ struct SmallRun {
   std::vector<std::string> arguments;
   std::string input;
   FileSet files;
+  /// The course's file that each of `files` is read from as the assignment loads; "" stands for the input.
+  std::map<std::string, std::string> sources;
 };
 
 struct ErrorHandlingSpec {

@@ -55,21 +55,11 @@ std::vector<std::string> Course::assignment_names() const {
 Assignment Course::load(std::string_view name) const {
   const std::string found = find_assignment(*this, name);
   const Path folder = root_ / "assignments" / found;
-  Assignment assignment = read_rubric(Field::load(folder / "assignment.yaml"));
-  assignment.name = found;
-  if (assignment.title.empty()) assignment.title = found;
-  assignment.folder = folder;
-  assignment.starter_folder = root_ / "starter" / found;
-  assignment.reference_folder = root_ / "reference" / found;
-  for (const auto* names : {&assignment.files, &assignment.supplied}) {
-    for (const std::string& file : *names) {
-      if (is_regular_file(assignment.starter_folder / file)) continue;
-      throw InputError(fmt::format("{} names {}, which {} does not have",
-                                   (folder / "assignment.yaml").string(), file,
-                                   assignment.starter_folder.string()));
-    }
-  }
-  return assignment;
+  return read_rubric(Field::load(folder / "assignment.yaml"),
+                     {.name = found,
+                      .folder = folder,
+                      .starter_folder = root_ / "starter" / found,
+                      .reference_folder = root_ / "reference" / found});
 }
 
 }  // namespace cugrade

@@ -5,6 +5,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -37,6 +38,12 @@ std::string spelling(std::string_view word) {
   return plain;
 }
 
+// YAML takes these for an alias and for a list.
+bool holds_a_bare_pattern(std::string_view line) {
+  return std::ranges::any_of(std::array{" *", "[*", ",*", "/["},
+                             [&](const char* mark) { return line.find(mark) != std::string_view::npos; });
+}
+
 // An empty value has no position of its own in yaml-cpp: it reports the next token's.
 int line_of(const YAML::Node& node, int fallback) { return node.IsNull() ? fallback : node.Mark().line + 1; }
 
@@ -60,6 +67,8 @@ Field Field::parse(const std::string& text, const std::string& file_name) {
     const auto lines = lines_of(text);
     const std::size_t index = std::max(error.mark.line, 0);
     std::string cause = error.msg;
+    if (index < lines.size() && holds_a_bare_pattern(lines[index]))
+      cause += "; put quotes around a pattern, as in \"*.h\"";
     if (text.find("\u00a0") != std::string::npos)
       cause += "; the file has a no-break space, which is no space to YAML";
     if (lines.size() == 1 && lines[0].find('\r') != std::string_view::npos)

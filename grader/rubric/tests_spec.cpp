@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "rubric/file_names.hpp"
+#include "rubric/patterns.hpp"
 
 namespace cugrade {
 namespace {
@@ -69,7 +70,13 @@ void read_output_files(const Field& field, ProgramCase& program_case) {
 
 ProgramCase read_case(const Field& field, const TextRules& common_rules) {
   Fields fields(field);
-  ProgramCase program_case{.name = fields.require("name").text(), .rules = common_rules};
+  ProgramCase program_case{.name = "$each", .rules = common_rules};
+  if (const auto pattern = fields.find("for_each")) {
+    program_case.for_each = read_pattern(*pattern);
+    fields.read("name", program_case.name);
+  } else {
+    program_case.name = fields.require("name").text();
+  }
   fields.read("hidden", program_case.hidden);
   fields.read("large", program_case.large);
   fields.read("arguments", program_case.arguments);
@@ -104,7 +111,8 @@ TestSelection read_test_selection(Fields& fields) {
     selection.filter.clear();
     for (const Field& item : cases->items()) {
       ProgramCase next = read_case(item, common_rules);
-      if (std::ranges::count(selection.cases, next.name, &ProgramCase::name) > 0) {
+      next.entry = selection.cases.size();
+      if (next.for_each.empty() && std::ranges::count(selection.cases, next.name, &ProgramCase::name) > 0) {
         item.reject(fmt::format("another case is named '{}'", next.name));
       }
       selection.cases.push_back(std::move(next));

@@ -13,7 +13,7 @@ namespace cugrade {
 /// line.
 struct Content {
   std::string text;
-  /// In the assignment's folder.
+  /// Beside the rubric or in the starter. A loaded assignment has its whole path.
   std::string file;
   std::size_t random_count = 0;
   double low = 0;
@@ -50,6 +50,12 @@ struct ProgramCase {
   /// Every time in the expected text is marked already, as in a handout.
   bool times_marked = false;
   TextRules rules;
+  /// As written, a pattern. In a loaded assignment, the one folder or file that this case stands for.
+  std::string for_each;
+  /// The files of that, which only this case finds: each one's name, and its whole path.
+  std::map<std::string, std::string> data;
+  /// The place among the rubric's `cases` of the entry that it comes from.
+  std::size_t entry = 0;
 };
 
 /// The tests that a check runs.

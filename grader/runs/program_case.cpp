@@ -36,6 +36,9 @@ class CaseScript : public Script {
   Opening opening() override {
     if (!request_) {
       request_ = RunProgram{{case_.arguments, text_of(case_.input)}, case_.exit_status != 0};
+      request_->input.lent = case_.data;
+      // A program that is to write a file must not find a read-only one in its way.
+      for (const auto& [name, content] : case_.output_files) request_->input.lent[name] = "";
       for (const auto& [name, content] : case_.files) request_->input.files[name] = text_of(content);
     }
     return {.program = &*request_};
@@ -160,7 +163,7 @@ class CaseScript : public Script {
     std::string text = content.text;
     if (!content.file.empty()) {
       if (!std::filesystem::is_regular_file(folder_ / content.file))
-        reject("there is no file " + content.file);
+        reject("there is no file " + Path(content.file).lexically_proximate(folder_).string());
       text += read_file(folder_ / content.file);
     }
     if (content.random_count > 0 && !text.empty() && !text.ends_with('\n')) text += '\n';

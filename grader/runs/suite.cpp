@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "rubric/case_files.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -13,12 +14,7 @@ namespace cugrade::runs {
 namespace {
 
 std::string owner_of(const TestSelection& selection, const Assignment& assignment) {
-  const auto holds_it = [&]<class Spec>(const Spec& spec) {
-    if constexpr (requires { spec.selection; }) return &spec.selection == &selection;
-    return false;
-  };
-  const auto owner = std::ranges::find_if(
-      assignment.checks, [&](const Check& check) { return std::visit(holds_it, check.spec); });
+  const auto owner = std::ranges::find(assignment.checks, &selection, selection_of);
   return owner == assignment.checks.end() ? "" : owner->id;
 }
 
@@ -75,6 +71,13 @@ void require_every_pattern(const Assignment& assignment, const std::string& filt
   }
 }
 
+bool is_taken_by_a_check(const Test& test, const Assignment& assignment) {
+  return std::ranges::any_of(assignment.checks, [&](const Check& check) {
+    const TestSelection* selection = selection_of(check);
+    return selection != nullptr && passes_filter(test.name, selection->filter);
+  });
+}
+
 }  // namespace
 
 bool passes_filter(const std::string& name, const std::string& filter) {
@@ -96,6 +99,9 @@ std::vector<Test> select_tests(const Assignment& assignment, const TestSelection
 
 std::vector<Test> select_among_all_tests(const Assignment& assignment, const std::string& filter,
                                          std::vector<Test> all) {
+  // The test files serve all programs.
+  if (!assignment.program.empty() && filter == "*")
+    std::erase_if(all, [&](const Test& test) { return !is_taken_by_a_check(test, assignment); });
   for (const Check& check : assignment.checks) {
     if (const auto* spec = std::get_if<TestsSpec>(&check.spec)) add_cases(all, spec->selection, assignment);
   }

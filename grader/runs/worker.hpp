@@ -31,6 +31,8 @@ struct Options {
   /// More that the program may read, and more variables for it.
   std::vector<Path> readable;
   std::map<std::string, std::string> environment;
+  /// As those of a ProgramInput, for calls too.
+  std::map<std::string, std::string> lent;
   /// On a card: create the context and run a known-good kernel before the submission is loaded.
   bool check_card = true;
   /// On a card: a context with one hardware queue starts and ends sooner, and serves code with no streams as

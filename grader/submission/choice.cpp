@@ -16,6 +16,15 @@
 namespace cugrade::submission {
 namespace {
 
+/// How many parts at the end of a path are those of a name, and whether they are all of its parts.
+std::pair<std::size_t, bool> likeness_of_ends(const std::string& path, const std::string& name) {
+  const Path lowered_path = lowercase(path), lowered_name = lowercase(name);
+  const std::vector<Path> found(lowered_path.begin(), lowered_path.end());
+  const std::vector<Path> wanted(lowered_name.begin(), lowered_name.end());
+  const auto rest = std::mismatch(wanted.rbegin(), wanted.rend(), found.rbegin(), found.rend()).first;
+  return {rest - wanted.rbegin(), rest == wanted.rend()};
+}
+
 class Chooser {
  public:
   Chooser(Contents& contents, const std::vector<std::string>& wanted, const FileSet& starter)
@@ -25,14 +34,14 @@ class Chooser {
     const bool at_top = contents_.text(name).has_value();
     if (at_top && !is_starter(name, name)) return name;
     try {
-      if (const auto path = only_edited(name, paths_named(contents_.paths(), name))) return *path;
+      if (const auto path = only_edited(name, namesakes_of(name))) return *path;
       contents_.unpack();
     } catch (const RejectSubmission&) {
       // A folder too large to search still has its starter graded.
       if (!at_top || is_searchable()) throw;
       return name;
     }
-    const std::vector<std::string> named = paths_named(contents_.paths(), name);
+    const std::vector<std::string> named = namesakes_of(name);
     if (const auto path = only_edited(name, named)) return *path;
     // What could not be opened may hold the answer.
     if (const auto& trouble = contents_.trouble(); trouble && !at_top) throw RejectSubmission(*trouble);
@@ -45,6 +54,18 @@ class Chooser {
   }
 
  private:
+  /// Of task1/main.cu and task2/main.cu, neither may stand for the other.
+  std::vector<std::string> namesakes_of(const std::string& name) {
+    std::vector<std::string> paths = paths_named(contents_.paths(), name);
+    for (const std::string& other : paths_named(wanted_, name)) {
+      if (lowercase(other) == lowercase(name)) continue;
+      std::erase_if(paths, [&](const std::string& path) {
+        return likeness_of_ends(path, other) >= likeness_of_ends(path, name);
+      });
+    }
+    return paths;
+  }
+
   bool is_searchable() {
     try {
       contents_.paths();
@@ -96,12 +117,9 @@ class Chooser {
 
 }  // namespace
 
-std::map<std::string, std::string> choose_files(Contents& contents, const std::vector<std::string>& wanted,
-                                                const FileSet& starter) {
-  Chooser chooser(contents, wanted, starter);
-  std::map<std::string, std::string> chosen;
-  for (const std::string& name : wanted) chosen[name] = chooser.choose(name);
-  return chosen;
+std::string choose_file(Contents& contents, const std::string& name, const std::vector<std::string>& wanted,
+                        const FileSet& starter) {
+  return Chooser(contents, wanted, starter).choose(name);
 }
 
 std::vector<std::string> paths_named(const std::vector<std::string>& paths, const std::string& name) {

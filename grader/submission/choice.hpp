@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,9 +8,10 @@
 
 namespace cugrade::submission {
 
-/// For each wanted name, the path of the file that the student meant. Refuses rather than guess between two.
-std::map<std::string, std::string> choose_files(Contents& contents, const std::vector<std::string>& wanted,
-                                                const FileSet& starter);
+/// For one of the wanted names, the path of the file that the student meant. Refuses rather than guess
+/// between two.
+std::string choose_file(Contents& contents, const std::string& name, const std::vector<std::string>& wanted,
+                        const FileSet& starter);
 
 /// The paths that end in `name`, in any letter case.
 std::vector<std::string> paths_named(const std::vector<std::string>& paths, const std::string& name);

@@ -55,7 +55,7 @@ class IncludeFollower {
   }
 
   void add(const std::string& place, const std::string& path) {
-    if (files_.contains(place)) return;
+    if (files_.contains(place) || rules_.left_out.contains(place)) return;
     files_[place] = contents_.text(path).value_or("");
     paths_[place] = path;
     note_added(place);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct IncludeRules {
   std::vector<std::string> forced;
   /// Set for a program of no assignment, which may include any number of files, from wherever this allows.
   std::function<bool(const Path& file)> may_read;
+  /// Files that the course supplies, whose copies are left where they are.
+  std::set<std::string> left_out;
 
   bool is_unbounded() const { return may_read != nullptr; }
 };

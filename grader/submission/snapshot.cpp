@@ -147,14 +147,29 @@ class SnapshotTaker {
     if (source_.with_leftovers) snapshot_.leftovers = leftovers_in(contents, taken);
   }
 
+  void take_wanted_file(Contents& contents, const std::string& name) {
+    const std::string path = choose_file(contents, name, wanted_, starter_);
+    const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");
+    if (text.find('\0') != std::string::npos || text.starts_with("{\\rtf")) {
+      throw RejectSubmission{feedback::submissions::not_plain_text(path)};
+    }
+    paths_[name] = path;
+    if (path != name) snapshot_.findings.push_back(feedback::submissions::graded_as(path, name));
+  }
+
   void take_wanted_files(Contents& contents, const std::function<void()>& after_choosing) {
-    paths_ = choose_files(contents, wanted_, starter_);
-    for (const auto& [name, path] : paths_) {
-      const std::string& text = snapshot_.files[name] = contents.text(path).value_or("");
-      if (text.find('\0') != std::string::npos || text.starts_with("{\\rtf")) {
-        throw RejectSubmission{feedback::submissions::not_plain_text(path)};
+    paths_.clear();
+    std::vector<Finding> refusals;
+    for (const std::string& name : wanted_) {
+      try {
+        take_wanted_file(contents, name);
+      } catch (const RejectSubmission& rejection) {
+        if (!source_.may_lack_files) throw;
+        refusals.push_back(rejection.reason);
+        if (refusals.size() == wanted_.size()) throw RejectSubmission{refusals.front()};
+        refusals.back().where = {name};
+        snapshot_.files.erase(name);
       }
-      if (path != name) snapshot_.findings.push_back(feedback::submissions::graded_as(path, name));
     }
     if (const auto& trouble = contents.trouble())
       snapshot_.findings.push_back(feedback::submissions::passed_over(trouble->reason));
@@ -162,6 +177,10 @@ class SnapshotTaker {
     add_included_files(contents, includes_, snapshot_.files, paths_);
     for (const auto& [name, path] : paths_) {
       if (path != name) snapshot_.original_paths[name] = path;
+    }
+    for (const Finding& refusal : refusals) {
+      snapshot_.files[refusal.where.file] = starter_[refusal.where.file];
+      snapshot_.findings.push_back(refusal);
     }
   }
 
@@ -176,7 +195,9 @@ class SnapshotTaker {
 
 }  // namespace
 
-bool Snapshot::usable() const {
+bool Snapshot::usable() const { return !files.empty() || is_whole(); }
+
+bool Snapshot::is_whole() const {
   return std::all_of(findings.begin(), findings.end(),
                      [](const Finding& finding) { return finding.advisory; });
 }

@@ -27,6 +27,8 @@ struct Source {
   /// be other students' work.
   bool may_include_neighbours = false;
   WantedDocuments documents;
+  /// For several programs: a wanted file that cannot be had does not stop the others from being taken.
+  bool may_lack_files = false;
 };
 
 /// A student's files at one moment.
@@ -42,7 +44,7 @@ struct Snapshot {
   std::optional<std::int64_t> committed_at;
   std::string digest;
   /// Of kind `submission`. Advisory ones say what was assumed; any other means that there is nothing to
-  /// grade.
+  /// grade or, if there are `files`, that the starter's text stands in for the one that it names.
   std::vector<Finding> findings;
   /// Empty unless the source asked for them.
   Leftovers leftovers;
@@ -50,6 +52,8 @@ struct Snapshot {
   Documents documents;
 
   bool usable() const;
+  /// Whether no wanted file is lacking.
+  bool is_whole() const;
 };
 
 /// Runs nothing of the student's. What is wrong with the submission is a finding. A location that does not

@@ -83,11 +83,6 @@ class MemoryTree : public Tree {
   std::vector<std::string> paths_;
 };
 
-bool ends_in(std::string_view path, std::initializer_list<std::string_view> endings) {
-  const std::string name = lowercase(path);
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
-}
-
 }  // namespace
 
 void refuse_size(const std::string& path, std::size_t limit_mb) {
@@ -116,17 +111,11 @@ bool is_ignored(std::string_view path) {
 }
 
 FileType type_of(std::string_view path) {
-  // Notepad, and upload forms that take only text, add the second ending.
-  if (ends_in(path, {".cu", ".cu.txt"})) return FileType::cuda;
-  if (ends_in(path, {".h", ".cuh", ".hpp", ".hh", ".hxx", ".inl", ".inc"})) return FileType::header;
+  if (is_cuda_source(path)) return FileType::cuda;
+  if (is_header(path)) return FileType::header;
   if (ends_in(path, {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z"}))
     return FileType::archive;
   return ends_in(path, {".ipynb"}) ? FileType::notebook : FileType::other;
-}
-
-bool is_source(std::string_view path) {
-  return type_of(path) == FileType::cuda || type_of(path) == FileType::header ||
-         ends_in(path, {".c", ".cc", ".cpp", ".cxx", ".c++", ".tpp", ".ipp", ".tcc", ".def"});
 }
 
 }  // namespace cugrade::submission

@@ -8,6 +8,7 @@
 
 #include "submission/bounds.hpp"
 #include "support/files.hpp"
+#include "support/source_names.hpp"
 
 namespace cugrade::submission {
 
@@ -34,8 +35,5 @@ bool is_ignored(std::string_view path);
 enum class FileType { cuda, header, archive, notebook, other };
 
 FileType type_of(std::string_view path);
-
-/// Whether the name is that of CUDA, C or C++ code.
-bool is_source(std::string_view path);
 
 }  // namespace cugrade::submission

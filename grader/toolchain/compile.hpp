@@ -13,6 +13,12 @@
 
 namespace cugrade::toolchain {
 
+/// A source of a supplied folder.
+struct LibrarySource {
+  std::string name;
+  bool includes_the_answer = false;
+};
+
 struct CompileRequest {
   /// Sources and headers, under the names that findings and line tables use.
   FileSet files;
@@ -32,6 +38,11 @@ struct CompileRequest {
   sandbox::Author author = sandbox::Author::someone_else;
   /// Sources that are compiled on their own, whatever includes them.
   std::vector<std::string> never_left_out;
+  /// More sources, of which only those that the others need are linked.
+  std::vector<LibrarySource> library;
+  /// Those of `files` that are the same for every answer. The library is compiled from them, and so only
+  /// once.
+  FileSet supplied;
 };
 
 struct Build {

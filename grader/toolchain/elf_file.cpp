@@ -59,6 +59,14 @@ std::vector<std::string> ElfFile::symbols(bool defined) const {
   return names;
 }
 
+std::set<std::string> ElfFile::offered_symbols() const {
+  std::set<std::string> names;
+  for_symbols(handle(), SHT_SYMTAB, [&](const char* name, const GElf_Sym& symbol) {
+    if (symbol.st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol.st_info) != STB_LOCAL) names.insert(name);
+  });
+  return names;
+}
+
 std::vector<std::string> ElfFile::needed_libraries() const {
   std::vector<std::string> libraries;
   for_sections(handle(), SHT_DYNAMIC, [&](Elf_Data* data, std::size_t strings) {

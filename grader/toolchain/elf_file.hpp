@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,8 @@ class ElfFile {
   /// The names that it uses and leaves to others to define.
   std::vector<std::string> undefined_symbols() const { return symbols(false); }
   std::vector<std::string> defined_symbols() const { return symbols(true); }
+  /// Those of the defined names that other objects can use.
+  std::set<std::string> offered_symbols() const;
 
  private:
   std::vector<FunctionSymbol> defined_of_type(unsigned type, unsigned table) const;

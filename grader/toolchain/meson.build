@@ -13,6 +13,7 @@ toolchain_dep = declare_dependency(
       'diagnostics.cpp',
       'elf_file.cpp',
       'host_variables.cpp',
+      'include_graph.cpp',
       'library_facts.cpp',
       'nvcc_steps.cpp',
       'ptx_places.cpp',

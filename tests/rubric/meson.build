@@ -4,6 +4,7 @@ test(
     'rubric_test',
     [
       'observed_specs_test.cpp',
+      'programs_test.cpp',
       'rubric_test.cpp',
       'schema_test.cpp',
     ],

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace cugrade::toolchain {
+
+/// Which of some files may include which. It goes by the last part of each #include's name, in any branch.
+class IncludeGraph {
+ public:
+  explicit IncludeGraph(const FileSet& files);
+
+  /// Whether another file includes this one.
+  bool is_included(const std::string& name) const;
+  /// These files, and all that they include at any depth. A name that no file has counts as an #include.
+  std::set<std::string> reached_from(const std::vector<std::string>& names) const;
+
+ private:
+  /// For each file, the last parts of what it includes.
+  std::map<std::string, std::set<std::string>> includes_;
+  std::multimap<std::string, std::string> by_last_part_;
+};
+
+}  // namespace cugrade::toolchain
