@@ -7,9 +7,12 @@
 #include <nlohmann/json.hpp>
 
 #include <cctype>
+#include <fstream>
 
 #include "action.yml.hpp"
 #include "authoring/handout_course.hpp"
+#include "authoring/handout_editor.hpp"
+#include "authoring/handout_gradescope.hpp"
 #include "authoring/handout_notebook.hpp"
 #include "autograder.py.hpp"
 #include "cugrade.sh.hpp"
@@ -17,6 +20,7 @@
 #include "gitignore.hpp"
 #include "grade-class.yml.hpp"
 #include "grade.yml.hpp"
+#include "start.md.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/toolkit.hpp"
@@ -53,24 +57,19 @@ std::string fetch_script_for(const Assignment& assignment, const HandoutOptions&
                                           {"CUDA_LIBRARIES", fmt::to_string(fmt::join(packages, " "))}});
 }
 
-// What a folder gathers while one works in it is left behind.
 FileSet starter_files(const Assignment& assignment) {
   FileSet files;
-  namespace fs = std::filesystem;
-  for (fs::recursive_directory_iterator
-           entry(assignment.starter_folder, fs::directory_options::follow_directory_symlink),
-       end;
-       entry != end; ++entry) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.')) entry.disable_recursion_pending();
-    const bool is_litter =
-        name.starts_with('.') || name.ends_with('~') || name == "score.yaml" || name == "report.html";
-    if (is_litter || !entry->is_regular_file()) continue;
-    std::string content = read_file(entry->path());
-    if (!content.starts_with("\177ELF"))
-      files[entry->path().lexically_relative(assignment.starter_folder)] = std::move(content);
-  }
+  for (const std::string& name : files_worth_copying(assignment.starter_folder))
+    files[name] = read_file(assignment.starter_folder / name);
   return files;
+}
+
+/// Below the title, so that the first command on the page is one that needs no GPU.
+std::string with_first_command(const std::string& readme) {
+  const std::size_t title_end = readme.starts_with("# ") ? std::min(readme.find('\n'), readme.size()) : 0;
+  const std::string rest(trimmed(std::string_view(readme).substr(title_end)));
+  return fmt::format("{}{}{}{}\n", readme.substr(0, title_end), title_end > 0 ? "\n\n" : "",
+                     embedded::start_md, rest);
 }
 
 FileSet linked_files(const Assignment& assignment, const std::string& readme) {
@@ -96,8 +95,9 @@ FileSet template_repository(const Assignment& assignment, const FileSet& tools) 
   add_below("", starter_files(assignment), files);
   add_below(tool_folder, tools, files);
   const std::string notebook = handout_notebook(assignment.files, files, readme, words);
+  add_below("", editor_files(assignment), files);
   add_below("",
-            {{"README.md", readme + filled_in(embedded::feedback_md, words)},
+            {{"README.md", with_first_command(readme) + filled_in(embedded::feedback_md, words)},
              {slug + ".ipynb", notebook},
              {".gitignore", filled_in(embedded::gitignore, words)},
              {".github/workflows/grade.yml", std::string(embedded::grade_yml)}},
@@ -121,9 +121,26 @@ void remove_earlier_course(const FileSet& files, const Path& folder) {
 
 }  // namespace
 
+std::vector<std::string> files_worth_copying(const Path& folder) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> names;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink), end;
+       entry != end; ++entry) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.')) entry.disable_recursion_pending();
+    const bool is_litter =
+        name.starts_with('.') || name.ends_with('~') || name == "score.yaml" || name == "report.html";
+    if (is_litter || !entry->is_regular_file()) continue;
+    std::string start(4, '\0');
+    std::ifstream(entry->path()).read(start.data(), std::ssize(start));
+    if (start != "\177ELF") names.push_back(entry->path().lexically_relative(folder));
+  }
+  return names;
+}
+
 FileSet handout(const Assignment& assignment, const HandoutOptions& options,
                 const checks::Settings& settings) {
-  FileSet tools = options.audience == Audience::staff ? FileSet() : public_course(assignment, settings);
+  FileSet tools = is_public(options.audience) ? public_course(assignment, settings) : FileSet();
   tools[fetch_script] = fetch_script_for(assignment, options);
   FileSet files;
   switch (options.audience) {
@@ -134,6 +151,9 @@ FileSet handout(const Assignment& assignment, const HandoutOptions& options,
       add_below("cugrade", tools, files);
       files["autograder.py"] = embedded::autograder_py;
       return files;
+    case Audience::gradescope:
+      add_below("", gradescope_files(assignment, options.gradescope), tools);
+      return tools;
     case Audience::staff:
       add_below(tool_folder, tools, files);
       files[".github/workflows/grade-class.yml"] = class_workflow(assignment);
@@ -165,7 +185,8 @@ std::optional<Course> handout_course_nearest_to(const Path& folder) {
   for (Path top = std::filesystem::absolute(folder);; top = top.parent_path()) {
     struct stat facts {};
     if (stat((top / tool_folder / "assignments").c_str(), &facts) == 0) {
-      if (facts.st_uid == geteuid()) return Course(top / tool_folder);
+      // Docker shows a Windows folder as root's.
+      if (facts.st_uid == geteuid() || facts.st_uid == 0) return Course(top / tool_folder);
       throw InputError(
           fmt::format("the handout in {} belongs to another user, whose tests would run with your rights. "
                       "Name a course that you trust with --course",

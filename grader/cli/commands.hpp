@@ -20,11 +20,15 @@ using Action = std::function<int()>;
 /// What follows `--`, untouched, for a command that runs a program.
 const std::vector<std::string>& program_arguments(const CLI::App& command);
 
+/// `--visibility`, which `handout` passes on to `gradescope`.
+void declare_visibility(CLI::App& command, std::string& visibility);
+
 // Each declares its arguments on its own subcommand.
 Action class_command(CLI::App& command);
 Action doctor_command(CLI::App& command);
 Action export_command(CLI::App& command);
 Action grade_command(CLI::App& command);
+Action gradescope_command(CLI::App& command);
 Action handout_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action list_command(CLI::App& command);

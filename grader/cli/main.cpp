@@ -33,6 +33,7 @@ constexpr Command commands[] = {
     {"handout", "Make the students' template repository", handout_command},
     {"class", "Grade a whole class", class_command},
     {"export", "Write a class's grades for a gradebook", export_command},
+    {"gradescope", "Grade one submission inside Gradescope", gradescope_command},
     {"inspect", "Find the faults and slow patterns of any CUDA program", inspect_command, true},
     {"list", "List the course's assignments", list_command},
     {"new", "Start an assignment, and a course if there is none", new_command},

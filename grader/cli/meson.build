@@ -4,6 +4,7 @@ cli_sources = files(
   'doctor_command.cpp',
   'export_command.cpp',
   'grade_command.cpp',
+  'gradescope_command.cpp',
   'handout_command.cpp',
   'inspect_command.cpp',
   'interruption.cpp',

@@ -6,6 +6,7 @@ report_dep = declare_dependency(
     [
       'classroom50.cpp',
       'github.cpp',
+      'gradescope.cpp',
       'html.cpp',
       'html_charts.cpp',
       'html_report.cpp',

@@ -71,11 +71,16 @@ void require_readable(const Path& git_folder) {
   require(git_folder);
   for (const auto& entry : std::filesystem::recursive_directory_iterator(git_folder)) {
     if (!entry.is_symlink()) require(entry.path());
-    // There git stays root, and could follow these to the course's own repository.
+  }
+}
+
+// Where only user ids confine, git stays root, and could follow these to the course's own repository.
+void refuse_ways_out(const Path& git_folder) {
+  if (sandbox::mechanism() != sandbox::Mechanism::user_id) return;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(git_folder)) {
     const Path name = entry.path().filename();
-    const bool leads_out = name == "alternates" || name == "commondir" ||
-                           (entry.is_symlink() && entry.path().parent_path().filename() != "hooks");
-    if (leads_out && sandbox::mechanism() == sandbox::Mechanism::user_id)
+    if (name == "alternates" || name == "commondir" ||
+        (entry.is_symlink() && entry.path().parent_path() != git_folder / "hooks"))
       throw GraderError(printable(entry.path().string()) + " leads out of the repository; clone it afresh");
   }
 }
@@ -150,6 +155,7 @@ Repository Repository::download(const std::string& url, const Path& folder, bool
 sandbox::Outcome Repository::git(std::vector<std::string> arguments, std::string input) const {
   if (!can_read_repositories())
     throw GraderError("there is no git that runs in the sandbox; put a plain one on PATH");
+  refuse_ways_out(git_folder_);
   arguments.insert(arguments.begin(), {*confined_git(), "--no-replace-objects", "--git-dir", git_folder_});
   sandbox::Outcome outcome = run_confined(std::move(arguments), git_folder_, std::move(input));
   if (!outcome.succeeded() || !outcome.errors.empty()) require_readable(git_folder_);

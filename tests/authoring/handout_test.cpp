@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 #include <unistd.h>
+#include <nlohmann/json.hpp>
+
+#include <regex>
 
 #include "authoring/handout_course.hpp"
 #include "authoring/handout_leaks.hpp"
@@ -65,13 +68,51 @@ Checks:
 };
 
 TEST_F(Handout, HoldsThePublicFilesAndNoOther) {
-  EXPECT_THAT(made(), ElementsAre(Key(".cugrade/action.yml"), Key(".cugrade/assignments/lab/assignment.yaml"),
-                                  Key(".cugrade/assignments/lab/shown.txt"), Key(".cugrade/cugrade.sh"),
-                                  Key(".cugrade/starter/lab/lab.cu"), Key(".github/workflows/grade.yml"),
-                                  Key(".gitignore"), Key("README.md"), Key("data/sample.txt"), Key("lab.cu"),
-                                  Key("lab.ipynb"), Key("sum.svg")));
+  EXPECT_THAT(
+      made(),
+      ElementsAre(Key(".clangd"), Key(".cugrade/action.yml"), Key(".cugrade/assignments/lab/assignment.yaml"),
+                  Key(".cugrade/assignments/lab/shown.txt"), Key(".cugrade/cugrade.sh"),
+                  Key(".cugrade/starter/lab/lab.cu"), Key(".devcontainer/Dockerfile"),
+                  Key(".devcontainer/devcontainer.json"), Key(".gitattributes"),
+                  Key(".github/workflows/grade.yml"), Key(".gitignore"), Key(".vscode/tasks.json"),
+                  Key("README.md"), Key("data/sample.txt"), Key("lab.cu"), Key("lab.ipynb"), Key("sum.svg")));
   EXPECT_THAT(made().at(".cugrade/cugrade.sh"), HasSubstr(R"(='https://example.edu/it'\''s')"));
   EXPECT_THAT(leaks(), ElementsAre());
+}
+
+TEST_F(Handout, ItsFirstCommandNeedsNoCard) {
+  add({{"assignments/lab/README.md", "# Lab\n\n```sh\nnvcc lab.cu\n```\n"}});
+  const std::string readme = made().at("README.md");
+  EXPECT_THAT(readme, testing::StartsWith("# Lab\n\n> **Start here.**"));
+  EXPECT_LT(readme.find("cugrade.sh grade"), readme.find("\n\n```sh\nnvcc lab.cu\n```\n"));
+}
+
+TEST_F(Handout, ItsTasksMatchAFindingsLine) {
+  const auto tasks = nlohmann::json::parse(made().at(".vscode/tasks.json"))["tasks"];
+  const std::string line = "lab 2.cu:11:60: error: tile[1][0] is read: too soon [barrier-divergence]";
+  for (const int task : {0, 1}) {
+    const nlohmann::json& pattern = tasks[task]["problemMatcher"]["pattern"];
+    std::smatch parts;
+    ASSERT_TRUE(std::regex_match(line, parts, std::regex(pattern["regexp"].get<std::string>())));
+    EXPECT_EQ(parts.str(pattern["file"]), "lab 2.cu");
+    EXPECT_EQ(parts.str(pattern["line"]), "11");
+    EXPECT_EQ(parts.str(pattern["message"]), "tile[1][0] is read: too soon");
+  }
+}
+
+TEST_F(Handout, ForGradescopeItIsTheWholeAssignmentAndNoOther) {
+  add({{"assignments/lab/hidden_test.cpp", "#include \"../common.hpp\"\n"},
+       {"assignments/common.hpp", ""},
+       {"assignments/exam/assignment.yaml", "files: exam.cu"},
+       {"reference/exam/exam.cu", ""}});
+  const FileSet bundle =
+      handout(assignment(), {Audience::gradescope, "", {.minutes = 20, .points = 7.5}}, {});
+  EXPECT_THAT(bundle, testing::IsSupersetOf({Key("course/assignments/common.hpp"),
+                                             Key("course/assignments/lab/secret.txt"),
+                                             Key("course/reference/lab/lab.cu"), Key("cugrade.sh")}));
+  EXPECT_THAT(bundle, Not(Contains(Key(HasSubstr("exam")))));
+  EXPECT_THAT(bundle.at("setup.sh"), HasSubstr("--min-score 7.5"));
+  EXPECT_THAT(bundle.at("run_autograder"), HasSubstr("\nminutes=20\n"));
 }
 
 TEST_F(Handout, ItsRubricCountsTheHiddenCasesAndSaysNoMore) {

@@ -7,7 +7,7 @@ test(
       'hunt_test.cpp',
       'variants_test.cpp',
     ],
-    dependencies: [test_dep, authoring_dep],
+    dependencies: [test_dep, authoring_dep, json_dep],
     override_options: test_options,
   ),
   depends: testkit_programs,

@@ -52,11 +52,18 @@ install_cugrade() {
   download "$url" "$scratch/archive" ||
     fail "cannot download it. If this machine is online, tell your instructor that it needs this archive"
   tar -xzf "$scratch/archive" -C "$scratch" || fail "$url is not an archive of cugrade"
+  # A library that was packed on a newer system cannot start here, and this system's own takes its place.
+  ldd "$scratch/cugrade/bin/cugrade" 2>&1 | sed -n 's|.*not found (required by .*/\(lib[^/]*\))$|\1|p' |
+    while read -r library; do rm -f "$scratch/cugrade/lib/$library"; done || true
+  "$scratch/cugrade/bin/cugrade" --version >/dev/null ||
+    fail "it does not start on this system. Install the library named above, or ask your instructor for an archive
+that was made on an older one"
   mv -T "$scratch/cugrade" "$prefix"
 }
 
 command -v cugrade >/dev/null && exec cugrade "$@"
-[[ $(uname -s) == Linux ]] || fail "it runs on Linux only. Use the course's cluster or Colab, or WSL2 on Windows"
+[[ $(uname -s) == Linux ]] ||
+  fail "it runs on Linux only. Open this folder in VS Code and choose \"Reopen in Container\", or use Colab or WSL2"
 [[ -n $archives ]] || fail "it is not installed here, and this handout was made without --archives.
 Ask your instructor where the archives are published, and set CUGRADE_ARCHIVES to that address"
 

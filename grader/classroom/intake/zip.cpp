@@ -72,12 +72,12 @@ ZipWriter::ZipWriter() : archive_(archive_write_new(), archive_write_free) {
   require_written(archive_.get(), archive_write_open(archive_.get(), &bytes_, nullptr, append, nullptr));
 }
 
-void ZipWriter::add(const std::string& name, std::string_view content) {
+void ZipWriter::add(const std::string& name, std::string_view content, bool is_program) {
   const Utf8Locale names;
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                        archive_entry_free);
   archive_entry_set_pathname(entry.get(), name.c_str());
-  archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
+  archive_entry_set_mode(entry.get(), AE_IFREG | (is_program ? 0755 : 0644));
   archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
   archive_entry_set_mtime(entry.get(), fixed_zip_time, 0);
   require_written(archive_.get(), archive_write_header(archive_.get(), entry.get()));

@@ -15,7 +15,7 @@ class ZipWriter {
  public:
   ZipWriter();
   ZipWriter(const ZipWriter&) = delete;
-  void add(const std::string& name, std::string_view content);
+  void add(const std::string& name, std::string_view content, bool is_program = false);
   std::string finish();
 
  private:

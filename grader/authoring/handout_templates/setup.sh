@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as root, to build the image.
+set -euo pipefail
+
+assignment=@NAME@
+source=/autograder/source
+umask 022
+
+export DEBIAN_FRONTEND=noninteractive
+apt-get update -qq
+# The two libraries stand in for the archive's own, should those be too new for this system.
+apt-get install -qq -y --no-install-recommends ca-certificates curl g++ libarchive-dev libexpat1 >/dev/null
+
+export XDG_CACHE_HOME=/opt/cugrade
+[[ ! -d $source/archives ]] || export CUGRADE_ARCHIVES=file://$source/archives
+
+# This fetches the tools, and compiles the tests and the reference once for all students.
+bash "$source/cugrade.sh" grade "$assignment" "$source/course/reference/$assignment" \
+  --course "$source/course" --backend cpu --output "$source/reference-score.yaml" --min-score @POINTS@ || {
+  echo "The reference must earn @POINTS@ points here, as it did where the bundle was made. See above." >&2
+  exit 1
+}
+
+# A student's program may run as another user. It must find the tools, and nowhere to leave a note.
+chmod -R go+rX "$XDG_CACHE_HOME/cugrade-tool" "$source/course"
+chmod 700 "$source"
+find / -xdev \( -type d -o -type f \) -perm -o+w ! -path /tmp ! -path /var/tmp -exec chmod o-w {} +

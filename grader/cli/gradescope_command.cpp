@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <chrono>
+#include <memory>
+
+#include "cli/shared_options.hpp"
+#include "grading/build.hpp"
+#include "grading/grade.hpp"
+#include "report/gradescope.hpp"
+#include "report/terminal.hpp"
+#include "sandbox/mechanism.hpp"
+#include "score/yaml.hpp"
+
+namespace cugrade::cli {
+namespace {
+
+struct GradescopeOptions : SharedOptions {
+  std::string assignment;
+  std::string submission;
+  std::string output;
+  std::string visibility = "visible";
+  double seconds = INFINITY;
+};
+
+report::GradescopeRun grade_for_gradescope(const GradescopeOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  sandbox::set_deadline(options.seconds);
+  const sandbox::SoleUse container;
+  sandbox::require_mechanism();
+  const Assignment assignment = options.course().load(options.assignment);
+  const submission::Snapshot snapshot = grading::snapshot_for(assignment, {.location = options.submission});
+  checks::Settings settings = options.settings(seed_for(snapshot));
+  report::GradescopeRun run{.score = grading::grade(assignment, snapshot, settings),
+                            .visibility = from_name<report::Visibility>(options.visibility).value()};
+  if (run.visibility != report::Visibility::visible) {
+    settings.public_only = true;
+    run.preview = grading::grade(assignment, snapshot, settings);
+  }
+  run.ran_out_of_time = sandbox::is_past_deadline();
+  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return run;
+}
+
+int run_gradescope(const GradescopeOptions& options) {
+  const report::GradescopeRun run = grade_for_gradescope(options);
+  // Only staff see standard output.
+  fmt::print("{}\n{}", report::for_terminal(run.score, {}), to_yaml(run.score));
+  write_atomically(options.output, report::gradescope_results(run));
+  return exit_done;
+}
+
+}  // namespace
+
+Action gradescope_command(CLI::App& command) {
+  const auto options = std::make_shared<GradescopeOptions>();
+  command.add_option("assignment", options->assignment, "Its name, as `cugrade list` shows it")->required();
+  command.add_option("submission", options->submission, "The student's files")->required();
+  command.add_option("-o,--output", options->output, "Where results.json goes")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--seconds", options->seconds, "Stop after this time, and leave the rest pending")
+      ->check(CLI::PositiveNumber);
+  declare_visibility(command, options->visibility);
+  options->declare_course(command);
+  options->declare_backend(command);
+  command.footer("The bundle of `cugrade handout --for gradescope` runs this.");
+  return [options] { return run_gradescope(*options); };
+}
+
+void declare_visibility(CLI::App& command, std::string& visibility) {
+  command
+      .add_option("--visibility", visibility,
+                  "When Gradescope shows the score and the hidden tests (default: visible, at once)")
+      ->transform(CLI::IsMember({"visible", "after_due_date", "after_published"}, CLI::ignore_case));
+}
+
+}  // namespace cugrade::cli
