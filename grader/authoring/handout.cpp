@@ -61,6 +61,7 @@ FileSet starter_files(const Assignment& assignment) {
   FileSet files;
   for (const std::string& name : files_worth_copying(assignment.starter_folder))
     files[name] = read_file(assignment.starter_folder / name);
+  for (const std::string& name : assignment.hidden_data) files.erase(name);
   return files;
 }
 
@@ -89,8 +90,10 @@ FileSet template_repository(const Assignment& assignment, const FileSet& tools) 
   if (!is_regular_file(readme_file))
     throw InputError(fmt::format("a handout needs {}", readme_file.string()));
   const std::string readme = read_file(readme_file), slug = slug_of(assignment.name);
+  std::vector<std::string> handed_in = assignment.files;
+  handed_in.insert(handed_in.end(), assignment.documents.begin(), assignment.documents.end());
   const std::map<std::string, std::string> words = {
-      {"SLUG", slug}, {"FILES", fmt::format("`{}`", fmt::join(assignment.files, "`, `"))}};
+      {"SLUG", slug}, {"FILES", fmt::format("`{}`", fmt::join(handed_in, "`, `"))}};
   FileSet files = linked_files(assignment, readme);
   add_below("", starter_files(assignment), files);
   add_below(tool_folder, tools, files);

@@ -6,6 +6,7 @@
 #include "Dockerfile.hpp"
 #include "devcontainer.json.hpp"
 #include "gitattributes.hpp"
+#include "rubric/programs.hpp"
 #include "support/text.hpp"
 #include "tasks.json.hpp"
 #include "toolchain/flags.hpp"
@@ -25,7 +26,7 @@ constexpr const char* problem_matcher = R"json("owner": "cugrade", "source": "cu
 std::string clangd_settings(const Assignment& assignment) {
   std::vector<std::string> options = {"-xcuda", "--cuda-host-only", "-nocudalib", "--no-cuda-version-check",
                                       "-std=c++17"};
-  const toolchain::Flags flags = toolchain::read_flags(assignment.build.flags);
+  const toolchain::Flags flags = toolchain::read_flags(programs_of(assignment).front().build.flags);
   for (const Path& folder : flags.include_folders) options.push_back("-I" + folder.string());
   for (const std::string& flag : flags.others) {
     if (flag.size() > 2 && (flag.starts_with("-D") || flag.starts_with("-std="))) options.push_back(flag);

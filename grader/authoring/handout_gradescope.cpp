@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "authoring/handout_course.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
 #include "make-archive.hpp"
+#include "rubric/case_files.hpp"
 #include "rubric/test_sources.hpp"
 #include "run_autograder.hpp"
 #include "sandbox/locations.hpp"
@@ -25,14 +25,20 @@ std::vector<Path> files_of_the_assignment(const Assignment& assignment) {
   for (const Path& folder : {assignment.folder, assignment.starter_folder, assignment.reference_folder}) {
     for (const std::string& name : files_worth_copying(folder)) paths.push_back(folder / name);
   }
-  for (const std::string& name : assignment.supplied) paths.push_back(assignment.starter_folder / name);
+  for (const auto* names : {&assignment.supplied, &assignment.data, &assignment.hidden_data}) {
+    for (const std::string& name : *names) paths.push_back(assignment.starter_folder / name);
+  }
   for (const bool hidden : {false, true}) {
     for (const auto& [path, content] : test_sources_of(assignment, hidden)) paths.emplace_back(path);
   }
   for (const Check& check : assignment.checks) {
+    if (const SmallRun* run = small_run_of(check)) {
+      for (const auto& [name, path] : run->sources) paths.emplace_back(path);
+    }
     const TestSelection* selection = selection_of(check);
     if (selection == nullptr) continue;
     for (const ProgramCase& program_case : selection->cases) {
+      for (const auto& [name, path] : program_case.data) paths.emplace_back(path);
       for (const Content& content : contents_of(program_case)) {
         if (!content.file.empty()) paths.push_back(assignment.folder / content.file);
       }

@@ -63,6 +63,7 @@ checks::Settings AnswerOptions::settings_for(const Assignment& loaded,
     chosen.author = sandbox::Author::user;
   } else {
     sandbox::require_mechanism();
+    sandbox::require_hidden({loaded.folder.parent_path().parent_path()});
   }
   return chosen;
 }

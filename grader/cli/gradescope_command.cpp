@@ -3,7 +3,7 @@
 #include <chrono>
 #include <memory>
 
-#include "cli/shared_options.hpp"
+#include "cli/answer_options.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
 #include "report/gradescope.hpp"
@@ -14,9 +14,7 @@
 namespace cugrade::cli {
 namespace {
 
-struct GradescopeOptions : SharedOptions {
-  std::string assignment;
-  std::string submission;
+struct GradescopeOptions : AnswerOptions {
   std::string output;
   std::string visibility = "visible";
   double seconds = INFINITY;
@@ -26,10 +24,9 @@ report::GradescopeRun grade_for_gradescope(const GradescopeOptions& options) {
   const auto start = std::chrono::steady_clock::now();
   sandbox::set_deadline(options.seconds);
   const sandbox::SoleUse container;
-  sandbox::require_mechanism();
   const Assignment assignment = options.course().load(options.assignment);
-  const submission::Snapshot snapshot = grading::snapshot_for(assignment, {.location = options.submission});
-  checks::Settings settings = options.settings(seed_for(snapshot));
+  const submission::Snapshot snapshot = grading::snapshot_for(assignment, options.source);
+  checks::Settings settings = options.settings_for(assignment, snapshot);
   report::GradescopeRun run{.score = grading::grade(assignment, snapshot, settings),
                             .visibility = from_name<report::Visibility>(options.visibility).value()};
   if (run.visibility != report::Visibility::visible) {
@@ -54,7 +51,7 @@ int run_gradescope(const GradescopeOptions& options) {
 Action gradescope_command(CLI::App& command) {
   const auto options = std::make_shared<GradescopeOptions>();
   command.add_option("assignment", options->assignment, "Its name, as `cugrade list` shows it")->required();
-  command.add_option("submission", options->submission, "The student's files")->required();
+  command.add_option("submission", options->source.location, "The student's files")->required();
   command.add_option("-o,--output", options->output, "Where results.json goes")
       ->required()
       ->type_name("FILE");

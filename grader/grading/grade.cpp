@@ -88,9 +88,11 @@ class GradeInProgress {
       parallel_for(programs_.size(), settings.threads,
                    [&](std::size_t i) { programs_[i].compile(snapshot); });
     });
+    // With one core nothing would overlap, and a small container has no memory for all at once.
+    const auto start = usable_cores() > 1 || settings.card ? std::launch::async : std::launch::deferred;
     for (const Check& check : assignment.checks) {
-      rulings_[check.id] = std::async(std::launch::async,
-                                      [this, &check, earlier = rulings_] { return rule_on(check, earlier); });
+      rulings_[check.id] =
+          std::async(start, [this, &check, earlier = rulings_] { return rule_on(check, earlier); });
     }
   }
 

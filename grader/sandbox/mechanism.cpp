@@ -96,7 +96,7 @@ void require_mechanism() {
 void require_hidden(const std::vector<Path>& secrets) {
   if (mechanism() != Mechanism::user_id) return;
   for (const Path& secret : secrets) {
-    if (!is_open_to_all(secret)) continue;
+    if (secret.empty() || !is_open_to_all(secret)) continue;
     throw GraderError(
         fmt::format("programs run as another user here, and could read {}. Close it with `chmod o= {}`",
                     secret.string(), shell_quoted(secret.string())));

@@ -58,6 +58,8 @@ bool grants(const Path& path, mode_t right) {
 Path closed_part_of(const Path& path) {
   Path part;
   for (const Path& name : weakly_canonical(absolute(path))) {
+    // The path may go on inside an archive.
+    if (is_regular_file(part)) break;
     part /= name;
     if (!grants(part, is_directory(part) ? S_IXOTH : S_IROTH)) return part;
   }
