@@ -18,6 +18,7 @@ test(
       'gradebook/staff_points_test.cpp',
       'intake/collect_test.cpp',
       'intake/matching_test.cpp',
+      'intake/platforms_test.cpp',
       'intake/questions_test.cpp',
       'interruption_test.cpp',
       'pages/derived_files_test.cpp',

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "classroom/gradebook/worksheets.hpp"
 #include "classroom/roster/sheet.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -88,6 +89,38 @@ std::string for_canvas(const Classroom& classroom, const std::vector<Standing>& 
   return text;
 }
 
+std::string for_moodle(const Classroom& classroom, const std::vector<Standing>& standings,
+                       const Path& worksheet) {
+  const std::vector<Student>& students = classroom.record().students;
+  if (worksheet.empty() && (students.empty() || students.front().participant.empty()))
+    throw InputError(
+        "Moodle takes back its own file: choose \"Download grading worksheet\" in the assignment, and name "
+        "that with --worksheet");
+  return filled_moodle_worksheet(worksheet.empty() ? Path(classroom.record().roster) : worksheet, classroom,
+                                 standings);
+}
+
+/// Only the one column, so that no other goes back with stale grades. An empty cell would clear a grade.
+std::string for_blackboard(const Classroom& classroom, const std::vector<Standing>& standings,
+                           const Path& worksheet) {
+  const auto rows = known_to_lms(
+      standings, [](const Student& student) { return !student.username.empty(); },
+      "Blackboard needs a username");
+  // It wants every cell in quotes.
+  const auto line = [](const std::string& username, const std::string& grade) {
+    return fmt::format("\"{}\",\"{}\"\r\n", replaced(text_cell(username), "\"", "\"\""),
+                       replaced(text_cell(grade), "\"", "\"\""));
+  };
+  const BlackboardHeadings headings =
+      worksheet.empty() ? BlackboardHeadings{.item = item_name(classroom)}
+                        : blackboard_headings_in(worksheet, item_name(classroom), grade_scale(classroom));
+  std::string text = line(headings.username, headings.item);
+  for (const Standing* row : rows) {
+    if (row->grade) text += line(row->handin->student->username, grade_cell(*row));
+  }
+  return text;
+}
+
 std::string plain_row(const Standing& standing, const Classroom& classroom) {
   const Student& student = *standing.handin->student;
   const Timing& timing = standing.handin->timing;
@@ -128,9 +161,13 @@ std::string for_plain_csv(const Classroom& classroom, const std::vector<Standing
 
 }  // namespace
 
-std::string for_gradebook(Gradebook kind, const Classroom& classroom,
-                          const std::vector<Standing>& standings) {
+std::string for_gradebook(Gradebook kind, const Classroom& classroom, const std::vector<Standing>& standings,
+                          const Path& worksheet) {
   switch (kind) {
+    case Gradebook::moodle:
+      return for_moodle(classroom, standings, worksheet);
+    case Gradebook::blackboard:
+      return for_blackboard(classroom, standings, worksheet);
     case Gradebook::d2l:
       return for_d2l(classroom, standings);
     case Gradebook::canvas:

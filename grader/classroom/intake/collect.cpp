@@ -79,6 +79,7 @@ void add_lms_attempt(std::vector<Attempt>& attempts, Attempt attempt, const Atte
   attempt.lms_order = stamp.lms_order;
   attempt.lms_time = stamp.lms_time;
   attempt.lms_late = stamp.lms_late;
+  attempt.lms_moment = stamp.lms_moment;
   const auto place = std::partition_point(attempts.begin(), attempts.end(), [&](const Attempt& other) {
     return other.lms_order < attempt.lms_order;
   });
@@ -154,6 +155,8 @@ void Collector::collect(const std::vector<Delivery>& deliveries, const std::stri
     Submitter& submitter = record.submitters[indices[i]];
     submitter.found_in = found_in;
     submitter.vanished = false;
+    submitter.number = deliveries[i].submitter.number;
+    submitter.shared_upload = deliveries[i].submitter.shared_upload;
     submitter.problem = deliveries[i].submitter.problem;
     if (submitter.problem.empty()) collect_uploads(deliveries[i], submitter);
     const std::lock_guard lock(counting);
@@ -173,10 +176,13 @@ void Collector::collect_uploads(const Delivery& delivery, Submitter& submitter) 
       submitter.problem = printable(failure.what());
       return;
     }
-    if (is_lms(submitter.origin)) {
+    // Moodle's download tells neither time nor order.
+    if (is_lms(submitter.origin) && submitter.origin != Origin::moodle) {
       add_lms_attempt(submitter.attempts, attempt_from(snapshot, latest_work_in(earlier)), uploads[i].stamp);
     } else {
-      add_plain_attempt(submitter.attempts, attempt_from(snapshot), submitter.found_in);
+      Attempt attempt = attempt_from(snapshot);
+      attempt.feedback_name = uploads[i].stamp.feedback_name;
+      add_plain_attempt(submitter.attempts, std::move(attempt), submitter.found_in);
     }
   }
 }

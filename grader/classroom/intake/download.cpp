@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "classroom/intake/entry_name.hpp"
+#include "classroom/intake/gradescope_export.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::classroom {
@@ -57,26 +58,42 @@ std::string name_before_canvas(const std::string& file, const std::vector<std::s
   return !is_wanted(file) && (is_wanted(plain) || is_header) ? plain : file;
 }
 
+std::string students_name_for(const EntryName& entry, const std::vector<std::string>& wanted_files) {
+  if (entry.submitter.origin == Origin::canvas) return name_before_canvas(entry.file, wanted_files);
+  const std::string original =
+      entry.submitter.origin == Origin::blackboard ? name_before_blackboard(entry) : "";
+  return original.empty() ? entry.file : original;
+}
+
+/// Canvas's and Moodle's downloads hold one attempt per person; others' loose files go together by their
+/// time.
+bool continues_last_upload(const Delivery& delivery, const EntryName& entry) {
+  if (delivery.uploads.empty()) return false;
+  const Upload& last = delivery.uploads.back();
+  const Origin origin = entry.submitter.origin;
+  return origin == Origin::moodle ||
+         (!entry.file.empty() && !last.files.empty() &&
+          (origin == Origin::canvas || last.stamp.lms_order == entry.stamp.lms_order));
+}
+
 void add_entry(Delivery& delivery, const EntryName& entry, const std::vector<std::string>& wanted_files) {
   const Origin origin = entry.submitter.origin;
   if (!entry.submitter.problem.empty()) delivery.submitter.problem = entry.submitter.problem;
-  if (origin == Origin::folder && !delivery.uploads.empty()) {
+  const bool has_one_whole = origin == Origin::folder || (origin == Origin::moodle && entry.file.empty());
+  if (has_one_whole && !delivery.uploads.empty() && !delivery.uploads[0].location.empty()) {
     delivery.submitter.problem =
         fmt::format("both {} and {} are there; remove one",
                     Path(delivery.uploads[0].location).filename().string(), entry.path.filename().string());
   }
-  // Canvas's download holds one attempt per person; others' loose files go together by their time.
-  const bool continues =
-      !entry.file.empty() && !delivery.uploads.empty() && !delivery.uploads.back().files.empty() &&
-      (origin == Origin::canvas || delivery.uploads.back().stamp.lms_order == entry.stamp.lms_order);
-  Upload& upload = continues ? delivery.uploads.back() : delivery.uploads.emplace_back();
-  upload.stamp = entry.stamp;
+  Upload& upload =
+      continues_last_upload(delivery, entry) ? delivery.uploads.back() : delivery.uploads.emplace_back();
+  // Of Moodle's entries, that of the files comes first, and takes the feedback.
+  if (origin != Origin::moodle || upload.stamp.feedback_name.empty()) upload.stamp = entry.stamp;
   if (entry.file.empty()) {
     upload.location = entry.path;
     return;
   }
-  const std::string name =
-      origin == Origin::canvas ? name_before_canvas(entry.file, wanted_files) : entry.file;
+  const std::string name = students_name_for(entry, wanted_files);
   // Of two files with one name the later takes it, and the earlier stays under the name in the download.
   const Path earlier = std::exchange(upload.files[name], entry.path);
   if (!earlier.empty()) upload.files[earlier.filename()] = earlier;
@@ -86,9 +103,11 @@ void add_entry(Delivery& delivery, const EntryName& entry, const std::vector<std
 
 std::vector<Delivery> deliveries_in(const Path& folder, const std::vector<std::string>& wanted_files,
                                     const Path& class_folder) {
-  std::vector<EntryName> entries;
+  std::vector<EntryName> entries = gradescope_entries_in(folder);
+  std::set<Path> explained = {folder / gradescope_metadata};
+  for (const EntryName& entry : entries) explained.insert(entry.path);
   for (const Path& path : entries_of(folder)) {
-    if (is_same_place(path, class_folder)) continue;
+    if (explained.contains(path) || is_same_place(path, class_folder)) continue;
     if (auto entry = read_entry_name(path)) entries.push_back(std::move(*entry));
   }
   settle_d2l_ids(entries);
@@ -113,7 +132,7 @@ Entries::Entries(const std::vector<Delivery>& deliveries) {
       owners_[printable(path.filename().string())] = &delivery.submitter;
     };
     for (const Upload& upload : delivery.uploads) {
-      if (upload.files.empty()) add(upload.location);
+      if (!upload.location.empty()) add(upload.location);
       for (const auto& [name, path] : upload.files) add(path);
     }
   }
@@ -159,8 +178,9 @@ Path without_wrapper(const Path& folder, bool was_archive) {
   std::erase_if(entries, [](const Path& entry) { return !read_entry_name(entry); });
   if (entries.size() != 1 || !is_directory(entries[0]) || as_lms_entry(entries[0])) return folder;
   const std::vector<Path> inner = entries_of(entries[0]);
-  const bool holds_a_download = std::any_of(inner.begin(), inner.end(),
-                                            [](const Path& path) { return as_lms_entry(path).has_value(); });
+  const bool holds_a_download = std::any_of(inner.begin(), inner.end(), [](const Path& path) {
+    return path.filename() == gradescope_metadata || as_lms_entry(path).has_value();
+  });
   const bool holds_folders =
       !inner.empty() && !exists(entries[0] / ".git") &&
       std::none_of(inner.begin(), inner.end(), [](const Path& path) { return path.extension() == ".cu"; });

@@ -12,7 +12,7 @@ namespace cugrade::classroom {
 
 /// What someone handed in at one time.
 struct Upload {
-  /// A folder, file or URL that holds all of it; or else
+  /// A folder, file or URL that holds all of it; or else, or as well,
   std::string location;
   /// loose files, by the names that the student gave them.
   std::map<std::string, Path> files;

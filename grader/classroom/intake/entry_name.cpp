@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <climits>
 #include <regex>
 
+#include "classroom/intake/moodle.hpp"
 #include "classroom/roster/spelling.hpp"
+#include "support/decoding.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::classroom {
@@ -82,10 +85,33 @@ std::optional<EntryName> as_blackboard_entry(const std::string& name) {
 std::optional<EntryName> as_lms_entry(const Path& path) {
   const std::string name = printable(path.filename().string());
   if (auto entry = as_d2l_entry(name, is_directory(path))) return entry;
-  // Canvas's pattern is the loosest, and would take numbers in Blackboard's and Moodle's names for its own.
-  if (is_directory(path) || name.find("_assignsubmission_") != std::string::npos) return std::nullopt;
+  if (auto entry = as_moodle_entry(name, is_directory(path))) return entry;
+  if (is_directory(path)) return std::nullopt;
   if (auto entry = as_blackboard_entry(name)) return entry;
+  // Canvas's pattern is the loosest, and would take numbers in the others' names for its own.
   return as_canvas_entry(name);
+}
+
+// In any language, a receipt has "Original filename: kernel (1).cu", and then a line that ends in the stored
+// name.
+std::string name_before_blackboard(const EntryName& entry) {
+  constexpr std::size_t largest_receipt = 1 << 20;
+  const std::string stored = entry.path.filename();
+  if (!stored.ends_with('_' + entry.file)) return "";
+  const Path receipt =
+      entry.path.parent_path() / (stored.substr(0, stored.size() - entry.file.size() - 1) + ".txt");
+  if (!is_regular_file(symlink_status(receipt)) || file_size(receipt) > largest_receipt) return "";
+  const std::string text = decoded_text(read_file(receipt));
+  std::string_view original, previous;
+  for (const std::string_view line : lines_of(text)) {
+    const std::size_t colon = previous.find(':');
+    if (trimmed(line).ends_with(stored) && colon != std::string_view::npos)
+      original = trimmed(previous.substr(colon + 1));
+    previous = line;
+  }
+  // Old browsers sent a whole path.
+  const std::string name = printable(original.substr(original.find_last_of("/\\") + 1));
+  return name.size() > NAME_MAX || name.starts_with('.') ? "" : name;
 }
 
 std::optional<EntryName> read_entry_name(const Path& path) {

@@ -18,8 +18,11 @@ struct EntryName {
   Path path;
 };
 
-/// Nothing unless D2L, Canvas or Blackboard gave the name.
+/// Nothing unless D2L, Canvas, Moodle or Blackboard gave the name.
 std::optional<EntryName> as_lms_entry(const Path& path);
+
+/// What a file of Blackboard's was called before that renamed it, if its receipt says so; else empty.
+std::string name_before_blackboard(const EntryName& entry);
 
 /// Nothing for a file that is no submission.
 std::optional<EntryName> read_entry_name(const Path& path);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "classroom/intake/likeness.hpp"
+#include "classroom/intake/moodle.hpp"
 #include "classroom/intake/questions.hpp"
 #include "support/text.hpp"
 
@@ -36,7 +37,7 @@ using Members = std::map<std::string, Member>;
 void sort_by_arrival(std::vector<Version>& versions, const Calendar& calendar) {
   const auto arrival = [&](const Version& version) {
     const Attempt& attempt = *version.attempt;
-    return attempt.lms_time ? calendar.moment_of(*attempt.lms_time) : attempt.collected;
+    return lms_moment_of(attempt, calendar).value_or(attempt.collected);
   };
   std::stable_sort(versions.begin(), versions.end(),
                    [&](const Version& left, const Version& right) { return arrival(left) < arrival(right); });
@@ -65,6 +66,8 @@ Members members_of(const ClassRecord& record, const CourseSettings& settings, co
       join(id, match.students.front());
       if (!match.team.empty())
         join(id, first_of_team.try_emplace({match.team, match.submitter->lms_id}, id).first->second);
+      if (const std::string& upload = match.submitter->shared_upload; !upload.empty())
+        join(id, first_of_team.try_emplace({upload, ""}, id).first->second);
       Member& member = members.at(id);
       const bool merges = !member.versions.empty();
       for (const Attempt& attempt : match.submitter->attempts)
@@ -147,7 +150,23 @@ class Team {
 
  private:
   Timing timing(const Version& version) const {
+    if (const std::optional<Moment> time = time_in_worksheet(version))
+      return timing_at(*time, TimeSource::lms, due_, settings_);
     return timing_of(*version.attempt, version.submitter->origin, due_, settings_);
+  }
+
+  /// Moodle's worksheet dates the last upload. That cannot be work which we had seen before then.
+  std::optional<Moment> time_in_worksheet(const Version& version) const {
+    if (version.submitter->origin != Origin::moodle || version.attempt != &version.submitter->attempts.back())
+      return std::nullopt;
+    const auto has_it = [&](const Member* member) {
+      return std::ranges::count(member->versions, version.attempt, &Version::attempt) > 0;
+    };
+    const std::optional<WallTime> written =
+        moodle_time_of(*(*std::ranges::find_if(members_, has_it))->student);
+    if (!written) return std::nullopt;
+    const Moment time = settings_.calendar.moment_of(*written);
+    return time <= version.attempt->collected ? std::optional(time) : std::nullopt;
   }
 
   Timing staff_timing() const { return timing_at(submitted_.value(), TimeSource::staff, due_, settings_); }

@@ -21,11 +21,14 @@ Timing timing_at(Moment submitted, TimeSource source, std::optional<Moment> due,
   return timing;
 }
 
+std::optional<Moment> lms_moment_of(const Attempt& attempt, const Calendar& calendar) {
+  return attempt.lms_time ? calendar.moment_of(*attempt.lms_time) : attempt.lms_moment;
+}
+
 Timing timing_of(const Attempt& attempt, Origin origin, std::optional<Moment> due,
                  const CourseSettings& settings) {
-  if (attempt.lms_time) {
-    return timing_at(settings.calendar.moment_of(*attempt.lms_time), TimeSource::lms, due, settings);
-  }
+  if (const std::optional<Moment> time = lms_moment_of(attempt, settings.calendar))
+    return timing_at(*time, TimeSource::lms, due, settings);
   const bool seen_in_time = due && !is_past(attempt.collected, due, settings.late);
   if (attempt.lms_late && !(seen_in_time && *attempt.lms_late)) {
     return {.source = TimeSource::lms, .late_by_unknown_days = *attempt.lms_late};

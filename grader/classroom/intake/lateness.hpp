@@ -27,6 +27,9 @@ struct Timing {
   bool is_late() const { return days_late > 0 || late_by_unknown_days; }
 };
 
+/// When the LMS says that it came in.
+std::optional<Moment> lms_moment_of(const Attempt& attempt, const Calendar& calendar);
+
 /// Uses the best evidence there is. `due` is the student's own deadline.
 Timing timing_of(const Attempt& attempt, Origin origin, std::optional<Moment> due,
                  const CourseSettings& settings);

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "classroom/intake/moodle.hpp"
 #include "classroom/roster/spelling.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -74,7 +75,7 @@ std::vector<Match> with_handles(const ClassRecord& record, const CourseSettings&
   std::vector<Match> matches;
   for (const Submitter& submitter : record.submitters) {
     std::string handle = submitter.name;
-    if (is_lms(submitter.origin)) handle = trimmed(fmt::format("{} ({})", submitter.name, submitter.lms_id));
+    if (!submitter.lms_id.empty()) handle = trimmed(fmt::format("{} ({})", submitter.name, submitter.lms_id));
     if (submitter.origin == Origin::blackboard) handle = submitter.name.substr(title_length);
     if (submitter.origin == Origin::folder) handle = without_known_prefix(submitter, record, settings);
     matches.push_back({&submitter, handle.empty() ? submitter.name : handle});
@@ -131,9 +132,51 @@ Directory::Matches look_up_blackboard_name(const Match& match, const Directory& 
   return found;
 }
 
+bool looks_like_a_team(const std::string& letters) {
+  return letters.find_first_of("0123456789") != std::string::npos || letters.starts_with("team") ||
+         letters.starts_with("group");
+}
+
+/// Some sites put a username before the name, and an earlier Moodle puts the group there, with a hyphen.
+Found look_up_moodle_name(const Submitter& submitter, const Directory& directory) {
+  if (const MoodleOwners owners = owners_in_moodle(submitter, directory); !owners.students.empty())
+    return {owners.students, Basis::identifier};
+  Found found = look_up_d2l_name(submitter.name, directory);
+  const std::size_t hyphen = submitter.name.find('-');
+  if (found.first.empty() && hyphen != std::string::npos &&
+      looks_like_a_team(letters_of(submitter.name.substr(0, hyphen))))
+    found.first = directory.with_name(submitter.name.substr(hyphen + 1));
+  return found;
+}
+
+/// A student can change their own name and number in Gradescope, so those count only where the address fails.
+Found look_up_gradescope_member(const Submitter& submitter, const Directory& directory) {
+  if (Directory::Matches found = directory.with_identifier(submitter.lms_id); !found.empty())
+    return {found, Basis::identifier};
+  Directory::Matches found = directory.with_identifier(submitter.number);
+  for (const Student* student :
+       directory.with_identifier(submitter.lms_id.substr(0, submitter.lms_id.find('@')))) {
+    if (student->email.empty() && std::ranges::count(found, student) == 0) found.push_back(student);
+  }
+  if (!found.empty()) return {found, Basis::identifier};
+  return {directory.with_name(submitter.name), Basis::full_name};
+}
+
+/// The members of the group that handed it in, if the roster names them.
+Directory::Matches group_behind(const Match& match, const Directory& directory) {
+  const Submitter& submitter = *match.submitter;
+  if (submitter.origin == Origin::blackboard && look_up_blackboard_name(match, directory).empty())
+    return directory.in_group(match.handle);
+  if (submitter.origin != Origin::moodle) return {};
+  const MoodleOwners owners = owners_in_moodle(submitter, directory);
+  return owners.is_team ? owners.students : Directory::Matches();
+}
+
 Found look_in_roster(const Match& match, const Directory& directory) {
   const Submitter& submitter = *match.submitter;
   if (submitter.origin == Origin::d2l) return look_up_d2l_name(submitter.name, directory);
+  if (submitter.origin == Origin::moodle) return look_up_moodle_name(submitter, directory);
+  if (submitter.origin == Origin::gradescope) return look_up_gradescope_member(submitter, directory);
   if (submitter.origin == Origin::blackboard)
     return {look_up_blackboard_name(match, directory), Basis::identifier};
   if (submitter.origin == Origin::canvas) {
@@ -174,14 +217,15 @@ std::string team_shown_by(const Submitter& submitter, const Student& student, co
   const std::string name = letters_of(submitter.name);
   if (submitter.origin != Origin::canvas || std::ranges::count(directory.called(name), &student) > 0)
     return "";
-  if (name.find_first_of("0123456789") != std::string::npos || name.starts_with("team") ||
-      name.starts_with("group"))
-    return submitter.name;
+  if (looks_like_a_team(name)) return submitter.name;
   return student.name.empty() || shares_a_part(name, student.name) ? "" : submitter.name;
 }
 
 std::string id_without_roster(const Match& match) {
-  const std::string slug = slug_of(match.handle);
+  const Submitter& submitter = *match.submitter;
+  const bool has_an_address =
+      submitter.origin == Origin::gradescope && submitter.lms_id.find('@') != std::string::npos;
+  const std::string slug = slug_of(has_an_address ? submitter.lms_id : match.handle);
   return slug.empty() ? "unnamed" : slug;
 }
 
@@ -242,6 +286,8 @@ class Matcher {
       if (!ids_.contains(id)) accept(match, directory_.with_identifier(id));
       return Basis::identifier;
     }
+    for (const Student* member : group_behind(match, directory_)) match.students.push_back(member->id);
+    if (!match.students.empty()) return Basis::identifier;
     const auto [found, basis] = look_in_roster(match, directory_);
     accept(match, found);
     return basis;
@@ -302,7 +348,11 @@ std::vector<Student> students_among_submitters(const ClassRecord& record, const 
     } else if (!is_lms(submitter.origin)) {
       (match.handle == submitter.name ? student.username : student.github) = match.handle;
     }
-    if (submitter.origin == Origin::d2l || submitter.origin == Origin::canvas) student.name = submitter.name;
+    if (is_lms(submitter.origin) && submitter.origin != Origin::blackboard) student.name = submitter.name;
+    if (submitter.origin == Origin::gradescope) {
+      student.number = submitter.number;
+      if (submitter.lms_id != submitter.number) student.email = submitter.lms_id;
+    }
     if (submitter.origin == Origin::canvas && !submitter.name.empty()) student.canvas_id = submitter.lms_id;
     by_id.emplace(student.id, student);
   }

@@ -10,7 +10,8 @@ namespace cugrade {
 CUGRADE_STORED_KEYS(SourceLine, file, line)
 CUGRADE_STORED_KEYS(Need, id, share)
 CUGRADE_STORED_KEYS(CheckOutline, id, kind, max_score, needs)
-CUGRADE_STORED_KEYS(Student, id, username, github, email, number, canvas_id, name, section, repository)
+CUGRADE_STORED_KEYS(Student, id, username, github, email, number, canvas_id, name, section, repository,
+                    groups, participant, submitted)
 
 // A finding's place is among its own keys.
 inline void to_json(classroom::stored::Json& json, const Finding& value) {
@@ -29,8 +30,9 @@ namespace cugrade::classroom {
 
 CUGRADE_STORED_KEYS(Attempt, archive, digest, commit, findings, has_work, likeness, saved_as, others, rivals,
                     not_kept, unread, run, collected, last_seen, absent, committed, seen_in, feedback_name,
-                    lms_order, lms_time, lms_late)
-CUGRADE_STORED_KEYS(Submitter, origin, name, lms_id, found_in, problem, vanished, attempts)
+                    lms_order, lms_time, lms_late, lms_moment)
+CUGRADE_STORED_KEYS(Submitter, origin, name, lms_id, number, shared_upload, found_in, problem, vanished,
+                    attempts)
 CUGRADE_STORED_KEYS(Patch, replaces, copy)
 CUGRADE_STORED_KEYS(Seat, seed, regrades, patch, decided, released)
 CUGRADE_STORED_KEYS(ClassRecord, assignment, title, course, rubric_digest, graded_by, runs, checks, roster,

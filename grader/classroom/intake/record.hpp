@@ -17,10 +17,11 @@
 namespace cugrade::classroom {
 
 /// Where a submission came from.
-enum class Origin { folder, url, d2l, canvas, blackboard };
+enum class Origin { folder, url, d2l, canvas, blackboard, moodle, gradescope };
 
 inline Names names_of(Origin /*tag*/) {
-  static constexpr std::string_view names[] = {"folder", "url", "d2l", "canvas", "blackboard"};
+  static constexpr std::string_view names[] = {"folder",     "url",    "d2l",       "canvas",
+                                               "blackboard", "moodle", "gradescope"};
   return names;
 }
 
@@ -74,6 +75,8 @@ struct Attempt {
   std::optional<WallTime> lms_time;
   /// Canvas says whether work is late, but not when it came.
   std::optional<bool> lms_late;
+  /// In place of `lms_time`, where the LMS gives the zone too.
+  std::optional<Moment> lms_moment;
 
   bool may_hide_work() const { return !rivals.empty() || !unread.empty(); }
   /// Changes with all in it that could be the answer.
@@ -87,6 +90,9 @@ struct Submitter {
   std::string name;
   /// The LMS's own number for the person.
   std::string lms_id;
+  /// Gradescope's: their student number, and the name of the upload if others handed it in with them.
+  std::string number;
+  std::string shared_upload;
   /// The download or folder that last held it.
   std::string found_in;
   /// Why it could not be collected last time.

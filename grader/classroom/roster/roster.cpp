@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
+#include "classroom/roster/moodle_worksheet.hpp"
 #include "classroom/roster/sheet.hpp"
 #include "classroom/roster/spelling.hpp"
 #include "support/errors.hpp"
@@ -26,6 +28,7 @@ constexpr Column roster_columns[] = {
     {"section", "sections"},
     {"repository", "repo url git giturl repourl repositoryurl studentrepositoryurl"},
     {"role", ""},
+    {"groups", "group groupname team"},
     // What these hold depends on who wrote the file.
     {"id", ""},
     {"identifier", "rosteridentifier"},
@@ -63,6 +66,31 @@ bool is_from_canvas(const Sheet& sheet) {
          headed("username", "sisloginid") || std::ranges::any_of(sheet.rows, gives_maximum);
 }
 
+void complete_identifiers(Student& student, const std::string& email_domain) {
+  const std::string domain = email_domain.starts_with('@') ? email_domain : '@' + email_domain;
+  if (folded(student.email).ends_with(folded(domain))) {
+    fill_if_empty(student.username, lowercase(before_the_at(student.email)));
+  }
+  for (const std::string& source : {student.username, student.github, before_the_at(student.email),
+                                    student.number, student.canvas_id, student.name}) {
+    fill_if_empty(student.id, slug_of(source));
+  }
+}
+
+std::vector<Student> students_in(const MoodleWorksheet& worksheet, const std::string& email_domain) {
+  std::map<std::string, Student> by_id;
+  for (Student student : worksheet.students()) {
+    complete_identifiers(student, email_domain);
+    // Namesakes, where the worksheet has no addresses.
+    if (by_id.contains(student.id)) student.id += '-' + student.participant;
+    by_id.emplace(student.id, student);
+  }
+  std::vector<Student> students;
+  students.reserve(by_id.size());
+  for (const auto& [id, student] : by_id) students.push_back(student);
+  return students;
+}
+
 Student student_in(const SheetRow& row, const Sheet& sheet, bool from_canvas,
                    const std::string& email_domain) {
   Student student{.username = identifier_in(row, "username"),
@@ -87,14 +115,9 @@ Student student_in(const SheetRow& row, const Sheet& sheet, bool from_canvas,
     const auto holds = [&](char letter) { return identifier.find(letter) != std::string::npos; };
     (holds('@') ? student.email : holds(' ') ? student.name : student.username) = identifier;
   }
-  const std::string domain = email_domain.starts_with('@') ? email_domain : '@' + email_domain;
-  if (folded(student.email).ends_with(folded(domain))) {
-    fill_if_empty(student.username, lowercase(before_the_at(student.email)));
-  }
-  for (const std::string& source : {student.username, student.github, before_the_at(student.email),
-                                    student.number, student.canvas_id, student.name}) {
-    fill_if_empty(student.id, slug_of(source));
-  }
+  std::istringstream groups(row["groups"]);
+  for (std::string group; std::getline(groups, group, ',');) student.groups.emplace_back(trimmed(group));
+  complete_identifiers(student, email_domain);
   return student;
 }
 
@@ -129,6 +152,8 @@ Directory::Matches look_up(const auto& index, const std::string& key) {
 }  // namespace
 
 std::vector<Student> load_roster(const Path& file, const std::string& email_domain) {
+  if (const auto worksheet = as_moodle_worksheet(load_table(file)))
+    return students_in(*worksheet, email_domain);
   const Sheet sheet = load_sheet(file, roster_columns);
   const bool from_canvas = is_from_canvas(sheet);
   std::map<std::string, std::pair<Student, std::string>> student_and_place;
@@ -143,6 +168,7 @@ std::vector<Student> load_roster(const Path& file, const std::string& email_doma
     const auto& [first, place] = student_and_place.try_emplace(student.id, student, row.place).first->second;
     // A student in two sections is listed twice, but a name alone may be two people's.
     student.section = first.section;
+    student.groups = first.groups;
     if (student != first || (place != row.place && student.id == slug_of(student.name))) {
       row.reject(fmt::format("'{}' is also at {}; give each student one row and their own username",
                              student.id, place));
@@ -166,7 +192,20 @@ Directory::Directory(const std::vector<Student>& students) : students_(students)
     for (const std::string& identifier : identifiers) by_identifier_[identifier].push_back(&student);
     for (const std::string& name : spellings_of_name(student.name)) by_name_[name].push_back(&student);
     if (!student.canvas_id.empty()) by_canvas_id_[student.canvas_id].push_back(&student);
+    by_participant_[student.participant].push_back(&student);
+    for (const std::string& group : student.groups) {
+      Matches& members = by_group_[letters_of(group)];
+      if (members.empty() || members.back() != &student) members.push_back(&student);
+    }
   }
+}
+
+Directory::Matches Directory::with_participant(std::string_view number) const {
+  return look_up(by_participant_, std::string(number));
+}
+
+Directory::Matches Directory::in_group(std::string_view name) const {
+  return look_up(by_group_, letters_of(name));
 }
 
 Directory::Matches Directory::with_identifier(std::string_view text) const {

@@ -24,6 +24,12 @@ struct Student {
   std::string section;
   /// A git URL, or a path.
   std::string repository;
+  /// The names of their groups. From Moodle's worksheet, whatever cells may be one.
+  std::vector<std::string> groups;
+  /// From Moodle's worksheet: their number in this assignment, and when they last handed in, as it is
+  /// written.
+  std::string participant;
+  std::string submitted;
 
   bool operator==(const Student&) const = default;
 };
@@ -44,6 +50,8 @@ class Directory {
   /// By full name, given name first or last.
   Matches with_name(std::string_view text) const;
   Matches with_canvas_id(std::string_view text) const;
+  Matches with_participant(std::string_view number) const;
+  Matches in_group(std::string_view name) const;
   /// By identifier if that finds anyone, else by name.
   Matches called(std::string_view text) const;
   bool knows_canvas_ids() const { return !by_canvas_id_.empty(); }
@@ -58,6 +66,8 @@ class Directory {
   Index by_identifier_;
   Index by_name_;
   Index by_canvas_id_;
+  Index by_participant_;
+  Index by_group_;
 };
 
 }  // namespace cugrade

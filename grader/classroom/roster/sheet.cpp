@@ -184,6 +184,30 @@ Sheet load_sheet(const Path& file, std::span<const Column> columns) {
   return parse_sheet(read_users_file(file, largest_sheet_mb), file.string(), columns);
 }
 
+Table load_table(const Path& file) {
+  const std::string text = decoded_text(read_users_file(file, largest_sheet_mb));
+  require_utf8(text, file.string());
+  const auto cells_near_the_top = [&](char separator) {
+    std::size_t count = 0;
+    for (RecordReader reader(text, separator); !reader.at_end() && reader.line() <= rows_searched_for_header;)
+      count += reader.next().value_or(std::vector<std::string>()).size();
+    return count;
+  };
+  Table table;
+  for (RecordReader reader(text, std::ranges::max({',', ';', '\t'}, {}, cells_near_the_top));
+       !reader.at_end();) {
+    const std::optional<std::vector<std::string>> record = reader.next();
+    std::vector<std::string> cells = record.value_or(std::vector<std::string>());
+    bool is_blank = record.has_value();
+    for (std::string& cell : cells) {
+      cell = cell_value(cell);
+      is_blank &= cell.empty();
+    }
+    if (!is_blank) table.push_back(std::move(cells));
+  }
+  return table;
+}
+
 std::string csv_line(const std::vector<std::string>& cells) {
   std::string line;
   for (const std::string& cell : cells) {

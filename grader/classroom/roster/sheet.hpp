@@ -47,6 +47,12 @@ struct Sheet {
 Sheet parse_sheet(std::string_view bytes, const std::string& file_name, std::span<const Column> columns);
 Sheet load_sheet(const Path& file, std::span<const Column> columns);
 
+using Table = std::vector<std::vector<std::string>>;
+
+/// Every row's cells, trimmed, for a file whose headings are not ours to know. Blank rows are left out, and
+/// one whose quotation marks do not pair up has no cells.
+Table load_table(const Path& file);
+
 /// One line of CSV, quoted where RFC 4180 asks for it.
 std::string csv_line(const std::vector<std::string>& cells);
 
