@@ -118,6 +118,16 @@ class Server {
     return end.code;
   }
 
+  void charge_for_a_call(std::uint64_t bytes) {
+    constexpr std::uint64_t bytes_per_call = 32 << 10;
+    const std::uint64_t budget = context_.experiment.call_budget;
+    if (budget > 0 && calls_ > budget && !origin_.stack.empty()) {
+      throw Stopped{protocol::Stop::calls,
+                    {.kind = FindingKind::timeout, .kernel = origin_.name, .stack = origin_.stack}};
+    }
+    if (!origin_.stack.empty()) calls_ += 1 + bytes / bytes_per_call;
+  }
+
   Done answer(const protocol::Call& request) {
     if (const auto* launch = std::get_if<protocol::Launch>(&request.command)) {
       const RegisteredKernel* kernel = context_.registry.find_kernel(launch->kernel);
@@ -133,6 +143,7 @@ class Server {
     if (error == cudaSuccess && step.must_fail())
       error = context_.experiment.fails_unusually ? cudaErrorECCUncorrectable : injected_error(*call_class);
     step.set_result(error);
+    charge_for_a_call(error == cudaSuccess ? step.bytes() : 0);
     return {error, std::move(call.result),
             keeps_launches_valid(request.command) && !is_capturing(context_)
                 ? context_.room_for_quiet_launches()
@@ -246,6 +257,7 @@ class Server {
   VirtualClocks clocks_;
   /// Of the latest message.
   Origin origin_;
+  std::uint64_t calls_ = 0;
 };
 
 }  // namespace

@@ -109,6 +109,7 @@ class Step {
   bool is_skipped() const;
   /// Of a graph's many copies, the largest counts.
   void set_bytes(std::size_t bytes) { event_.bytes = std::max<std::uint64_t>(event_.bytes, bytes); }
+  std::uint64_t bytes() const { return event_.bytes; }
   void set_result(int result) { event_.result = result; }
 
  private:

@@ -117,6 +117,8 @@ struct Experiment {
   bool watches_techniques = false;
   /// Its instructions, launches or calls do nothing. The `output_digest` is recorded.
   std::optional<Technique> omitted;
+  /// CUDA calls, of which each 32 KB that one allocates, copies or fills counts as another; 0 for no bound.
+  std::uint64_t call_budget = 0;
   /// Records a trail. Not with `check_safety`.
   std::optional<Focus> focus;
 
@@ -125,7 +127,7 @@ struct Experiment {
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
                     self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
-                    self.watches_techniques, self.omitted, self.focus);
+                    self.watches_techniques, self.omitted, self.call_budget, self.focus);
   }
 };
 
@@ -210,10 +212,11 @@ struct Use {
 };
 
 /// Why the device ended the program. The last fact has the particulars. A `breach` is of the protocol.
-enum class Stop { none, unsupported, budget, deadlock, breach };
+enum class Stop { none, unsupported, budget, deadlock, breach, calls };
 
 inline Names names_of(Stop /*tag*/) {
-  static constexpr std::string_view names[] = {"none", "unsupported", "budget", "deadlock", "breach"};
+  static constexpr std::string_view names[] = {"none",     "unsupported", "budget",
+                                               "deadlock", "breach",      "calls"};
   return names;
 }
 

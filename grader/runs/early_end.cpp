@@ -6,11 +6,14 @@
 #include "feedback/endings.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
+#include "feedback/runaways.hpp"
 
 namespace cugrade::runs {
 namespace {
 
 EarlyEnd stopped_by_runtime(const protocol::RuntimeReport& report) {
+  if (report.stop == protocol::Stop::calls && !report.facts.empty())
+    return {feedback::endless_calls(report.facts.back())};
   Finding finding =
       report.facts.empty() ? feedback::endless_kernel() : feedback::finding_for(report.facts.back());
   if (report.stop != protocol::Stop::unsupported) return {finding};

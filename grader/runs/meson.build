@@ -12,6 +12,7 @@ runs_dep = declare_dependency(
       'kept_records.cpp',
       'process_runner.cpp',
       'reference.cpp',
+      'runaways.cpp',
       'service.cpp',
       'spec.cpp',
       'case_times.cpp',

@@ -85,6 +85,8 @@ void ProcessRunner::prepare(const Spec& spec, Service& service) {
 
 Record ProcessRunner::perform(const Spec& spec, Service& service) {
   if (spec.manner == Manner::card_check) return check_card(spec);
+  if (spec.whose == Whose::submission && spec.manner == Manner::emulated)
+    return runaways_.run(spec, [&](const Spec& limited) { return make(limited, service); });
   if (spec.whose == Whose::submission || spec.manner == Manner::timed) return make(spec, service);
   return kept_or_made(spec, stage_, [&] { return make(spec, service); });
 }

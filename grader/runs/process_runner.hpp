@@ -7,6 +7,7 @@
 
 #include "runs/gpu/shared_worker.hpp"
 #include "runs/gpu/timing.hpp"
+#include "runs/runaways.hpp"
 #include "runs/stage.hpp"
 
 namespace cugrade::runs {
@@ -44,6 +45,7 @@ class ProcessRunner : public Runner {
   std::shared_future<std::vector<Test>> tests_;
   /// The reference has its own, which the submission cannot have spoilt.
   SharedWorker card_workers_[2];
+  Runaways runaways_;
   std::mutex starting_;
   std::multimap<std::string, Started> started_;
   std::map<Manner, std::set<std::string>> prepared_;

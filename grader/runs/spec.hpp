@@ -25,6 +25,8 @@ enum class Manner {
 
 enum class Patience {
   usual,
+  /// Enough for nearly every run that ends. To run out of it proves nothing yet.
+  brief,
   /// The build has hung once already, so it gets less time to hang in.
   after_a_hang,
   /// So much time that other users of the card cannot be why it runs out.

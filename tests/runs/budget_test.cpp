@@ -10,11 +10,13 @@ class Budget : public WithFakeRuns {
   /// The submission's instructions are spread over its launches.
   Record verdict_for(std::uint64_t needed, std::uint64_t by_the_reference, std::uint64_t launches = 1) {
     runner_.answer = [=](const Spec& spec) {
+      if (spec.experiment.skip_kernels) return loop_is_endless_ ? failed(FindingKind::timeout) : passed();
       const std::uint64_t wanted = spec.whose == Whose::reference ? by_the_reference : needed;
       const std::uint64_t budget = spec.experiment.instruction_budget, each = wanted / launches;
       if (wanted <= budget) return passed({.warp_instructions = wanted});
       return failed(FindingKind::timeout, 1,
-                    {.launches = budget / each + 1,
+                    {.warp_instructions = budget,
+                     .launches = budget / each + 1,
                      .stop = protocol::Stop::budget,
                      .stopped_launch_instructions = budget % each});
     };
@@ -22,6 +24,7 @@ class Budget : public WithFakeRuns {
   }
 
   static constexpr std::uint64_t million = 1'000'000, endless = UINT64_MAX;
+  bool loop_is_endless_ = false;
 };
 
 TEST_F(Budget, ASmallRunNeverAsksTheReference) {
@@ -40,6 +43,12 @@ TEST_F(Budget, AnEndlessKernelIsChargedAfterOneRunIfTheReferenceIsSmall) {
 
 TEST_F(Budget, ManyShortLaunchesAreNotAnEndlessKernel) {
   EXPECT_TRUE(verdict_for(500 * million, 1000, 1000).passed());
+}
+
+TEST_F(Budget, EndlessLaunchesAreChargedWithNoLargerBudget) {
+  loop_is_endless_ = true;
+  EXPECT_TRUE(verdict_for(endless, 1000, endless / 1000).timed_out());
+  EXPECT_EQ(runner_.count(Manner::emulated), 2);
 }
 
 TEST_F(Budget, WorkTooLargeForTheReferenceTooIsLeftToACard) {

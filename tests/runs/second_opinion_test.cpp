@@ -14,7 +14,8 @@ class SecondOpinion : public WithFakeRuns {
     runner_.answer = [this](const Spec& spec) {
       if (spec.manner == Manner::card_check) return Record{.card = card_};
       if (spec.manner == Manner::emulated) return emulated_;
-      return spec.patience == Patience::generous ? second_try_ : first_try_;
+      return spec.patience == Patience::brief || spec.patience == Patience::after_a_hang ? first_try_
+                                                                                         : second_try_;
     };
   }
 
@@ -62,6 +63,23 @@ TEST_F(SecondOpinion, ATimeOutIsChargedOnAQuietCardOnlyAndThenHurriesTheRest) {
   EXPECT_TRUE(decide("A.Three").timed_out());
   EXPECT_EQ(runner_.performed.front().patience, Patience::after_a_hang);
   EXPECT_EQ(runner_.count(Manner::on_card), 1);
+}
+
+TEST_F(SecondOpinion, ATimeOutOnAQuietCardWaitsForOneTimeLimit) {
+  first_try_ = second_try_ = failed(timeout);
+  EXPECT_TRUE(decide().timed_out());
+  std::vector<Patience> tries;
+  for (const Spec& spec : runner_.performed) {
+    if (spec.manner == Manner::on_card) tries.push_back(spec.patience);
+  }
+  EXPECT_THAT(tries, testing::ElementsAre(Patience::brief, Patience::usual));
+}
+
+TEST_F(SecondOpinion, AWrongValueOfALongTestIsNotReplayedWhole) {
+  first_try_ = failed(wrong_result);
+  emulated_ = failed(timeout, 1, {.stop = protocol::Stop::budget});
+  EXPECT_EQ(decide().failure.finding.kind, wrong_result);
+  for (const Spec& spec : runner_.performed) EXPECT_LE(spec.experiment.instruction_budget, 10'000'000);
 }
 
 TEST_F(SecondOpinion, AWrongValueIsLeftToStaffOnlyIfTheEmulatorFindsTheCodeSound) {

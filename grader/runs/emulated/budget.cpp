@@ -18,7 +18,8 @@ constexpr std::uint64_t most_repeats = 50'000;
 std::uint64_t repeats_that_spent(std::uint64_t budget, const Record& record) {
   for (const Execution& execution : record.executions) {
     const protocol::RuntimeReport& report = execution.report;
-    if (report.stop == protocol::Stop::budget && report.stopped_launch_instructions < budget / 2)
+    if (report.stop == protocol::Stop::budget &&
+        report.warp_instructions >= report.stopped_launch_instructions + budget / 2)
       return report.launches;
   }
   return 0;
@@ -47,19 +48,29 @@ const Record& checked_run(Service& service, const Spec& spec) {
 }
 
 Record emulate(Service& service, Spec spec) {
-  std::uint64_t& budget = spec.experiment.instruction_budget;
-  if (budget > 0) return service.run(spec);
-  budget = modest_budget;
-  if (!spent_budget(service.run(spec))) return service.run(spec);
+  if (spec.experiment.instruction_budget > 0) return service.run(spec);
+  spec.experiment.instruction_budget = modest_budget;
+  return emulate_further(service, spec, service.run(spec));
+}
 
+Record emulate_further(Service& service, Spec spec, Record record) {
+  if (!spent_budget(record)) return record;
   const std::optional<std::uint64_t> earned = budget_earned(service, spec);
   if (!earned) return Record::undecided(spec.test, feedback::notes::too_large_for_the_emulator, true);
+  std::uint64_t& budget = spec.experiment.instruction_budget;
   budget = std::clamp(*earned, modest_budget, greatest_budget);
-  if (const std::uint64_t repeats = repeats_that_spent(budget, service.run(spec));
-      repeats > 0 && repeats < most_repeats)
-    budget = std::min(greatest_budget, budget * most_repeats / repeats);
+  if (budget > modest_budget) record = service.run(spec);
 
-  Record record = service.run(spec);
+  if (const std::uint64_t repeats = repeats_that_spent(budget, record); repeats > 0) {
+    // With its kernels skipped, a loop that averages a time soon ends, and one that is endless does not.
+    const Record& skipping = service.run(spec.as(Manner::emulated, {.skip_kernels = true}));
+    if (skipping.timed_out() && service.runner().has_reference() && *earned <= greatest_budget)
+      return skipping;
+    if (repeats < most_repeats && !skipping.timed_out()) {
+      budget = std::min(greatest_budget, budget * most_repeats / repeats);
+      record = service.run(spec);
+    }
+  }
   const bool may_end_on_a_card = !service.runner().has_reference() || *earned > greatest_budget ||
                                  repeats_that_spent(budget, record) > 0;
   if (spent_budget(record) && may_end_on_a_card) {

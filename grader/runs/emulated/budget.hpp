@@ -9,8 +9,10 @@ namespace cugrade::runs {
 /// A test first gets a modest budget. Only if it spends that is the reference measured on the same test, and
 /// the test run again with a generous multiple of the reference's count. So an endless kernel gets the same
 /// verdict under any load, and work too large for the reference too is pending. A budget that went on many
-/// launches is raised, since none of them is endless.
+/// launches is raised, if they would come to an end.
 Record emulate(Service& service, Spec spec);
+/// The same, given a run of that work with the modest budget.
+Record emulate_further(Service& service, Spec spec, Record record);
 
 /// The test under the checkers, for as long as a modest budget lasts. `safety` starts with the same run.
 const Record& checked_run(Service& service, const Spec& spec);

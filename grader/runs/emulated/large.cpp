@@ -10,6 +10,8 @@ namespace cugrade::runs {
 namespace {
 
 constexpr std::uint64_t room_for_slower_answers = 5;
+// In times the reference's instructions, and in instructions.
+constexpr std::uint64_t room_after_a_hang = 3, least_room_after_a_hang = 10'000'000;
 
 bool has_a_reference_that_builds(Service& service) try {
   return service.runner().has_reference();
@@ -48,6 +50,9 @@ std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec
                    .experiment = {.instruction_budget = most_instructions_of_a_large_test},
                    .runs_if_large = true});
   if (reference.needs_gpu || spent_budget(reference)) return std::nullopt;
+  if (spec.patience == Patience::after_a_hang && !reference.executions.empty())
+    return least_room_after_a_hang +
+           room_after_a_hang * reference.executions.front().report.warp_instructions;
   return room_for_slower_answers * most_instructions_of_a_large_test;
 }
 

@@ -1,5 +1,7 @@
 #include "runs/gpu/second_opinion.hpp"
 
+#include <algorithm>
+
 #include "feedback/repeats.hpp"
 #include "feedback/run_notes.hpp"
 #include "runs/emulated/budget.hpp"
@@ -17,16 +19,27 @@ std::string card_problem(const protocol::CardState& state, std::uint64_t data_by
   return feedback::notes::card_is_full(state.free_bytes);
 }
 
+bool printed_too_much(const Record& record) {
+  return std::ranges::any_of(record.executions, [](const Execution& execution) {
+    return execution.outcome.ending == sandbox::Ending::output_limit;
+  });
+}
+
 }  // namespace
 
-Record CardJudge::decide(Spec spec) {
-  if (has_hung_) spec.patience = Patience::after_a_hang;
+Record CardJudge::decide(const Spec& spec) {
   if (!known_faults_.empty()) {
     Record emulated = on_the_emulator(spec);
     if (emulated.failed() && known_faults_.contains(feedback::cause_key(emulated.failure))) return emulated;
   }
-  const Record& record = service_.run(spec.as(Manner::on_card));
-  return record.passed() ? record : reconsider(record, spec);
+  Spec first_try = spec.as(Manner::on_card);
+  first_try.patience = has_hung_ ? Patience::after_a_hang : Patience::brief;
+  Record record = service_.run(first_try);
+  if (record.passed()) return record;
+  // Not every long test is marked as large, and the emulator would take minutes over it.
+  if (record.failed() && !record.failure.is_fault)
+    record.large = record.large || spent_budget(checked_run(service_, spec));
+  return reconsider(std::move(record), spec);
 }
 
 Record CardJudge::measure(const Spec& spec) {
@@ -86,16 +99,25 @@ Record CardJudge::rule_out_the_card(Record record, const Spec& spec) {
     if (emulated.failed()) return emulated;
   }
   const bool hung_again = record.timed_out() && has_hung_;
-  if (hung_again && record.large) return record;
-  if (const std::string problem = card_problem(check_the_card(spec), record.data_bytes); !problem.empty())
+  if ((hung_again && record.large) || printed_too_much(record)) return record;
+  if (record.large && !record.timed_out()) {
+    // Any card refuses that launch.
+    Record explained = diagnosed(record, service_, spec);
+    if (explained.failure.finding.kind == FindingKind::api_error) return explained;
+  }
+  const protocol::CardState state = check_the_card(spec);
+  if (const std::string problem = card_problem(state, record.data_bytes); !problem.empty())
     return Record::undecided(record.test, problem);
+  const bool is_crowded = state.latency_seconds > latency_of_a_crowded_card;
+  const bool had_its_time = record.timed_out() && spec.manner == Manner::timed && !is_crowded;
   // A wrong value gets no second chance at a race.
-  return diagnosed(is_plainly_wrong || hung_again ? std::move(record) : try_again(spec), service_, spec);
+  if (is_plainly_wrong || hung_again || had_its_time) return diagnosed(std::move(record), service_, spec);
+  return diagnosed(try_again(spec, is_crowded ? Patience::generous : Patience::usual), service_, spec);
 }
 
-Record CardJudge::try_again(const Spec& spec) {
+Record CardJudge::try_again(const Spec& spec, Patience patience) {
   Spec again = spec.as(Manner::on_card);
-  again.patience = Patience::generous;
+  again.patience = patience;
   const Record& record = service_.run(again);
   if (!record.timed_out()) return record;
   const protocol::CardState state = check_the_card(spec);

@@ -7,6 +7,9 @@
 // If the emulator does not fail too, the card is suspect: a fresh worker runs the known-good kernel and the
 // test once more, and a broken, full or crowded card leaves the test pending. So does a wrong value from code
 // that the emulator finds right and free of faults: ptxas has bugs too.
+//
+// The first try is brief, so that the one with the rubric's whole time limit lies between two looks at the
+// card.
 
 #include <set>
 
@@ -19,14 +22,14 @@ class CardJudge {
  public:
   explicit CardJudge(Service& service) : service_(service) {}
 
-  Record decide(Spec spec);
+  Record decide(const Spec& spec);
   /// A record that passed has a measurement.
   Record measure(const Spec& spec);
 
  private:
   Record reconsider(Record record, const Spec& spec);
   Record rule_out_the_card(Record record, const Spec& spec);
-  Record try_again(const Spec& spec);
+  Record try_again(const Spec& spec, Patience patience);
   Record on_the_emulator(const Spec& spec);
   bool is_sound_on_the_emulator(const Spec& spec);
   protocol::CardState check_the_card(const Spec& spec);

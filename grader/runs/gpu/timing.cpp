@@ -33,6 +33,7 @@ constexpr std::size_t most_rounds = 4;
 constexpr std::size_t fewest_pairs_in_a_round = 13;
 constexpr double seconds_for_a_round = 1;
 constexpr double seconds_for_a_steady_ratio = 0.1;
+constexpr double slow_beyond_doubt_seconds = 0.05;
 constexpr std::uint64_t sampled_elements = 4096;
 // An idle card runs a tiny kernel sooner than this. A busy one first lets its other user finish a time slice.
 constexpr double idle_latency_seconds = 200e-6;
@@ -163,8 +164,15 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
     const double delay_before = neighbours_delay();
     const Clock::time_point start = Clock::now();
     const std::size_t count = fewest_pairs_in_a_round + secret_number() % 5;
+    const auto earns_nothing = [&](const std::vector<Pair>& taken) {
+      return has_reference && std::ranges::all_of(taken, [&](const Pair& pair) {
+               return pair.seconds > slow_beyond_doubt_seconds &&
+                      share_(pair.seconds / pair.reference_seconds / 4) == 0;
+             });
+    };
     const auto wants_another = [&](std::size_t taken) {
-      if (taken < count) return taken < 2 || seconds_since(start) < seconds_for_a_round;
+      if (taken < count)
+        return taken < 2 || seconds_since(start) < (earns_nothing(pairs) ? 0 : seconds_for_a_round);
       // A steadier figure changes no points, so it is not worth keeping others waiting.
       return has_reference && !alone.was_contended() && seconds_since(start) < seconds_for_a_steady_ratio &&
              !is_settled(pairs);
@@ -250,8 +258,8 @@ void Timing::verify(Session& session, const protocol::Reply& found, const protoc
 }
 
 Options Timing::card_options(Whose whose) const {
-  Options options =
-      stage_.options_for({.whose = whose, .manner = Manner::timed, .patience = Patience::generous});
+  const Patience patience = whose == Whose::reference ? Patience::generous : Patience::usual;
+  Options options = stage_.options_for({.whose = whose, .manner = Manner::timed, .patience = patience});
   options.time_kernels = is_program_;
   return options;
 }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "protocol/facts.hpp"
+
+namespace cugrade::feedback {
+
+/// The fact's `kernel` is the call at which the program was stopped.
+inline Finding endless_calls(const protocol::Fact& fact) {
+  return {.kind = FindingKind::timeout,
+          .where = fact.where,
+          .message = "the program keeps calling " + fact.kernel + ", and does not end",
+          .hint = "Look at the loop around this line. Does its condition ever become false?"};
+}
+
+}  // namespace cugrade::feedback

@@ -1,0 +1,97 @@
+#include "runs/runaways.hpp"
+
+#include <algorithm>
+
+#include "feedback/endings.hpp"
+
+namespace cugrade::runs {
+namespace {
+
+/// A loop may be stopped at any of its lines.
+constexpr int lines_of_a_loop = 12;
+
+const Execution* cut_off_in(const Record& record) {
+  const auto cut = std::ranges::find_if(record.executions, [](const Execution& execution) {
+    return execution.outcome.ending == sandbox::Ending::time_limit ||
+           execution.report.stop == protocol::Stop::calls;
+  });
+  return cut == record.executions.end() ? nullptr : &*cut;
+}
+
+SourceLine place_of(const Execution& cut) {
+  const bool was_calling = cut.report.stop == protocol::Stop::calls && !cut.report.facts.empty();
+  return was_calling ? cut.report.facts.back().where : cut.last_line;
+}
+
+bool exhausted_memory(const Execution& execution) {
+  return execution.outcome.ending == sandbox::Ending::memory_limit ||
+         (!execution.outcome.succeeded() &&
+          std::ranges::count(execution.report.facts, FindingKind::limit, &protocol::Fact::kind) > 0);
+}
+
+bool changes_what_is_seen(const protocol::Experiment& experiment) {
+  return experiment.skip_kernels || experiment.omitted || experiment.trace || experiment.variation ||
+         experiment.mutating || experiment.luck != protocol::Luck::usual;
+}
+
+Spec with(Patience patience, Spec spec) {
+  spec.patience = patience;
+  return spec;
+}
+
+/// The student reads the rubric's limit, which the first run of that loop did pass.
+Record as_after(double seconds, Record brief) {
+  for (Execution& execution : brief.executions) {
+    if (execution.outcome.ending != sandbox::Ending::time_limit) continue;
+    execution.outcome.limits.seconds = seconds;
+    if (brief.timed_out())
+      brief.failure.summary = brief.failure.finding.message =
+          feedback::finding_for(execution.outcome).message;
+  }
+  return brief;
+}
+
+}  // namespace
+
+void Runaways::note(const Spec& spec, const Record& full, const SourceLine& where) {
+  const Execution* cut = cut_off_in(full);
+  const bool ran_away = cut != nullptr || std::ranges::any_of(full.executions, exhausted_memory);
+  if (ran_away) {
+    found_.push_back({cut != nullptr ? place_of(*cut) : where, changes_what_is_seen(spec.experiment),
+                      full.executions.back().outcome.limits.seconds});
+  }
+  is_only_slow_ = !ran_away && found_.empty();
+}
+
+Record Runaways::run(const Spec& spec, const Make& make) {
+  if (spec.patience != Patience::usual || spec.runs_if_large) return make(spec);
+  if (is_only_slow_) {
+    Record full = make(spec);
+    if (cut_off_in(full) == nullptr) return full;
+    const std::lock_guard lock(full_try_);
+    note(spec, full, {});
+    return full;
+  }
+  Record brief = make(with(Patience::brief, spec));
+  const Execution* cut = cut_off_in(brief);
+  if (cut == nullptr) return brief;
+  const SourceLine where = place_of(*cut);
+
+  std::unique_lock lock(full_try_);
+  for (const Found& found : found_) {
+    const bool is_the_same_loop =
+        found.where.file == where.file && std::abs(found.where.line - where.line) <= lines_of_a_loop;
+    if (is_the_same_loop && (!found.was_provoked || changes_what_is_seen(spec.experiment)))
+      return as_after(found.seconds, std::move(brief));
+  }
+  const bool has_hung = std::ranges::count(found_, false, &Found::was_provoked) > 0;
+  if (is_only_slow_ || has_hung) {
+    lock.unlock();
+    return make(with(has_hung ? Patience::after_a_hang : Patience::usual, spec));
+  }
+  Record full = make(spec);
+  note(spec, full, where);
+  return full;
+}
+
+}  // namespace cugrade::runs
