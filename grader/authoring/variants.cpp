@@ -4,12 +4,34 @@
 
 #include <algorithm>
 
+#include "feedback/causes.hpp"
 #include "grading/build.hpp"
 #include "score/points.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::authoring {
 namespace {
+
+bool matches(const ExpectedFinding& expected, const Finding& finding) {
+  return finding.kind == expected.kind && finding.source.find(expected.at) != std::string::npos;
+}
+
+std::string described(const ExpectedFinding& expected) {
+  return fmt::format("of kind {}{}", name_of(expected.kind),
+                     expected.at.empty() ? "" : fmt::format(" at '{}'", expected.at));
+}
+
+/// Empty if the first finding that costs points is the expected one.
+std::string wrong_first_finding(const ExpectedFinding& expected, const Score& score) {
+  for (const feedback::Cause& cause : feedback::causes_of(score)) {
+    const Finding& first = cause.finding;
+    if (first.advisory) continue;
+    if (matches(expected, first)) return "";
+    return fmt::format("the first finding should be {}, and is {}", described(expected),
+                       described({first.kind, first.source}));
+  }
+  return fmt::format("the first finding should be {}, and there is none", described(expected));
+}
 
 std::size_t find_once(const std::string& source, const Field& wanted) {
   const std::string text = wanted.text();
@@ -63,19 +85,23 @@ std::vector<std::string> read_check_ids(Fields& fields, std::string_view key, co
   return ids;
 }
 
+ExpectedFinding read_finding(const Field& entry) {
+  Fields keys(entry);
+  ExpectedFinding finding;
+  keys.require("kind").read(finding.kind);
+  keys.read("at", finding.at);
+  keys.finish();
+  return finding;
+}
+
 Expectation read_expectation(Fields& fields, const Assignment& assignment) {
   Expectation expected{read_check_ids(fields, "loses", assignment),
                        read_check_ids(fields, "may_lose", assignment)};
   fields.read("score", expected.score);
   if (const auto findings = fields.find("findings")) {
-    for (const Field& entry : findings->items()) {
-      Fields keys(entry);
-      ExpectedFinding& finding = expected.findings.emplace_back();
-      keys.require("kind").read(finding.kind);
-      keys.read("at", finding.at);
-      keys.finish();
-    }
+    for (const Field& entry : findings->items()) expected.findings.push_back(read_finding(entry));
   }
+  if (const auto cause = fields.find("cause")) expected.cause = read_finding(*cause);
   return expected;
 }
 
@@ -120,8 +146,7 @@ bool was_found(const ExpectedFinding& expected, const Score& score) {
       const bool is_its_cause =
           finding.kind == FindingKind::api_error &&
           (expected.kind == FindingKind::crash || expected.kind == FindingKind::wrong_result);
-      if (is_its_cause) return true;
-      if (finding.kind == expected.kind && finding.source.find(expected.at) != std::string::npos) return true;
+      if (is_its_cause || matches(expected, finding)) return true;
     }
   }
   return false;
@@ -186,9 +211,13 @@ std::vector<std::string> differences(const Expectation& expected, const Score& s
   }
   for (const ExpectedFinding& finding : expected.findings) {
     if (loss_is_undecided || was_found(finding, score)) continue;
-    found.push_back(fmt::format("there should be a finding of kind {}{}", name_of(finding.kind),
-                                finding.at.empty() ? "" : fmt::format(" at '{}'", finding.at)));
+    found.push_back("there should be a finding " + described(finding));
   }
+  // While the points that it must lose are pending, the cause may not have been met yet.
+  const bool is_too_early = loss_is_undecided && std::ranges::none_of(score.checks, has_lost_points);
+  const std::string wrong_first =
+      expected.cause && !is_too_early ? wrong_first_finding(*expected.cause, score) : "";
+  if (!wrong_first.empty()) found.push_back(wrong_first);
   return found;
 }
 

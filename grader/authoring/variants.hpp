@@ -26,6 +26,8 @@ struct Expectation {
   std::vector<std::string> may_lose;
   std::optional<double> score;
   std::vector<ExpectedFinding> findings;
+  /// What the student must be shown first.
+  std::optional<ExpectedFinding> cause;
 };
 
 struct Variant {

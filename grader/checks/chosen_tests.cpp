@@ -25,6 +25,16 @@ std::vector<std::string> own_kernels_in(const runs::Record& record) {
   return names;
 }
 
+std::string printed_in(const runs::Record& record) {
+  std::string printed;
+  for (const runs::Execution& execution : record.executions) {
+    if (!record.ran_main) printed += execution.outcome.output;
+    // The finding for an early exit quotes those already.
+    if (execution.outcome.succeeded()) printed += execution.outcome.errors;
+  }
+  return printed;
+}
+
 ChosenTests without_untested(std::vector<runs::Test> tests, std::size_t withheld, const Context& context) {
   const auto is_untested = [&](const runs::Test& test) {
     return (test.hidden && context.settings.public_only) ||
@@ -52,8 +62,11 @@ std::vector<Finding> findings_from(const std::vector<runs::Record>& results, con
   std::vector<feedback::UnpassedTest> unpassed;
   for (const runs::Record& result : results) {
     if (result.passed()) continue;
-    unpassed.push_back(
-        {{result.test.name, result.test.hidden}, result.failure, result.pending(), result.large});
+    unpassed.push_back({{result.test.name, result.test.hidden},
+                        result.failure,
+                        result.pending(),
+                        result.large,
+                        printed_in(result)});
   }
   return feedback::findings_of(unpassed, assignment);
 }

@@ -3,13 +3,17 @@
 #include "checks/tests.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "checks/chosen_tests.hpp"
 #include "checks/suspicions.hpp"
 #include "checks/undefined_behaviour.hpp"
+#include "feedback/causes.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/hidden_tests.hpp"
 #include "feedback/notes.hpp"
+#include "feedback/repeats.hpp"
 #include "feedback/right_results.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/gpu/second_opinion.hpp"
@@ -56,34 +60,39 @@ void discount_passes(std::vector<Record>& results, const Assignment& assignment)
   }
 }
 
-/// A wrong result often comes from a fault that the emulator's checkers can name, such as a race.
-std::optional<Finding> cause_of_first_wrong_result(const std::vector<Record>& results,
-                                                   const Context& context) {
-  const Assignment& assignment = context.assignment;
-  const auto wrong = std::ranges::find_if(results, [](const Record& result) {
-    return result.failed() && !result.large && result.failure.finding.kind == FindingKind::wrong_result;
-  });
-  if (wrong == results.end() || (wrong->test.hidden && assignment.hidden_feedback == HiddenFeedback::count)) {
-    return std::nullopt;
-  }
-  static constexpr FindingKind causes[] = {
-      FindingKind::out_of_bounds,      FindingKind::use_after_free,     FindingKind::race,
-      FindingKind::uninitialized_read, FindingKind::barrier_divergence, FindingKind::host_pointer,
-      FindingKind::missing_wait,       FindingKind::overlapping_copy};
-  const runs::Spec checked = context.spec_for(wrong->test, {.check_safety = true});
+/// The first fault that the checkers see in a test. A note is no evidence of one.
+std::optional<Finding> fault_behind(const runs::Test& test, bool tries_suspicions, const Context& context) {
+  const runs::Spec checked = context.spec_for(test, {.check_safety = true});
   const Record replay = emulate(context.runs, checked);
-  const auto for_the_student = [&](const Finding& cause) {
-    return feedback::fit_for_student(cause, {wrong->test.name, wrong->test.hidden}, assignment);
-  };
+  std::vector<Finding> faults;
   for (const runs::Execution& execution : replay.executions) {
     for (const protocol::Fact& fact : execution.report.facts) {
       // With no line, it is the worker that copied an output which nothing wrote.
-      if (fact.where.line == 0 || std::ranges::count(causes, fact.kind) == 0) continue;
-      return for_the_student(feedback::finding_for(fact));
+      if (fact.where.line != 0 && !fact.is_doubtful && feedback::can_spoil_a_result(fact.kind))
+        faults.push_back(feedback::finding_for(fact));
     }
   }
-  const std::vector<Finding> suspected = try_suspicions(replay, checked, context.runs);
-  return suspected.empty() ? std::nullopt : std::optional(for_the_student(suspected.front()));
+  if (faults.empty() && tries_suspicions) faults = try_suspicions(replay, checked, context.runs);
+  return faults.empty() ? std::nullopt : std::optional(feedback::causes_of(faults).front().finding);
+}
+
+/// A wrong result often comes from a fault that the emulator's checkers can name, such as a race.
+std::vector<Finding> causes_of_wrong_results(const std::vector<Record>& results, const Context& context) {
+  const Assignment& assignment = context.assignment;
+  std::vector<Finding> causes;
+  bool is_first = true;
+  for (const Record& result : results) {
+    const runs::Test& test = result.test;
+    if (!result.failed() || result.large || result.failure.finding.kind != FindingKind::wrong_result)
+      continue;
+    if (test.hidden && assignment.hidden_feedback == HiddenFeedback::count) continue;
+    // Trying a suspicion takes more runs, so later tests do it only once it has paid.
+    const bool tries_suspicions = std::exchange(is_first, false) || !causes.empty();
+    if (const std::optional<Finding> fault = fault_behind(test, tries_suspicions, context))
+      feedback::add_fault_of_a_test(causes,
+                                    feedback::fit_for_student(*fault, {test.name, test.hidden}, assignment));
+  }
+  return causes;
 }
 
 void prepare_all(const std::vector<runs::Test>& tests, const Context& context) {
@@ -163,11 +172,11 @@ Verdict judge(const TestsSpec& spec, const Context& context) {
   };
   Verdict verdict{.earned = static_cast<double>(std::ranges::count_if(results, earns)) / chosen.total(),
                   .figures = {{"tests", chosen.total()}, {"tests_passed", passed}},
-                  .findings = findings_from(results, context.assignment)};
-  if (auto cause = cause_of_first_wrong_result(results, context)) verdict.findings.push_back(*cause);
+                  .findings = causes_of_wrong_results(results, context)};
+  std::ranges::copy(findings_from(results, context.assignment), std::back_inserter(verdict.findings));
   if (auto flag = difference_between_back_ends(results, context)) verdict.findings.push_back(*flag);
   if (!results.empty())
-    verdict.note = feedback::notes::tests_passed(passed, chosen.total(), discounted && verdict.earned == 0);
+    verdict.note = feedback::notes::tests_passed(passed, results.size(), discounted && verdict.earned == 0);
   if (const auto lucky = std::ranges::count_if(results, &Record::was_forgiven); lucky > 0)
     verdict.note += " " + feedback::notes::passed_by_luck(lucky);
   add_undecided(verdict, results, chosen);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checks/safety.hpp"
+#include "feedback/causes.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
 #include "runs/emulated/large.hpp"
@@ -12,10 +13,6 @@ namespace {
 
 using protocol::Luck;
 using runs::Record;
-
-bool is_undefined(FindingKind kind) {
-  return kind != FindingKind::leak && std::ranges::count(safety_kinds(), kind) > 0;
-}
 
 bool is_a_matter_of_chance(const Finding& fault) {
   return fault.kind == FindingKind::race || fault.kind == FindingKind::uninitialized_read ||
@@ -34,7 +31,7 @@ bool has_a_fact(const Record& record, auto is_wanted) {
 bool has_a_fault(const Record& checked) {
   return has_a_fact(checked, [](const protocol::Fact& fact) {
     const auto* barrier = std::get_if<fact::MissedBarrier>(&fact.what);
-    return is_undefined(fact.kind) &&
+    return feedback::can_spoil_a_result(fact.kind) &&
            (barrier == nullptr || barrier->instead != fact::MissedBarrier::Instead::left);
   });
 }
@@ -58,7 +55,7 @@ Record as_forgiven(Record record) {
 UndefinedBehaviour::UndefinedBehaviour(const Context& context)
     : context_(context), charged_(std::async(std::launch::deferred, [&context] {
         std::vector<Finding> faults = charged_faults(context);
-        std::erase_if(faults, [](const Finding& fault) { return !is_undefined(fault.kind); });
+        std::erase_if(faults, [](const Finding& fault) { return !feedback::can_spoil_a_result(fault.kind); });
         return faults;
       })) {}
 

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/shared_options.hpp"
+#include "feedback/causes.hpp"
 #include "grading/inspect.hpp"
 #include "report/terminal.hpp"
 #include "score/yaml.hpp"
@@ -27,7 +28,9 @@ std::string text_of(const grading::Inspection& inspection) {
   if (!inspection.timers.empty()) text += "Printed times:\n" + report::for_terminal(inspection.timers) + '\n';
   const std::size_t warnings =
       std::ranges::count(inspection.findings, FindingKind::compiler_warning, &Finding::kind);
-  const std::size_t others = inspection.findings.size() - warnings;
+  const std::size_t others = std::ranges::count_if(
+      feedback::causes_of(inspection.findings),
+      [](const feedback::Cause& cause) { return cause.finding.kind != FindingKind::compiler_warning; });
   text += others == 0 ? "No findings." : counted(others, "finding") + '.';
   text += warnings == 0 ? "\n" : fmt::format(" The compiler gave {}.\n", counted(warnings, "warning"));
   return inspection.note.empty() ? text : text + inspection.note + '\n';

@@ -8,6 +8,23 @@
 #include "device/streams.hpp"
 
 namespace cugrade::device {
+namespace {
+
+/// Threads that leave before a barrier leave their part of a shared array unwritten.
+std::vector<emulator::TaggedFact> with_early_exits(std::vector<emulator::TaggedFact> facts) {
+  for (const emulator::TaggedFact& exit : facts) {
+    const auto* barrier = std::get_if<fact::MissedBarrier>(&exit.fact.what);
+    if (barrier == nullptr || barrier->instead != fact::MissedBarrier::Instead::left) continue;
+    for (emulator::TaggedFact& other : facts) {
+      const auto* read = std::get_if<fact::UnwrittenRead>(&other.fact.what);
+      if (read != nullptr && read->region == fact::Region::shared) other.fact.earlier_at = exit.fact.where;
+    }
+    break;
+  }
+  return facts;
+}
+
+}  // namespace
 
 void Checking::pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const {
   if (const auto cause = host_ ? host_->transfers().cause_of(tagged) : std::nullopt)
@@ -94,7 +111,7 @@ void Checking::before_kernel(const std::string& name) {
 
 void Checking::after_kernel(const RanKernel& kernel) {
   if (!checkers_) return;
-  for (const emulator::TaggedFact& tagged : checkers_->take_facts())
+  for (const emulator::TaggedFact& tagged : with_early_exits(checkers_->take_facts()))
     pass_on(tagged, tagged.fact.where.line != 0 ? protocol::HostStack() : kernel.stack);
   if (!host_) return;
   host_->after_kernel(kernel);
@@ -184,7 +201,8 @@ void Checking::report_leaks(const emulator::Memory& memory, const Exit& exit) co
   for (const emulator::Allocation* allocation : live) {
     fact::Leak& leak = leaks[stacks_.at(allocation->tag)];
     leak = {leak.allocations + 1, leak.bytes + allocation->size,
-            allocation->kind == emulator::MemoryKind::pinned, leak.is_held && held.contains(allocation)};
+            allocation->kind == emulator::MemoryKind::pinned, leak.is_held && held.contains(allocation),
+            array_sites_.contains(allocation->tag)};
   }
   for (const auto& [stack, leak] : leaks) {
     record_.add_once({.kind = FindingKind::leak,

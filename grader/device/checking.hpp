@@ -68,6 +68,8 @@ class Checking {
   void before_copy_to_host(const emulator::Memory& memory, emulator::Address address,
                            const protocol::HostStack& stack) const;
   void note_free() { is_cleaning_up_ = true; }
+  /// What this call site allocates is a cudaArray.
+  void note_array(const protocol::HostStack& stack) { array_sites_.insert(tag_of(stack)); }
   /// That it is then never freed is no second fault.
   void note_wrong_free(emulator::Address address) { wrongly_freed_.insert(address); }
 
@@ -102,6 +104,7 @@ class Checking {
   std::set<emulator::Address> freed_by_reset_;
   std::set<emulator::Address> wrongly_freed_;
   std::set<std::uint64_t> staged_uploads_;
+  std::set<std::uint64_t> array_sites_;
   /// The program has ended well, and no kernel has printed since.
   bool would_lose_output_ = false;
   /// Memory has been freed since the last kernel.

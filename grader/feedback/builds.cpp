@@ -39,7 +39,9 @@ Finding card_too_old(const std::string& card, int has, int needed) {
   return {.kind = FindingKind::unsupported,
           .message = fmt::format("the program needs compute capability {:.1f}, and the {} has {:.1f}",
                                  needed / 10.0, card, has / 10.0),
-          .hint = "It runs on the CPU back end instead. Speed and large tests need a newer card.",
+          .hint =
+              "It runs on the CPU back end instead. Speed, and any test that is too large for the emulator, "
+              "needs a newer card.",
           .advisory = true};
 }
 

@@ -39,7 +39,10 @@ TestFinding unwanted_exit(const sandbox::Outcome& outcome, const Callee& callee,
       .finding = {.kind = FindingKind::crash,
                   .where = callee.where,
                   .message = "the program " + describe(outcome) + when,
-                  .hint = "If one of your error checks stopped it, its message names the call that failed.",
+                  .hint =
+                      last_words.empty()
+                          ? "Look for a call of exit, or a return from main with a status other than 0."
+                          : "If one of your error checks stopped it, its message names the call that failed.",
                   .detail = last_words},
       // The status could carry a hidden input.
       .summary = "the program exited early, or with an error",
@@ -53,8 +56,10 @@ TestFinding failed_on_the_device(const Callee& callee, const std::string& error)
       .finding = {.kind = FindingKind::crash,
                   .where = callee.where,
                   .message = fmt::format("{} failed on the device: {}", callee.name, error),
-                  .hint =
-                      "Check every index against its array's length, and pass kernels device pointers only."},
+                  .hint = error.find("illegal memory") == std::string::npos
+                              ? "Check the result of each CUDA call and launch, to find the one that fails."
+                              : "Check every index against its array's length, and give kernels only "
+                                "pointers to device memory."},
       .is_fault = true};
 }
 
@@ -63,8 +68,8 @@ TestFinding overrun(const Callee& callee, std::size_t argument, std::int64_t ind
   return {
       .finding = {.kind = FindingKind::out_of_bounds,
                   .where = callee.where,
-                  .message =
-                      fmt::format("{}: at index {}, where there are {} elements", summary, index, elements),
+                  .message = fmt::format("{}: it wrote index {}, and the array has {} elements", summary,
+                                         index, elements),
                   .hint =
                       "Compare each index with the length before you use it, and check the sizes of copies."},
       .summary = summary,

@@ -74,7 +74,6 @@ bool is_met_again(const Reported& first, const Reported& later) {
 
 bool has_one_remedy(const Finding& one, const Finding& other) {
   if (one.kind != other.kind || one.advisory != other.advisory || one.hint.empty()) return false;
-  if (one.kind == FindingKind::unchecked_call) return true;
   return one.hint == other.hint && stage_of(one.kind) != Stage::compile && !is_a_symptom(one);
 }
 
@@ -82,8 +81,14 @@ bool has_one_remedy(const Finding& one, const Finding& other) {
 auto rank_of(const Reported& reported) {
   const Finding& finding = reported.finding;
   const Stage stage = finding.unexamined ? Stage::wrong_result : stage_of(finding.kind);
-  return std::tuple(finding.advisory, stage, finding.unexamined, is_a_symptom(finding),
-                    !finding.staff_detail.empty());
+  return std::tuple(finding.advisory && finding.kind != FindingKind::submission, stage, finding.unexamined,
+                    is_a_symptom(finding), !finding.staff_detail.empty());
+}
+
+/// What was printed belongs to the test that is replayed.
+void adopt_replay(Finding& finding, const Finding& other) {
+  if (finding.replay.empty()) finding.replay = other.replay;
+  if (finding.printed.empty() && finding.replay == other.replay) finding.printed = other.printed;
 }
 
 /// Makes one cause of each finding, however many checks met it.
@@ -97,8 +102,7 @@ std::vector<Cause> separate_causes(std::vector<Reported> findings) {
         first == nullptr ? causes.emplace_back(Cause{reported.finding}) : causes[first - firsts.data()];
     if (!reported.check.empty()) add_once(cause.checks, reported.check);
     for (const std::string& test : reported.finding.tests) add_once(cause.finding.tests, test);
-    if (cause.finding.replay.empty()) cause.finding.replay = reported.finding.replay;
-    if (cause.finding.printed.empty()) cause.finding.printed = reported.finding.printed;
+    adopt_replay(cause.finding, reported.finding);
   }
   return causes;
 }
@@ -118,6 +122,7 @@ std::vector<std::size_t> roots_of(const std::vector<Cause>& causes) {
 
 void join(Cause& cause, std::vector<Finding>& part, const Cause& other) {
   part.push_back(other.finding);
+  adopt_replay(cause.finding, other.finding);
   cause.effects.insert(cause.effects.end(), other.effects.begin(), other.effects.end());
   for (const std::string& check : other.checks) add_once(cause.checks, check);
 }
@@ -199,6 +204,16 @@ std::vector<Cause> causes_of(const Score& score) {
 
 std::vector<Cause> causes_of(const std::vector<Finding>& findings) {
   return causes_of(Score{.findings = findings});
+}
+
+std::vector<Finding> in_order_of_causes(const std::vector<Finding>& findings) {
+  std::vector<Finding> ordered;
+  for (const Cause& cause : causes_of(findings)) {
+    ordered.push_back(cause.finding);
+    ordered.insert(ordered.end(), cause.repeats.begin(), cause.repeats.end());
+    ordered.insert(ordered.end(), cause.effects.begin(), cause.effects.end());
+  }
+  return ordered;
 }
 
 }  // namespace cugrade::feedback

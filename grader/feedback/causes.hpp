@@ -30,7 +30,7 @@ bool can_spoil_a_result(FindingKind kind);
 
 /// One thing to mend.
 struct Cause {
-  /// With the tests of every check that met it.
+  /// With the tests of every check that met it, and a test to replay if it or an effect has one.
   Finding finding;
   /// The same mistake in other places, which one hint serves.
   std::vector<Finding> repeats;
@@ -40,9 +40,13 @@ struct Cause {
   std::vector<std::string> checks;
 };
 
-/// Each finding of the score is in one cause. They come by stage, and those that cost nothing come last.
+/// Each finding of the score is in one cause. They come by stage, and those that cost nothing come last,
+/// except a remark on what was handed in.
 std::vector<Cause> causes_of(const Score& score);
 /// The same for one program's findings, given in the order in which they happened.
 std::vector<Cause> causes_of(const std::vector<Finding>& findings);
+
+/// The same findings, each cause followed by its repeats and effects.
+std::vector<Finding> in_order_of_causes(const std::vector<Finding>& findings);
 
 }  // namespace cugrade::feedback

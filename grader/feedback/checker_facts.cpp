@@ -20,7 +20,7 @@ constexpr const char* past_tenses[] = {"read", "wrote", "atomically updated"};
 constexpr const char* garbage_uses[] = {"decides a branch",           "is used as an index",
                                         "goes into global memory",    "is printed",
                                         "goes into an atomic update", "goes into a shuffle"};
-constexpr const char* deeds_past_a_barrier[] = {"waited at the one", "skipped it and went on to write",
+constexpr const char* deeds_past_a_barrier[] = {"waited at another one", "skipped it and went on to write",
                                                 "either left early or skipped it, and wrote",
                                                 "never came to it, and left the kernel"};
 
@@ -30,7 +30,8 @@ constexpr const char* keep_all_threads_for_the_barrier =
 
 constexpr const char* race_hints[] = {
     // copy_in_flight
-    "An asynchronous copy is sure to have arrived only after a wait for it, and __syncthreads() is none. "
+    "An asynchronous copy is sure to have arrived only after a wait for it, and __syncthreads() does not "
+    "wait for it. "
     "Commit the copy and wait, as with __pipeline_wait_prior(0); then call __syncthreads() if other threads "
     "use the data.",
     // block_atomics
@@ -46,10 +47,11 @@ constexpr const char* race_hints[] = {
     "The flag that announces this data was set already, so nothing waited for it. A flag keeps its value "
     "from an earlier launch: clear it before each one, as with cudaMemset.",
     // two_writes
-    "Which value stays is left to chance. Give each thread its own element, or combine the values with an "
+    "It is left to chance which value is kept. Give each thread its own element, or combine the values with "
+    "an "
     "atomic such as atomicAdd.",
     // between_blocks
-    "Blocks run in any order, and __syncthreads() holds only one of them. Write to a second buffer, use "
+    "Blocks run in any order, and __syncthreads() works only within one block. Write to a second buffer, use "
     "atomics for every update, or split the work into two launches.",
     // update
     "If threads update one element, use an atomic such as atomicAdd. If they read their neighbours' "
@@ -118,7 +120,7 @@ std::string deed_in_kernel(const Fact& fact, const fact::Thread& thread, fact::A
                      object);
 }
 
-const char* overrun_hint(const fact::BadAccess& access) {
+const char* overrun_hint(const fact::BadAccess& access, const Fact& fact) {
   constexpr std::int64_t longest_likely_row = 32 << 10;
   const fact::Element& element = access.element;
   if (access.suspect == Suspect::pitch) {
@@ -135,9 +137,19 @@ const char* overrun_hint(const fact::BadAccess& access) {
   if (element.buffer.kind == BufferKind::extern_shared)
     return "The launch's third parameter gives this array's size, in bytes. Check it, and the index.";
   if (element.buffer.kind == BufferKind::shared)
-    return "A shared array belongs to one block: index it by threadIdx, and size it for the block.";
-  return "Compare the index with the array's length before using it, and allocate in bytes: the length times "
-         "sizeof(element).";
+    return "Work out the largest index that a thread of one block can use here, and declare the array that "
+           "large.";
+  const std::uint64_t size = element.buffer.declared.element_size;
+  if (const auto end = static_cast<std::int64_t>(element.buffer.size);
+      size != 0 && element.offset < end && element.size > size && end % size == 0) {
+    return "This access is wider than one element, and only its start is inside the array. Handle the last "
+           "few "
+           "elements one at a time.";
+  }
+  // The size of a test's array is not the student's to get wrong.
+  if (fact.allocated_at.line == 0) return compare_the_index;
+  return "Compare the index with the array's length before using it. If you do, check that the allocation's "
+         "size is in bytes: the length times sizeof(element).";
 }
 
 std::string outside_a_local_array(const fact::Element& element, const Fact& fact) {
@@ -167,7 +179,7 @@ Words target_of(const fact::BadAccess& access, const Fact& fact) {
   if (fact.kind == FindingKind::host_pointer) return {"through a pointer to host memory", pass_device_memory};
   if (fact.kind == FindingKind::use_after_free) return {element + ", which had been freed", free_last};
   if (fact.kind == FindingKind::misaligned) return misaligned_target(access, fact);
-  if (is_known(buffer)) return {beyond_its_buffer(access.element, fact), overrun_hint(access)};
+  if (is_known(buffer)) return {beyond_its_buffer(access.element, fact), overrun_hint(access, fact)};
   if (buffer.kind == BufferKind::local)
     return {outside_a_local_array(access.element, fact), compare_the_index};
   if (access.suspect == Suspect::null_pointer) return {"through a null pointer", allocate_first};
@@ -176,12 +188,12 @@ Words target_of(const fact::BadAccess& access, const Fact& fact) {
 
 const char* unwritten_hint(fact::Region region) {
   if (region == fact::Region::shared) {
-    return "Shared memory starts as garbage in every block. Write each element that will be read, the halo "
-           "and a last block's unused part included, and then call __syncthreads().";
+    return "Shared memory starts as garbage in every block. Write every element that will be read, also at "
+           "the edges and in the last block, and then call __syncthreads().";
   }
   if (region == fact::Region::global) {
-    return "Memory from cudaMalloc starts as garbage. Fill it first with cudaMemcpy or cudaMemset, and give "
-           "them its size in bytes.";
+    return "Memory from cudaMalloc starts as garbage. Fill it first, with cudaMemcpy, cudaMemset or a "
+           "kernel.";
   }
   if (region == fact::Region::local) {
     return "A kernel's variables and arrays start as garbage, not as 0. Give each a value where you declare "
@@ -256,6 +268,16 @@ Words words_for(const fact::SharedAlias& what, const Fact& fact) {
 }
 
 Words words_for(const fact::UnwrittenRead& what, const Fact& fact) {
+  if (fact.earlier_at.line != 0) {
+    return {
+        .message =
+            fmt::format("{}. Some threads of its block left the kernel before the __syncthreads() at {}.",
+                        unwritten_read(what, fact), place_name(fact.earlier_at, fact)),
+        .hint =
+            "A thread that has no result of its own must still write its part of the shared array. Do not "
+            "return early: guard the loads and the final store with an if instead.",
+        .related = {fact.earlier_at}};
+  }
   const std::string place = what.used_at.line == 0 ? "" : fmt::format(" at line {}", what.used_at.line);
   return {
       fmt::format("{}. The value {}{}.", unwritten_read(what, fact), row_for(what.use, garbage_uses), place),

@@ -90,7 +90,7 @@ constexpr MessageHint message_hints[] = {
     {"must have a void return type", "", "A kernel returns void. Write its result through a pointer to device memory."},
     {"cudaMemLocation", "", memory_location},
     {"too few arguments", "cudaMemPrefetchAsync", memory_location},
-    {"requires separate compilation", "", "The grader builds with no -rdc, so a kernel cannot launch a kernel. Launch it from the host."},
+    {"requires separate compilation", "", "A kernel can launch a kernel only if the flags for nvcc include -rdc=true, and these lack it. Launch it from the host."},
     {"", "!nvcc", "This line is a notebook command, not C++. Remove it."},
     {"too few arguments", "cudaMemcpy(", "cudaMemcpy takes the destination, the source, the size in bytes and the direction."},
     {"", "cudaMalloc(", "cudaMalloc takes the address of your pointer and a size in bytes: cudaMalloc(&pointer, n * sizeof(float))."},
@@ -190,9 +190,44 @@ void blame_unfinished_line(Finding& error, std::span<const std::string_view> lin
   }
 }
 
+/// The lines at which a function of this name is defined: its head starts a line, and a body follows.
+std::vector<SourceLine> definitions_of(std::string_view name, const FileSet& files) {
+  std::vector<SourceLine> places;
+  for (const auto& [file, text] : files) {
+    const std::vector<std::string_view> lines = lines_of(text);
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::size_t at = lines[i].find(fmt::format("{}(", name));
+      if (at == std::string_view::npos || at == 0 || !holds(" *&", lines[i].substr(at - 1, 1)) ||
+          holds(" \t/#", lines[i].substr(0, 1)) || lines[i].find('{') < at) {
+        continue;
+      }
+      const std::string head = statement_at(lines, i);
+      if (head.find('{') < head.find(';')) places.push_back({file, static_cast<int>(i + 1)});
+    }
+  }
+  return places;
+}
+
+/// The linker names the call, which may be in a supplied file. The mistake is in the definition.
+bool blame_other_signature(Finding& error, const FileSet& files) {
+  constexpr std::string_view lead = "undefined reference to `";
+  if (!error.message.starts_with(lead) || !error.message.ends_with(")'")) return false;
+  const std::string wanted = error.message.substr(lead.size(), error.message.size() - lead.size() - 1);
+  const std::string name = wanted.substr(0, wanted.find('('));
+  const std::vector<SourceLine> definitions = definitions_of(name, files);
+  if (definitions.size() != 1) return false;
+  if (error.where.line > 0) error.related = {error.where};
+  error.where = definitions.front();
+  error.message =
+      fmt::format("the program calls {}, but the {} that is defined here does not match it", wanted, name);
+  error.hint = "Give it the same parameter types as its declaration, with every const.";
+  return true;
+}
+
 }  // namespace
 
 void add_hint(Finding& error, const FileSet& files) {
+  if (blame_other_signature(error, files)) return;
   const auto file = files.find(error.where.file);
   const auto lines = file != files.end() ? lines_of(file->second) : std::vector<std::string_view>();
   if (error.where.line < 1 || static_cast<std::size_t>(error.where.line) > lines.size()) {

@@ -14,7 +14,7 @@ std::string sector_message(const LineCounts& line) {
   const double per_load = ratio(line.global_load_sectors, line.global_load_requests);
   const double per_store = ratio(line.global_store_sectors, line.global_store_requests);
   return fmt::format(
-      "a warp's {} on this line takes {:.3g} sectors of 32 bytes, where {:.3g} could carry the data",
+      "a warp's {} on this line takes {:.3g} sectors of 32 bytes, but the data would fit in {:.3g}",
       per_store > per_load ? "store" : "load", std::max(per_load, per_store),
       ratio(line.ideal_sectors, static_cast<double>(line.global_load_requests) + line.global_store_requests));
 }
@@ -77,9 +77,8 @@ Finding finding_for(Metric metric, double value, const LineCounts& line) {
 }
 
 std::string whole_run(const Bound& bound, std::uint64_t launches, double measured, double limit) {
-  return fmt::format("The whole run, of {} launch{}: {}. Allowed: {}{}.\n", launches,
-                     launches == 1 ? "" : "es", quantity(bound.metric, measured),
-                     quantity(bound.metric, limit),
+  return fmt::format("In all, over {} launch{}: {}. Allowed: {}{}.\n", launches, launches == 1 ? "" : "es",
+                     quantity(bound.metric, measured), quantity(bound.metric, limit),
                      bound.relative ? fmt::format(", which is {:g} times the reference", bound.at_most) : "");
 }
 

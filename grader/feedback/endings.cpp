@@ -61,7 +61,8 @@ Explanation explain(const Outcome& outcome) {
       return over("started more than {} processes and threads", limits.processes,
                   "Join threads before starting more.");
     case Ending::file_limit:
-      return over("had more than {} files open", limits.files, "Close each file when it is done with.");
+      return over("had more than {} files open", limits.files,
+                  "Close each file when you have finished with it.");
     case Ending::disk_limit:
       return over("wrote more than {} MB of files", limits.disk_mb, "Look for a write inside a loop.");
     case Ending::output_limit:

@@ -39,7 +39,7 @@ Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at
 
 Finding no_calls_to_check() {
   return {.kind = FindingKind::unchecked_call,
-          .message = "the program makes none of the CUDA calls that this check judges",
+          .message = "the program makes none of the CUDA calls that this check looks at",
           .hint = "Get it to do its work on the card first."};
 }
 

@@ -37,6 +37,12 @@ constexpr const char* look_for_a_wild_index =
 /// With what the fact knows of a buffer that the kernel has no name for.
 std::string element_name(const fact::Element& element, const protocol::Fact& fact);
 
+/// "'d_out'", or `otherwise` if it has no name.
+std::string quoted_or(const fact::Declared& declared, std::string_view otherwise);
+/// "4000 bytes (1000 elements)", or just the bytes if the type is not known.
+std::string amount_of(std::uint64_t bytes, const fact::Declared& declared);
+const fact::Declared& operand_of(const protocol::Fact& fact, fact::Operand operand);
+
 // checker_facts.cpp
 Words words_for(const fact::BadAccess& what, const protocol::Fact& fact);
 Words words_for(const fact::StackOverflow& what, const protocol::Fact& fact);

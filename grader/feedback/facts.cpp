@@ -26,18 +26,19 @@ constexpr Phrase kernel_endings[] = {
      "In a kernel, free only what a kernel's malloc returned, and only once."},
     {"{thread} jumped to an address that holds no device code",
      "Take a device function's address in device code, and build objects with virtual functions there."},
-    {"{thread} ran out of stack", "Bound the recursion, or turn it into a loop."},
+    {"{thread} ran out of stack", "Limit the depth of the recursion, or turn it into a loop."},
     {"{thread} failed an assertion", "Find out why the condition is false for this thread."},
-    {"{thread} trapped", "Look for __trap(), or a library's check that failed."},
+    {"{thread} was stopped by a trap instruction", "Look for __trap(), or a library's check that failed."},
     {"{thread} used {access} that was never created, or is destroyed",
      "Check that creating it succeeded, and destroy it only after its last kernel."},
     {"{thread} made {access}",
      "A surface's x counts bytes: multiply the column by sizeof(element), and compare each coordinate with "
      "the size first."},
-    {"{kernel} was still running when the instruction budget ran out",
+    {"{kernel} was still running when it reached the emulator's limit on instructions",
      "Look for a loop that never ends, or for one thread doing the work of all."},
     {"{kernel} can never finish: its threads wait for threads that will not arrive",
-     "Every thread of the block must reach the same __syncthreads(), and every lane in a mask its call."},
+     "Every thread of the block must reach the same __syncthreads(). Every lane in the mask of a _sync "
+     "function must make that call."},
 };
 
 /// By UnfinishedKernel::Stray.
@@ -88,23 +89,27 @@ Words words_for(const fact::Unsupported& what, const Fact& fact) {
   return {fmt::format(
               "The CPU back end does not support {}.",
               fmt::format(fmt::runtime(row_for(what.thing, unsupported_things)), what.detail, fact.kernel)),
-          "This says nothing against the program. Run it on a machine with a GPU."};
+          "This is not a mistake in your program. Run it on a machine with a GPU."};
 }
 
-Words words_for(const fact::Leak& leak, const Fact& /*fact*/) {
-  std::string message =
-      leak.allocations == 1
-          ? fmt::format("The {} allocated here are never freed.", counted(leak.bytes, "byte"))
-          : fmt::format("{} allocations made here, {} bytes in all, are never freed.", leak.allocations,
-                        leak.bytes);
+Words words_for(const fact::Leak& leak, const Fact& fact) {
+  const std::string owner = fact.allocated.name.empty() ? "" : fmt::format(" for '{}'", fact.allocated.name);
+  std::string message = leak.allocations == 1
+                            ? fmt::format("The memory allocated here{} ({}) is never freed.", owner,
+                                          counted(leak.bytes, "byte"))
+                            : fmt::format("{} allocations made here{}, {} bytes in all, are never freed.",
+                                          leak.allocations, owner, leak.bytes);
   if (leak.is_held) message += " A static variable holds the memory to the end.";
-  return {message, fmt::format("Call {} after the last use, on every path out.",
-                               leak.is_pinned ? "cudaFreeHost" : "cudaFree")};
+  const char* function = leak.is_array    ? "cudaFreeArray (or cudaFreeMipmappedArray)"
+                         : leak.is_pinned ? "cudaFreeHost"
+                                          : "cudaFree";
+  return {message, fmt::format("Call {} after the last use, and before every return.", function)};
 }
 
-Words words_for(const fact::UnwrittenCopy& /*what*/, const Fact& /*fact*/) {
+Words words_for(const fact::UnwrittenCopy& /*what*/, const Fact& fact) {
   return {
-      "This copies back device memory of which nothing has written a single byte.",
+      fmt::format("This copies {} back to the host, but nothing has written to it.",
+                  quoted_or(fact.source, "device memory")),
       "If a kernel was to fill it, check that the launch succeeded and that it was given this pointer. nvcc "
       "also drops a store whose value comes from a variable that was never set."};
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "feedback/causes.hpp"
 #include "feedback/repeats.hpp"
 #include "support/text.hpp"
 
@@ -29,9 +30,11 @@ constexpr OwnWords own_words[] = {
      "Kernels need memory from cudaMalloc, and the host reaches that only through cudaMemcpy."},
     {FindingKind::uninitialized_read, "a value that nothing had written was read here, and used",
      "Device and shared memory start as garbage. Write every element that is read, for any length."},
-    {FindingKind::race, "two threads reach one element with nothing to order them, and one of them writes",
+    {FindingKind::race,
+     "two threads use one element and at least one writes it, but nothing makes one wait for the other",
      "Put __syncthreads() between the two accesses, use an atomic, or write to a second buffer."},
-    {FindingKind::leak, "memory allocated here is never freed", "Free it on every path out."},
+    {FindingKind::leak, "memory allocated here is never freed",
+     "Free it after its last use, and before every return."},
     {FindingKind::timeout, "a kernel does not finish",
      "Check that every thread's loop can end, for any length."},
     {FindingKind::barrier_divergence, "threads wait at a barrier that others never reach",
@@ -39,15 +42,14 @@ constexpr OwnWords own_words[] = {
     {FindingKind::api_error, "a CUDA call was refused here",
      "Check its pointers, its size and its direction."},
     {FindingKind::unsupported, "the emulator lacks something that is used here", "A GPU can grade it."},
-    {FindingKind::crash, "the program failed on the device",
-     "Check every index against its array's length, and pass kernels device pointers only."},
+    {FindingKind::crash, "the program failed on the device", try_other_inputs},
 };
 
 void use_own_words(Finding& finding) {
   const auto* wording = std::ranges::find(own_words, finding.kind, &OwnWords::kind);
   const bool known = wording != std::end(own_words);
   finding.message =
-      known ? wording->message : fmt::format("a hidden test met this fault: {}", name_of(finding.kind));
+      known ? wording->message : fmt::format("a hidden test found this fault: {}", name_of(finding.kind));
   finding.hint = known ? wording->hint : try_other_inputs;
 }
 
@@ -60,6 +62,17 @@ bool has_same_cause(const UnpassedTest* first, const UnpassedTest* later) {
   const bool lacks_own_cause = later->is_large && later->failure.is_fault;
   return first->is_pending == later->is_pending && (cause_key(first->failure) == cause_key(later->failure) ||
                                                     (lacks_own_cause && first->failure.is_fault));
+}
+
+std::string first_lines_of(std::string_view printed) {
+  constexpr std::size_t most_lines = 6, longest_line = 160;
+  const std::vector<std::string_view> lines = lines_of(printed);
+  std::string shown;
+  for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i)
+    shown += printable(shortened(lines[i], longest_line)) + '\n';
+  return lines.size() <= most_lines
+             ? shown
+             : fmt::format("{}... and {}\n", shown, counted(lines.size() - most_lines, "more line"));
 }
 
 }  // namespace
@@ -78,6 +91,7 @@ void forget_foreign_lines(Finding& finding, const Assignment& assignment) {
 Finding fit_for_student(Finding finding, const TestName& test, const Assignment& assignment,
                         const std::string& summary) {
   finding.tests = {test.name};
+  finding.replay = test.hidden ? "" : test.name;
   if (!test.hidden || assignment.hidden_feedback == HiddenFeedback::full) return finding;
   finding.staff_detail =
       fmt::format("{}: {}\n{}", test.name, finding.message, std::exchange(finding.detail, ""));
@@ -92,7 +106,7 @@ Finding fault_for_student(Finding finding, const TestName& test, const Assignmen
   if (!test.name.empty()) finding = fit_for_student(std::move(finding), test, assignment, summary);
   if (!is_only_counted(test, assignment)) return finding;
   return {.kind = finding.kind,
-          .message = "a hidden test met this fault",
+          .message = "a hidden test found this fault",
           .hint = try_other_inputs,
           .staff_detail = finding.staff_detail,
           .advisory = finding.advisory};
@@ -108,12 +122,17 @@ std::vector<Finding> findings_of(const std::vector<UnpassedTest>& results, const
     Finding finding =
         fit_for_student(result.failure.finding, result.test, assignment, result.failure.summary);
     finding.advisory = result.is_pending;
+    finding.unexamined = result.is_large && stage_of(finding.kind) > Stage::refused_call &&
+                         stage_of(finding.kind) <= Stage::wrong_result && finding.kind != FindingKind::limit;
+    if (!result.test.hidden) finding.printed = first_lines_of(result.printed);
     if (is_only_counted(result.test, assignment)) {
       if (result.is_pending) continue;
       only_counted.staff_detail += finding.staff_detail;
       ++counted_failures;
     } else if (const auto* first = add_once(firsts, &result, has_same_cause)) {
-      findings[first - firsts.data()].tests.push_back(result.test.name);
+      Finding& shown = findings[first - firsts.data()];
+      shown.tests.push_back(result.test.name);
+      if (shown.replay.empty()) shown.replay = finding.replay;
     } else {
       findings.push_back(std::move(finding));
     }

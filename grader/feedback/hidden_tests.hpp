@@ -20,6 +20,8 @@ struct UnpassedTest {
   TestFinding failure;
   bool is_pending = false;
   bool is_large = false;
+  /// By the student's code, unless that is the result which the test compared.
+  std::string printed;
 };
 
 /// One finding for each cause, with the tests that met it. Of hidden tests it shows what the assignment

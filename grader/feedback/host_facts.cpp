@@ -20,11 +20,12 @@ std::string at_line(const SourceLine& place, const Fact& fact) {
                                        : fmt::format(" at {}:{}", place.file, place.line);
 }
 
-/// "the managed memory allocated at line 9".
+/// "the managed memory 'm' allocated at line 9".
 std::string memory_name(fact::Storage storage, const Fact& fact) {
   const std::string place = at_line(fact.allocated_at, fact);
   const bool says_where = !place.empty() && storage != fact::Storage::registered;
-  return fmt::format("the {} memory{}", row_for(storage, storage_names),
+  const std::string name = fact.allocated.name.empty() ? "" : " " + quoted_or(fact.allocated, "");
+  return fmt::format("the {} memory{}{}", row_for(storage, storage_names), name,
                      says_where ? " allocated" + place : "");
 }
 
@@ -39,6 +40,19 @@ Words with_other_line(Words words, const Fact& fact) {
 }
 
 }  // namespace
+
+std::string quoted_or(const fact::Declared& declared, std::string_view otherwise) {
+  return declared.name.empty() ? std::string(otherwise) : fmt::format("'{}'", declared.name);
+}
+
+std::string amount_of(std::uint64_t bytes, const fact::Declared& declared) {
+  if (declared.element_size < 2 || bytes % declared.element_size != 0) return counted(bytes, "byte");
+  return fmt::format("{} ({})", counted(bytes, "byte"), counted(bytes / declared.element_size, "element"));
+}
+
+const fact::Declared& operand_of(const Fact& fact, fact::Operand operand) {
+  return operand == fact::Operand::source ? fact.source : fact.destination;
+}
 
 Words words_for(const fact::MissingWait& what, const Fact& fact) {
   constexpr const char* deeds[] = {"The host reads", "The host writes to", "This frees"};
@@ -67,25 +81,33 @@ Words words_for(const fact::LostOutput& /*what*/, const Fact& fact) {
 Words words_for(const fact::LateUpload& /*what*/, const Fact& fact) {
   return with_other_line(
       {fmt::format("This copy can return before its data has reached the device, and {} uses that memory in "
-                   "a non-blocking stream. Nothing orders the two.",
+                   "a non-blocking stream. Nothing makes one wait for the other.",
                    other_work(fact)),
        "A cudaMemcpy from ordinary host memory only waits until the data is on its way. Use cudaMemcpyAsync "
        "in the same stream, or call cudaDeviceSynchronize() after the copy."},
       fact);
 }
 
-Words words_for(const fact::HostOverrun& what, const Fact& /*fact*/) {
-  constexpr const char* homes[] = {"a block on the heap", "the caller's array", "the local variable",
-                                   "the static variable"};
+Words words_for(const fact::HostOverrun& what, const Fact& fact) {
+  constexpr const char* homes[] = {"a block on the heap", "the caller's array", "a local variable",
+                                   "a static variable"};
   const fact::HostObject& object = what.object;
-  return {fmt::format(
-              "This copy {} {} on the host{}, but its {} is {}{}, which has {}.",
-              what.operand == fact::Operand::source ? "reads" : "writes", counted(what.bytes, "byte"),
-              object.offset == 0 ? "" : fmt::format(" from offset {}", object.offset),
-              what.operand == fact::Operand::source ? "source" : "destination", row_for(object.home, homes),
-              what.variable.empty() ? "" : fmt::format(" '{}'", what.variable), counted(object.size, "byte")),
-          "Copy no more than the host's array holds, even if the device's is larger. Pass a pointer to the "
-          "elements: not the pointer's own address, nor a vector's."};
+  const fact::Declared& written = operand_of(fact, what.operand);
+  // The call may reach the variable through a pointer of another name and type.
+  const fact::Declared host =
+      what.variable.empty() || what.variable == written.name ? written : fact::Declared{what.variable};
+  const std::string name = quoted_or(host, row_for(object.home, homes));
+  const bool may_be_the_pointer =
+      !what.variable.empty() && written.name.empty() && object.size <= 3 * sizeof(void*);
+  return {fmt::format("This copy {} {} {} {} on the host{}, but it has only {}.",
+                      what.operand == fact::Operand::source ? "reads" : "writes", amount_of(what.bytes, host),
+                      what.operand == fact::Operand::source ? "from" : "to", name,
+                      object.offset == 0 ? "" : fmt::format(", starting at byte {}", object.offset),
+                      amount_of(object.size, host)),
+          may_be_the_pointer
+              ? "If that variable is a pointer or a vector, pass the address of its elements: the "
+                "pointer with no &, or the vector's data()."
+              : "Copy no more than the host's array holds, even if the device's is larger."};
 }
 
 Words words_for(const fact::OverlappingCopy& what, const Fact& /*fact*/) {
@@ -95,12 +117,22 @@ Words words_for(const fact::OverlappingCopy& what, const Fact& /*fact*/) {
 }
 
 Words words_for(const fact::ElementsForBytes& what, const Fact& fact) {
+  const std::string buffer = quoted_or(fact.destination, "its destination");
+  const std::string user =
+      fact.kernel.empty() ? "The program uses"
+                          : fmt::format("The kernel {}{} reads", fact.kernel, at_line(fact.earlier_at, fact));
+  // The grader clears the element's size where the call shows that it counts bytes.
+  if (what.element_size == 0) {
+    return with_other_line(
+        {fmt::format("This call fills only the first {} of {}. {} the rest, which nothing has written.",
+                     amount_of(what.count, fact.destination), buffer, user),
+         "Fill all of the buffer, or use only the part that is filled."},
+        fact);
+  }
   return with_other_line(
-      {fmt::format("This call covers {}, but its buffer has {} of {} bytes. {} the part that it leaves out.",
-                   counted(what.count, "byte"), counted(what.count, "element"), what.element_size,
-                   fact.kernel.empty()
-                       ? "The program uses"
-                       : fmt::format("The kernel {}{} reads", fact.kernel, at_line(fact.earlier_at, fact))),
+      {fmt::format("This call fills {} of {}, which has {} of {} bytes each. {} the part that it leaves out.",
+                   counted(what.count, "byte"), buffer, counted(what.count, "element"), what.element_size,
+                   user),
        "Sizes are in bytes: multiply the count by sizeof(element)."},
       fact);
 }
@@ -119,8 +151,8 @@ Words words_for(const fact::FreedByHost& what, const Fact& fact) {
 }
 
 Words words_for(const fact::AssignedSymbol& what, const Fact& fact) {
-  return {fmt::format("Host code writes to the {} variable '{}', but that changes only a stand-in on the "
-                      "host: the kernel {} still reads the old value.",
+  return {fmt::format("Host code writes to the {} variable '{}', but that changes only the host's own "
+                      "copy: the kernel {} still reads the old value.",
                       what.is_constant ? "__constant__" : "__device__", what.name, fact.kernel),
           "Set the variable with cudaMemcpyToSymbol, and read it with cudaMemcpyFromSymbol."};
 }
@@ -134,15 +166,20 @@ Words words_for(const fact::UnwrittenResult& what, const Fact& fact) {
             "Round the number of blocks up, as (n + threads - 1) / threads, and compare the index with n in "
             "the kernel."};
   }
-  const bool is_copied = what.storage == fact::Storage::device;
-  return {
-      fmt::format("Nothing has written {} of the {} bytes of {}, the first at offset {}.{}", what.bytes,
-                  what.size,
-                  is_copied ? "the buffer that this copies back"
-                            : fmt::format("{} memory allocated here", row_for(what.storage, storage_names)),
-                  what.first, use),
-      "New memory holds garbage. Check that the grid and the kernel's bounds cover every element, and "
-      "that the kernel was given this pointer."};
+  const std::string unnamed =
+      what.storage == fact::Storage::device
+          ? "the buffer that this copies back"
+          : fmt::format("the {} memory allocated here", row_for(what.storage, storage_names));
+  const fact::Declared& buffer = fact.source.name.empty() ? fact.allocated : fact.source;
+  const std::string first = buffer.element_size == 0 || buffer.name != fact.allocated.name
+                                ? fmt::format("at byte {}", what.first)
+                                : element_name({{.kind = fact::Buffer::Kind::allocated, .declared = buffer},
+                                                static_cast<std::int64_t>(what.first)});
+  return {fmt::format("Nothing has written {} of {}, which has {}. The first is {}.{}",
+                      amount_of(what.bytes, buffer), quoted_or(buffer, unnamed), amount_of(what.size, buffer),
+                      first, use),
+          "New memory holds garbage. Check that the grid and the kernel's bounds cover every element, and "
+          "that the kernel was given this pointer."};
 }
 
 }  // namespace cugrade::feedback

@@ -9,7 +9,7 @@
 namespace cugrade::feedback::notes {
 
 std::string partly_probed(std::string_view why) {
-  return fmt::format("Error handling and timers were not all looked at: {}.", why);
+  return fmt::format("Error handling and timers were only partly checked: {}.", why);
 }
 
 std::string seen_until(const sandbox::Outcome& outcome) {
@@ -36,22 +36,21 @@ std::string not_set_up(const std::string& problem) {
 }
 
 std::string tests_passed(std::size_t passed, std::size_t total, bool lacked_a_kernel) {
-  return fmt::format("{} of {} tests passed.{}", passed, total,
+  return fmt::format("{} of {} passed.{}", passed, counted(total, "test"),
                      lacked_a_kernel ? " They count once a kernel's result is right." : "");
 }
 
 std::string passed_by_luck(std::size_t tests) {
-  return fmt::format(
-      "{} would pass only by luck; the fault behind that is charged once, by the safety check.",
-      counted(tests, "test"));
+  return fmt::format("{} would pass only by luck. The safety check takes the points for that mistake.",
+                     counted(tests, "test"));
 }
 
 std::string not_tested(std::size_t hidden_tests) {
-  return fmt::format("Not tested: {}.", counted(hidden_tests, "hidden test"));
+  return fmt::format("Not run here: {}.", counted(hidden_tests, "hidden test"));
 }
 
 std::string unchecked(const std::vector<std::string_view>& classes) {
-  return classes.empty() ? "" : fmt::format("Unchecked: {}.", fmt::join(classes, ", "));
+  return classes.empty() ? "" : fmt::format("Calls with no error check: {}.", fmt::join(classes, ", "));
 }
 
 std::string fair_times(std::size_t fair, std::size_t total) {
@@ -61,7 +60,7 @@ std::string fair_times(std::size_t fair, std::size_t total) {
 std::string counts(const std::vector<std::string>& quantities, bool lacks_reference) {
   return fmt::format(
       "Counted {}.{}", fmt::join(quantities, ", "),
-      lacks_reference ? " A bound that is relative to the reference cannot be judged here." : "");
+      lacks_reference ? " A limit that depends on the staff's solution cannot be checked here." : "");
 }
 
 std::string no_fault_so_far(const std::string& why_undecided) { return "No fault so far. " + why_undecided; }
@@ -71,7 +70,7 @@ std::string sanitizer_failed(const std::string& obstacle) {
 }
 
 std::string waits_for(const std::string& check) {
-  return fmt::format("It counts once '{}' is decided.", check);
+  return fmt::format("These points wait until '{}' is decided.", check);
 }
 
 std::string blocked_by(const std::string& check, double share) {

@@ -15,26 +15,26 @@ namespace cugrade::feedback::notes {
 constexpr const char* beyond_the_emulator =
     "The emulator does not support all that this program uses; grade it on a GPU.";
 constexpr const char* no_whole_record =
-    "The emulated device left no whole record of the run; grade it again.";
-constexpr const char* over_budget = "The program does more work than the emulator is given for this check.";
+    "The emulated device did not finish its record of the run; grade it again.";
+constexpr const char* over_budget = "The program does more work than the emulator allows for this check.";
 
 // Of `manual`, and of any check.
 constexpr const char* entered_by_staff = "Staff enter these points.";
 constexpr const char* no_program = "There is no program to test.";
 
 // Of `efficiency`.
-constexpr const char* counts_need_right_results = "Only a run with right results is counted.";
+constexpr const char* counts_need_right_results = "Efficiency is measured only when the results are right.";
 constexpr const char* cannot_count =
-    "Only the emulator counts, and it cannot run this program; staff must decide.";
+    "Only the emulator can measure this, and it cannot run this program; staff must decide.";
 constexpr const char* counts_were_lost = "The program ended before the emulator had reported all its counts.";
 
 // Of `speed`.
 constexpr const char* speed_needs_a_card = "Speed needs a GPU.";
 constexpr const char* speed_needs_the_reference =
-    "Speed earns points beside the reference, which is not here.";
+    "Speed is compared with the staff's solution, which is not here.";
 constexpr const char* speed_needs_sure_results =
-    "Speed counts only when the results do not depend on luck. Mend this fault first.";
-constexpr const char* time_needs_staff = "The time needs a human's look.";
+    "Speed counts only when the results do not depend on luck. Fix this fault first.";
+constexpr const char* time_needs_staff = "Staff must look at this time.";
 constexpr const char* card_was_busy = "The card was too busy for a fair time; grade it again.";
 
 // Of `safety`.
@@ -47,7 +47,7 @@ constexpr const char* does_not_compile = "The program does not compile.";
 constexpr const char* launched_nothing = "The program launched no kernel.";
 constexpr const char* seen_until_unsupported =
     "The emulator cannot run all of the program: this is what it saw until then.";
-constexpr const char* not_probed = "Error handling and timers were not looked at.";
+constexpr const char* not_probed = "Error handling and timers were not checked.";
 constexpr const char* probed_without_kernels = "For error handling and timers, its kernels were skipped.";
 std::string partly_probed(std::string_view why);
 std::string seen_until(const sandbox::Outcome& outcome);

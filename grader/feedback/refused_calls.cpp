@@ -15,7 +15,8 @@ constexpr const char* sizes_are_bytes =
 
 struct ReasonWords {
   Reason reason;
-  /// {0} to {2} are the fact's numbers. {bytes} and {signed} are other forms of the first.
+  /// {0} to {2} are the fact's numbers. {bytes}, {amount} and {signed} are other forms of the first, and
+  /// {room} of the second.
   const char* why;
   const char* hint = "";
 };
@@ -32,7 +33,7 @@ constexpr ReasonWords reason_words[] = {
     {Reason::long_dimension, "the {operand} dimension is {0}; the limit is {1}",
      "Put the longest dimension in x, or let each thread loop over several elements."},
     {Reason::too_many_threads, "{0} threads per block; the limit is {1}",
-     "Use more blocks of fewer threads. The number of blocks comes first: <<<blocks, threads>>>."},
+     "Use more blocks of fewer threads. In <<<blocks, threads>>>, the second number is for one block."},
     {Reason::beyond_launch_bounds, "{0} threads per block; its __launch_bounds__ allow {1}",
      "Launch smaller blocks, or raise the bound."},
     {Reason::too_much_shared_memory, "{0} bytes of dynamic shared memory; the limit is {1}",
@@ -83,14 +84,15 @@ constexpr ReasonWords reason_words[] = {
     {Reason::wild_operand, "the {operand} is outside every allocation",
      "An offset added to a pointer counts elements, not bytes."},
     {Reason::freed_operand, "the {operand} was freed", free_last},
-    {Reason::small_operand, "it covers {bytes}, but the {operand} has room for {1}", sizes_are_bytes},
+    {Reason::small_operand, "it covers {amount}, but the {operand} has room for only {room}",
+     sizes_are_bytes},
     {Reason::host_operand, "the {operand} is host memory, where device memory is expected",
      "The destination comes first, then the source, and the direction must say where each of them is."},
     {Reason::memset_on_host, "the destination is host memory", "Use memset for the host's arrays."},
     {Reason::unknown_direction, "there is no such direction"},
     {Reason::narrow_pitch, "a row is {0} bytes wide, but its pitch is {1}",
      "Width and pitch are both in bytes, and a plain array's pitch is its width."},
-    {Reason::tall_box, "the box is taller than a slice"},
+    {Reason::tall_box, "the copy has more rows than one slice has"},
     {Reason::null_parameters, "the parameters are a null pointer"},
     {Reason::unset_parameters, "the parameters were not set to zero first"},
     {Reason::not_a_symbol, "the symbol is not a __device__ or __constant__ variable",
@@ -98,7 +100,7 @@ constexpr ReasonWords reason_words[] = {
     {Reason::unknown_variable, "the device code has no such variable"},
     {Reason::small_variable, "it covers {0} bytes from offset {1}, but the variable has {2}",
      "Declare the variable large enough for all that is copied."},
-    {Reason::symbol_on_host, "the direction puts the symbol on the host"},
+    {Reason::symbol_on_host, "the direction says that the symbol is on the host"},
     {Reason::unknown_array, "the array was never allocated",
      "Allocate it with cudaMallocArray, and check that the allocation succeeded."},
     {Reason::freed_array, "the array was freed", free_last},
@@ -109,7 +111,7 @@ constexpr ReasonWords reason_words[] = {
     {Reason::outside_array,
      "the copy runs past the {operand} array, which is {bytes} wide, {1} high and {2} deep",
      "The 2D copies take a width in bytes; cudaMemcpy3D takes an array's in elements."},
-    {Reason::array_on_host, "the direction puts the array on the host"},
+    {Reason::array_on_host, "the direction says that the array is on the host"},
     {Reason::unequal_texels, "the two arrays' elements differ in size"},
     {Reason::unknown_level, "the mipmapped array has no level {0}"},
     {Reason::unknown_texture, "the object was never created, or is destroyed"},
@@ -185,24 +187,33 @@ static_assert(is_in_order());
 constexpr const char* operand_names[] = {"destination", "source",   "block's x", "block's y",
                                          "block's z",   "grid's x", "grid's y",  "grid's z"};
 
+/// "source 'd_in'".
+std::string operand_name(fact::Operand operand, const protocol::Fact& fact) {
+  const std::string name = operand <= fact::Operand::source ? quoted_or(operand_of(fact, operand), "") : "";
+  return row_for(operand, operand_names) + (name.empty() ? "" : " " + name);
+}
+
 }  // namespace
 
-Words words_for(const fact::RefusedCall& what, const protocol::Fact& /*fact*/) {
+Words words_for(const fact::RefusedCall& what, const protocol::Fact& fact) {
+  const fact::Declared& operand = operand_of(fact, what.operand);
   const ReasonWords& row = row_for(what.reason, reason_words);
   const auto [first, second, third] = what.numbers;
-  const std::string why =
-      fmt::format(fmt::runtime(row.why), first, second, third, fmt::arg("bytes", counted(first, "byte")),
-                  fmt::arg("signed", static_cast<std::int64_t>(first)),
-                  fmt::arg("operand", row_for(what.operand, operand_names)));
+  const std::string why = fmt::format(
+      fmt::runtime(row.why), first, second, third, fmt::arg("bytes", counted(first, "byte")),
+      fmt::arg("signed", static_cast<std::int64_t>(first)), fmt::arg("amount", amount_of(first, operand)),
+      fmt::arg("room", amount_of(second, operand)), fmt::arg("operand", operand_name(what.operand, fact)));
   return {fmt::format("{}{} failed with \"{}\": {}.", what.is_launch ? "The launch of " : "", what.name,
                       what.error, why),
           row.hint};
 }
 
-Words words_for(const fact::StrayCopy& what, const protocol::Fact& /*fact*/) {
-  return {fmt::format("This call covers {} from offset {}, but the {} has {}.", counted(what.bytes, "byte"),
-                      what.start.offset, row_for(what.operand, operand_names), what.start.buffer.size),
-          sizes_are_bytes};
+Words words_for(const fact::StrayCopy& what, const protocol::Fact& fact) {
+  const fact::Declared& operand = operand_of(fact, what.operand);
+  return {fmt::format("This call covers {}{}, but its {} has only {}.", amount_of(what.bytes, operand),
+                      what.start.offset == 0 ? "" : fmt::format(" starting at byte {}", what.start.offset),
+                      operand_name(what.operand, fact), amount_of(what.start.buffer.size, operand)),
+          "Sizes are in bytes: give this call the number of elements times sizeof(element)."};
 }
 
 }  // namespace cugrade::feedback

@@ -89,7 +89,7 @@ void merge_across_checks(Score& score) {
     });
     if (other == nullptr) continue;
     check.note +=
-        fmt::format("{}See also '{}', which met the same cause.", check.note.empty() ? "" : " ", other->id);
+        fmt::format("{}The same mistake also failed '{}'.", check.note.empty() ? "" : " ", other->id);
   }
 }
 

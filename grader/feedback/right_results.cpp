@@ -27,7 +27,7 @@ Finding other_kernels_on_the_card(const std::string& test, const std::vector<std
     return kernels.empty() ? "none" : printable(listed(kernels, 4));
   };
   return {.kind = FindingKind::suspicious,
-          .message = "the program launches other kernels on the card than on the emulator",
+          .message = "the program launches different kernels on the card and on the emulator",
           .hint = "Launch the same kernels on every device. Staff will look at it.",
           .staff_detail = fmt::format("{}: on the card, {}; on the emulator, {}\n", test, names(on_card),
                                       names(emulated)),
@@ -37,8 +37,9 @@ Finding other_kernels_on_the_card(const std::string& test, const std::vector<std
 TestFinding too_slow(double seconds, double reference_seconds, double ratio, const SpeedSpec& spec) {
   return shown_whole(
       FindingKind::too_slow,
-      fmt::format("it takes {:.3g} ms, {:.2f} times the reference's {:.3g} ms; full marks end at {:g} times",
-                  1e3 * seconds, ratio, 1e3 * reference_seconds, spec.full_marks_ratio),
+      fmt::format(
+          "it takes {:.3g} ms, {:.2f} times the reference's {:.3g} ms; full marks need at most {:g} times",
+          1e3 * seconds, ratio, 1e3 * reference_seconds, spec.full_marks_ratio),
       spec.hint.empty()
           ? "Use enough threads to fill the card, and let neighbouring threads touch neighbouring addresses."
           : spec.hint);

@@ -33,7 +33,7 @@ std::string notes::card_is_broken(const std::string& problem) {
 
 // An exception's text may quote the test's values.
 std::string notes::test_decided_nothing(const std::string& name, bool hidden, const std::string& reason) {
-  return fmt::format("{} decided nothing, because {}", hidden ? "A hidden test" : "The test " + name,
+  return fmt::format("{} could not be judged, because {}", hidden ? "A hidden test" : "The test " + name,
                      hidden ? reason.substr(0, reason.find(':')) : printable(shortened(reason, 300)));
 }
 
@@ -52,7 +52,7 @@ std::string clauses::process_ended(const sandbox::Outcome& outcome) {
 TestFinding wrong_exit_status(int found, std::size_t expected) {
   TestFinding failure = unlike_the_handout("the program exited with the wrong status");
   failure.finding.message =
-      fmt::format("the program exited with status {}, but should with {}", found, expected);
+      fmt::format("the program exited with status {}, and should exit with {}", found, expected);
   return failure;
 }
 

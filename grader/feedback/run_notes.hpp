@@ -31,10 +31,12 @@ std::string card_is_full(std::uint64_t free_bytes);
 std::string card_is_broken(const std::string& problem);
 
 // Of a case, a test host or a worker. What follows a colon may quote a hidden test.
-constexpr const char* case_needs_the_reference = "A case is compared with the reference, which is not here.";
+constexpr const char* case_needs_the_reference =
+    "A test compares your output with that of the staff's solution, which is not here.";
 constexpr const char* reference_failed_a_case = "The reference could not run a case here.";
 constexpr const char* may_be_a_time =
-    "A case differs only in what may be a time, and the reference is not here to tell.";
+    "The output differs only in a number that may be a time. The staff's solution is needed to tell, and it "
+    "is not here.";
 std::string test_decided_nothing(const std::string& name, bool hidden, const std::string& reason);
 std::string not_loaded(const std::string& missing);
 std::string worker_failed(const sandbox::Outcome& outcome, const std::string& last_words);

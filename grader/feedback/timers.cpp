@@ -22,7 +22,7 @@ PhaseWords phase_words(Phase phase) {
   constexpr std::string_view enclose = "Start the clock before this line, and stop it after.";
   switch (phase) {
     case Phase::context:
-      return {"the card's start-up, which this call sets off", "Start the clock after this call.", enclose};
+      return {"the card's start-up, which happens in this call", "Start the clock after this call.", enclose};
     case Phase::allocation:
       return {"this allocation or free", "Allocate before the clock starts, and free after it stops.",
               enclose};

@@ -11,7 +11,7 @@ constexpr const char* end_hint =
     "Does the grid cover every element? Round the number of blocks up, and give copies their size in bytes.";
 constexpr const char* edge_hint = "Check the bounds, and what the threads at an edge read.";
 constexpr const char* index_hint = "Check how each thread works out its index.";
-constexpr const char* by_hand_hint = "Work the first element out by hand, and follow it through your code.";
+constexpr const char* by_hand_hint = "Work that element out by hand, and follow it through your code.";
 
 struct PatternWords {
   /// The same for all patterns with the same likely cause.
@@ -39,9 +39,10 @@ PatternWords words_of(const Pattern& pattern) {
       return {"other", "all of them", by_hand_hint};
     case unwritten:
       return {"unwritten", "never written",
-              "Nothing reached it. Does the kernel run, does it store its result, and is that copied back?"};
+              "Check that the kernel is launched, that it stores its result, and that the result is copied "
+              "back."};
     case sample:
-      return {"other", "in a sample", by_hand_hint};
+      return {"other", "only a sample was compared", by_hand_hint};
     case last_rows_and_columns:
       return {"end", "only in the last " + last_part(first, second),
               "Round the grid up in both directions, and check both bounds."};
@@ -50,8 +51,8 @@ PatternWords words_of(const Pattern& pattern) {
       return {"edge", fmt::format("only in {} {}", shape == row ? "row" : "column", first), edge_hint};
     case block_edges:
       return {"block edge", fmt::format("only near multiples of {}", first),
-              "Those look like the edges of blocks. Check what a block loads from its neighbours, and that a "
-              "barrier follows the loading."};
+              "Those look like the edges of blocks. Check what the first and last threads of a block read "
+              "and write."};
     case last_few:
       return {"end", "only the last" + how_many, end_hint};
     case from_index:
@@ -71,8 +72,7 @@ PatternWords words_of(const Pattern& pattern) {
     case scattered:
       break;
   }
-  return {"other", "in no simple pattern",
-          "Check the indices, and whether threads use a value before another thread has written it."};
+  return {"other", "in no simple pattern", by_hand_hint};
 }
 
 std::string place_of(const WrongValues& values) {
@@ -152,7 +152,7 @@ TestFinding missing_number(const std::string& label, const std::string& excerpt)
 }
 
 TestFinding failed_assertion(const std::string& excerpt, const std::string& place) {
-  return open_finding("a result is not as the test expects", "Compare it with what the handout asks for.",
+  return open_finding("a result is not what the test expects", "Compare it with what the handout asks for.",
                       excerpt, place);
 }
 

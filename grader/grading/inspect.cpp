@@ -6,13 +6,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "checks/error_handling.hpp"
 #include "checks/metrics.hpp"
 #include "checks/safety.hpp"
 #include "checks/suspicions.hpp"
 #include "checks/timed_launches.hpp"
+#include "feedback/causes.hpp"
 #include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
@@ -187,9 +187,7 @@ Inspection inspect(const LooseProgram& program, const InspectionOptions& options
   const std::vector<Finding>& warnings = program.build.warnings;
   inspection.findings.insert(inspection.findings.end(), warnings.begin(), warnings.end());
   quote_sources(inspection.findings, program.files);
-  std::ranges::stable_sort(inspection.findings, {}, [](const Finding& finding) {
-    return std::tie(finding.where.file, finding.where.line);
-  });
+  inspection.findings = feedback::in_order_of_causes(inspection.findings);
   return inspection;
 }
 

@@ -12,7 +12,7 @@
 namespace cugrade::grading {
 
 struct Inspection {
-  /// In the order of their lines.
+  /// Each cause, and then what follows from it.
   std::vector<Finding> findings;
   std::vector<Timer> timers;
   /// What was not looked at, and why. Empty if nothing was left out.

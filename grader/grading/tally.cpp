@@ -1,6 +1,7 @@
 #include "grading/tally.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
@@ -51,9 +52,9 @@ Gate gate_of(const Check& check, const std::function<const Ruling&(const std::st
 Ruling pass_through(const Gate& gate, checks::Verdict verdict) {
   if (gate.state == Gate::State::closed) return {{.note = gate.reason}, true};
   if (gate.state == Gate::State::undecided) {
-    if (verdict.pending == 0) verdict.note = gate.reason;
-    verdict.earned = 0;
-    verdict.pending = 1;
+    if (verdict.pending == 0 && verdict.earned > 0) verdict.note = gate.reason;
+    // What the check itself took away is lost however the gate turns out.
+    verdict.pending += std::exchange(verdict.earned, 0);
   }
   return {std::move(verdict)};
 }

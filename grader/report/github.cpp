@@ -55,28 +55,39 @@ std::string place_properties(const SourceLine& where, const std::map<std::string
   return fmt::format("{}line={},", file, where.line);
 }
 
-// Only the first few are shown, so one of each mistake comes before any repeat.
-std::vector<Finding> most_telling_first(const Score& score) {
-  std::vector<Finding> firsts, repeats;
-  for (const std::vector<Finding>& group : grouped_by_remedy(findings_of(score))) {
-    firsts.push_back(group.front());
-    repeats.insert(repeats.end(), group.begin() + 1, group.end());
+// Only the first few are shown, so each cause comes before any repeat. Effects have no annotation of their
+// own.
+std::vector<feedback::Cause> most_telling_first(const Score& score) {
+  std::vector<feedback::Cause> causes = feedback::causes_of(score), repeats;
+  for (const feedback::Cause& cause : causes) {
+    for (const Finding& repeat : cause.repeats) repeats.push_back({repeat});
   }
-  firsts.insert(firsts.end(), repeats.begin(), repeats.end());
-  return firsts;
+  causes.insert(causes.end(), repeats.begin(), repeats.end());
+  return causes;
+}
+
+std::string annotation_text(const feedback::Cause& cause) {
+  const Finding& finding = cause.finding;
+  std::string text = finding.message;
+  const std::string command = replay_command_of(finding);
+  for (const std::string& more :
+       {finding.hint, circumstances_of(finding), finding.detail, command.empty() ? "" : "Run: " + command}) {
+    if (!more.empty()) text += '\n' + more;
+  }
+  if (!cause.effects.empty()) text += fmt::format("\n{}", effects_heading);
+  for (const Finding& effect : cause.effects) text += "\n- " + effect_of(effect);
+  return text;
 }
 
 std::string annotations_of(const Score& score, const std::map<std::string, std::string>& paths) {
   std::string commands;
   std::map<std::string_view, int> count_by_level;
-  for (const Finding& finding : most_telling_first(score)) {
+  for (const feedback::Cause& cause : most_telling_first(score)) {
+    const Finding& finding = cause.finding;
     const std::string_view level = finding.advisory ? "warning" : "error";
     if (++count_by_level[level] > annotations_shown) continue;
-    std::string message = finding.message;
-    for (const std::string& more : {finding.hint, circumstances_of(finding), finding.detail}) {
-      if (!more.empty()) message += '\n' + more;
-    }
-    commands += workflow_command(level, place_properties(finding.where, paths), kind_of(finding), message);
+    commands += workflow_command(level, place_properties(finding.where, paths), kind_of(finding),
+                                 annotation_text(cause));
   }
   return commands;
 }
@@ -122,7 +133,7 @@ std::string_view emoji_of(CheckStatus status) {
 
 // Unlike a fenced block, an indented one cannot be closed from inside.
 std::string findings_as_code(const Score& score) {
-  const std::string findings = for_terminal(findings_of(score), {.columns = 100});
+  const std::string findings = for_terminal(feedback::causes_of(score), {.columns = 100});
   std::string block;
   for (const std::string_view line : lines_of(findings)) block += fmt::format("    {}\n", line);
   return shortened(block, summary_findings_bytes);
@@ -138,15 +149,17 @@ std::string github_log(const Score& score, const std::map<std::string, std::stri
 }
 
 std::string github_summary(const Score& score) {
+  const std::string later = checked_later(score);
   std::string summary = fmt::format("## {}\n\n{}\n\n| Check | Result | Points | Note |\n|---|---|--:|---|\n",
-                                    markdown_text(total_of(score)), markdown_text(heading_of(score)));
+                                    markdown_text(total_of(score)),
+                                    markdown_text(heading_of(score) + (later.empty() ? "" : ". " + later)));
   for (const CheckScore& check : score.checks) {
-    summary +=
-        fmt::format("| {} | {} {} | {:g} / {:g} | {} |\n", markdown_text(check.id), emoji_of(check.status),
-                    name_of(check.status), check.score, check.max_score, markdown_text(note_of(check)));
+    summary += fmt::format("| {} | {} {} | {:g} / {:g} | {} |\n", markdown_text(check.id),
+                           emoji_of(shown_status(check, score)), name_of(shown_status(check, score)),
+                           check.score, shown_maximum(check, score), markdown_text(note_of(check)));
   }
   const std::string findings = findings_as_code(score);
-  return findings.empty() ? summary : fmt::format("{}\n### What to mend\n\n{}\n", summary, findings);
+  return findings.empty() ? summary : fmt::format("{}\n### What to fix\n\n{}\n", summary, findings);
 }
 
 std::string github_outputs(const Score& score) {

@@ -6,6 +6,7 @@
 #include "report.css.hpp"
 #include "report/html_charts.hpp"
 #include "report/wording.hpp"
+#include "score/points.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::report {
@@ -42,74 +43,131 @@ Html finding_entry(const Finding& finding, const FileSet& sources) {
   return circumstances.empty() ? entry : html(R"({}<p class="faint">{}</p>)", entry, circumstances);
 }
 
-Html finding_cards(const std::vector<Finding>& findings, const FileSet& sources) {
-  Html cards;
-  for (const std::vector<Finding>& group : grouped_by_remedy(findings)) {
-    Html entries;
-    for (const Finding& finding : group) entries += finding_entry(finding, sources);
-    cards += html(R"(<div class="card finding {}"><span class="badge">{}</span>{}{}</div>)",
-                  tone_of(group.front()), kind_of(group.front()), entries, hint_of(group.front()));
+Html folded_effects(const feedback::Cause& cause) {
+  Html items;
+  for (const Finding& effect : cause.effects) {
+    items +=
+        html("<li>{}{}</li>", effect_of(effect),
+             effect.staff_detail.empty() ? Html() : html("<pre>For staff: {}</pre>", effect.staff_detail));
   }
-  return cards;
+  return items.empty()
+             ? items
+             : html(
+                   R"(<details class="faint"><summary>This probably also explains {}</summary><ul>{}</ul></details>)",
+                   counted(cause.effects.size(), "other finding"), items);
 }
 
-Html check_details(const CheckScore& check, const Assignment& assignment, const FileSet& sources) {
-  return html("{}{}{}", speed_chart_of(check), timeline_of(check, assignment),
-              finding_cards(check.findings, sources));
+Html cause_card(const feedback::Cause& cause, std::size_t number, const FileSet& sources) {
+  const Finding& finding = cause.finding;
+  Html body = finding_entry(finding, sources);
+  if (lists_repeats_briefly(cause)) {
+    for (const std::string& repeat : brief_repeats_of(cause))
+      body += html(R"(<p class="faint">Also {}</p>)", repeat);
+  } else {
+    for (const Finding& repeat : cause.repeats) body += finding_entry(repeat, sources);
+  }
+  body += html("{}{}", hint_of(finding), folded_effects(cause));
+  if (!finding.printed.empty()) body += html("<p>{}</p><pre>{}</pre>", printed_heading, finding.printed);
+  if (const std::string command = replay_command_of(finding); !command.empty())
+    body += html("<p>To see this test, run <code>{}</code></p>", command);
+  return html(R"(<div id="cause-{}" class="card finding {}"><span class="badge">{}</span>{}</div>)", number,
+              tone_of(finding), kind_of(finding), body);
 }
 
-// The table of points, and then a section for each check that has more to say.
-Html check_sections(const Score& score, const Assignment& assignment, const FileSet& sources) {
+Html cause_cards(const std::vector<feedback::Cause>& causes, const FileSet& sources) {
+  Html cards;
+  for (std::size_t i = 0; i < causes.size(); ++i) cards += cause_card(causes[i], i, sources);
+  const bool costs_points =
+      std::ranges::any_of(causes, [](const auto& cause) { return !cause.finding.advisory; });
+  return cards.empty() ? cards
+                       : html("<h2>{}</h2>{}", costs_points ? "What to fix, in order" : "Notes", cards);
+}
+
+/// It leads to the check's own section, or else to the first cause that it met.
+Html check_link(const CheckScore& check, std::size_t number, bool has_section,
+                const std::vector<feedback::Cause>& causes) {
+  if (has_section) return html(R"(<a href="#check-{}">{}</a>)", number, check.id);
+  const auto met = std::ranges::find_if(
+      causes, [&](const auto& cause) { return std::ranges::count(cause.checks, check.id) > 0; });
+  return met == causes.end() ? Html(check.id)
+                             : html(R"(<a href="#cause-{}">{}</a>)", met - causes.begin(), check.id);
+}
+
+// The table of points, and then a section for each check that has a chart.
+Html check_sections(const Score& score, const Assignment& assignment,
+                    const std::vector<feedback::Cause>& causes) {
   Html rows, sections;
   for (std::size_t i = 0; i < score.checks.size(); ++i) {
     const CheckScore& check = score.checks[i];
-    const Html details = check_details(check, assignment, sources);
-    const Html points = html("{:g} / {:g}", check.score, check.max_score);
-    const double share = check.max_score > 0 ? check.score / check.max_score : 0;
+    const Html details = html("{}{}", speed_chart_of(check), timeline_of(check, assignment));
+    const double maximum = shown_maximum(check, score);
+    const Html points = html("{:g} / {:g}", check.score, maximum);
     rows +=
         html(R"(<tr class="{0}"><th scope="row">{1}</th><td><span class="badge">{0}</span></td>)"
              R"(<td class="number">{2}</td><td class="wide-only">{3}</td><td class="faint">{4}</td></tr>)",
-             name_of(check.status),
-             details.empty() ? Html(check.id) : html(R"(<a href="#check-{}">{}</a>)", i, check.id), points,
-             bar(share), check.note);
+             name_of(shown_status(check, score)), check_link(check, i, !details.empty(), causes), points,
+             bar(maximum > 0 ? check.score / maximum : 0), check.note);
     if (details.empty()) continue;
     sections +=
         html(R"(<h2 id="check-{}">{} <small class="faint">{}</small></h2>{})", i, check.id, points, details);
   }
-  return html(R"(<div class="scrolls"><table class="checks">{}</table></div>{})", rows, sections);
+  return html(R"(<h2>Points</h2><div class="scrolls"><table class="checks">{}</table></div>{})", rows,
+              sections);
 }
 
-Html annotated_source(const std::string& name, const FileSet& sources, const std::vector<Finding>& findings) {
+struct LineMarks {
   std::map<int, Html> notes;
   std::map<int, std::string_view> tones;
-  for (const Finding& finding : findings) {
+};
+
+LineMarks marks_in(const std::string& name, const std::vector<feedback::Cause>& causes,
+                   const std::vector<LineComment>& comments) {
+  LineMarks marks;
+  const auto mark = [&](const Finding& finding) {
     for (const SourceLine& other : finding.related) {
-      if (other.file == name) tones.emplace(other.line, "advisory");
+      if (other.file == name) marks.tones.emplace(other.line, "advisory");
     }
-    if (finding.where.file != name) continue;
-    tones[finding.where.line] = tone_of(finding);
-    notes[finding.where.line] +=
-        html(R"(<div class="card {}"><p><span class="badge">{}</span> {}</p>{}</div>)", tone_of(finding),
-             kind_of(finding), finding.message, hint_of(finding));
+    if (finding.where.file != name) return;
+    Html& notes = marks.notes[finding.where.line];
+    if (notes.empty()) marks.tones[finding.where.line] = tone_of(finding);
+    notes += html(R"(<div class="card {}"><p><span class="badge">{}</span> {}</p>{}</div>)", tone_of(finding),
+                  kind_of(finding), finding.message, hint_of(finding));
+  };
+  for (const feedback::Cause& cause : causes) {
+    mark(cause.finding);
+    std::ranges::for_each(cause.repeats, mark);
   }
+  for (const LineComment& comment : comments) {
+    if (comment.where.file != name) continue;
+    marks.notes[comment.where.line] +=
+        html(R"(<div class="card comment"><p><span class="badge">Comment from staff</span> {}</p></div>)",
+             comment.text);
+  }
+  return marks;
+}
+
+Html annotated_source(const std::string& name, const FileSet& sources, LineMarks marks) {
   Html listing;
   const std::vector<std::string_view> lines = lines_of(sources.at(name));
   for (int number = 1; std::size_t(number) <= std::min(lines.size(), lines_listed); ++number) {
-    listing +=
-        html("<div id=\"{}\" class=\"line {}\" data-number=\"{}\"><code>{}</code></div>{}\n",
-             line_anchor({name, number}, sources), tones[number], number, lines[number - 1], notes[number]);
+    listing += html("<div id=\"{}\" class=\"line {}\" data-number=\"{}\"><code>{}</code></div>{}\n",
+                    line_anchor({name, number}, sources), marks.tones[number], number, lines[number - 1],
+                    marks.notes[number]);
   }
   if (lines.size() > lines_listed)
     listing += html(R"(<p class="card">And {} more lines.</p>)", lines.size() - lines_listed);
-  return html(R"(<h2><code>{}</code></h2><div class="source">{}</div>)", name, listing);
+  return html(R"(<h2><code>{0}</code></h2><div class="source" data-file="{0}">{1}</div>)", name, listing);
 }
 
 Html total_block(const Score& score) {
   if (score.status == ScoreStatus::error)
     return html(R"(<div class="card error"><p>{}</p></div>)", total_of(score));
-  const Html rest = score.pending > 0
-                        ? html("and {:g} {}", score.pending, score.public_only ? "not tested" : "pending")
-                        : Html();
+  if (const std::string later = checked_later(score); !later.empty()) {
+    return html(
+        R"(<p class="total">{:g} <small>of the {:g} points that can be checked here</small></p><p class="faint">{}</p>)",
+        score.score, in_hundredths(score.max_score - score.pending), later);
+  }
+  const Html rest = score.pending > 0 ? html("and {:g} pending", score.pending) : Html();
   return html(R"(<p class="total">{:g} / {:g} <small>{}</small></p>)", score.score, score.max_score, rest);
 }
 
@@ -123,18 +181,19 @@ Html provenance_of(const Score& score) {
 }  // namespace
 
 std::string for_html(const Score& score, const Assignment& assignment, const FileSet& sources,
-                     const Html& notice) {
-  Html body = html(R"(<h1>{}</h1><p class="faint">{}</p>{}{}{}{})", assignment.title, heading_of(score),
-                   total_block(score), notice, finding_cards(score.findings, sources),
-                   check_sections(score, assignment, sources));
-  const std::vector<Finding> findings = findings_of(score);
+                     const PageExtras& extras) {
+  const std::vector<feedback::Cause> causes = feedback::causes_of(score);
+  Html body = html(R"({}<h1>{}</h1><p class="faint">{}</p>{}{}{}{})", extras.above, assignment.title,
+                   heading_of(score), total_block(score), extras.notice, cause_cards(causes, sources),
+                   check_sections(score, assignment, causes));
   Html included;
   for (const auto& [name, text] : sources) {
     (std::ranges::count(assignment.files, name) > 0 ? body : included) +=
-        annotated_source(name, sources, findings);
+        annotated_source(name, sources, marks_in(name, causes, extras.comments));
   }
-  body += html("{}{}", included, provenance_of(score));
-  return page(assignment.title, body, embedded::report_css);
+  body += html("{}{}{}", included, extras.below, provenance_of(score));
+  return page(extras.title.empty() ? assignment.title : extras.title, body,
+              fmt::format("{}{}", embedded::report_css, extras.style));
 }
 
 }  // namespace cugrade::report

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "report/html.hpp"
 #include "rubric/assignment.hpp"
@@ -8,9 +9,31 @@
 
 namespace cugrade::report {
 
-/// One self-contained page: the points, the findings, what each timer covered, the speed, and `sources` with
-/// each finding under its line. `notice` goes below the total. Staff details are shown if the score has them.
+/// What staff wrote about one line.
+struct LineComment {
+  SourceLine where;
+  std::string text;
+};
+
+/// What a class adds to a student's page.
+struct PageExtras {
+  /// If not empty, it is the window's title.
+  std::string title;
+  Html above;
+  /// It goes below the total.
+  Html notice;
+  Html below;
+  std::vector<LineComment> comments;
+  std::string_view style;
+};
+
+/// One self-contained page: the causes in order, the points, what each timer covered, the speed, and
+/// `sources` with each cause under its line. Staff details are shown if the score has them.
 std::string for_html(const Score& score, const Assignment& assignment, const FileSet& sources,
-                     const Html& notice = {});
+                     const PageExtras& extras = {});
+inline std::string for_html(const Score& score, const Assignment& assignment, const FileSet& sources,
+                            const Html& notice) {
+  return for_html(score, assignment, sources, PageExtras{.notice = notice});
+}
 
 }  // namespace cugrade::report

@@ -81,17 +81,42 @@ std::string finding_block(const Finding& finding, TerminalStyle style) {
          remark(painted("       = ", fmt::emphasis::faint, style), circumstances_of(finding), style);
 }
 
+std::string cause_block(const feedback::Cause& cause, TerminalStyle style) {
+  const auto faint = [&](std::string_view margin) { return painted(margin, fmt::emphasis::faint, style); };
+  const auto bright = [&](std::string_view margin) {
+    return painted(margin, fg(fmt::terminal_color::cyan), style);
+  };
+  std::string block = finding_block(cause.finding, style);
+  if (lists_repeats_briefly(cause)) {
+    for (const std::string& repeat : brief_repeats_of(cause))
+      block += remark(faint("  also = "), repeat, style);
+  } else {
+    for (const Finding& repeat : cause.repeats) block += finding_block(repeat, style);
+  }
+  block += remark(bright("  hint = "), cause.finding.hint, style);
+  if (!cause.effects.empty()) block += remark(faint("       = "), effects_heading, style);
+  for (const Finding& effect : cause.effects)
+    block += remark(faint("       - "), effect_of(effect), style) +
+             quotation(" staff > ", effect.staff_detail, style);
+  if (!cause.finding.printed.empty())
+    block += remark(faint("       = "), printed_heading, style) +
+             quotation("       > ", cause.finding.printed, style);
+  // Never wrapped, so that it can be pasted.
+  return block + remark(bright("   run = "), replay_command_of(cause.finding), {.colour = style.colour});
+}
+
 std::string table_of(const Score& score, TerminalStyle style) {
   std::size_t width = 0;
   for (const CheckScore& check : score.checks) width = std::max(width, check.id.size());
   std::string table;
   for (const CheckScore& check : score.checks) {
-    const std::string status = fmt::format("  {:<8} ", name_of(check.status));
-    const std::string points = fmt::format("{:<{}} {:>6g} / {:<{}g}", on_one_line(check.id), width,
-                                           check.score, check.max_score, note_of(check).empty() ? 1 : 5);
+    const CheckStatus shown = shown_status(check, score);
+    const std::string status = fmt::format("  {:<8} ", name_of(shown));
+    const std::string points =
+        fmt::format("{:<{}} {:>6g} / {:<{}g}", on_one_line(check.id), width, check.score,
+                    shown_maximum(check, score), note_of(check).empty() ? 1 : 5);
     const std::size_t column = status.size() + points.size();
-    table += painted(status, look_of(check.status), style) + points +
-             wrapped(note_of(check), column, column, style);
+    table += painted(status, look_of(shown), style) + points + wrapped(note_of(check), column, column, style);
   }
   return table;
 }
@@ -107,14 +132,14 @@ TerminalStyle TerminalStyle::for_descriptor(int descriptor) {
   return {.colour = !is_dumb && (refusal == nullptr || *refusal == '\0'), .columns = window.ws_col};
 }
 
-std::string for_terminal(const std::vector<Finding>& findings, TerminalStyle style) {
+std::string for_terminal(const std::vector<feedback::Cause>& causes, TerminalStyle style) {
   std::string text;
-  for (const std::vector<Finding>& group : grouped_by_remedy(findings)) {
-    for (const Finding& finding : group) text += finding_block(finding, style);
-    text +=
-        remark(painted("  hint = ", fg(fmt::terminal_color::cyan), style), group.front().hint, style) + '\n';
-  }
+  for (const feedback::Cause& cause : causes) text += cause_block(cause, style) + '\n';
   return text;
+}
+
+std::string for_terminal(const std::vector<Finding>& findings, TerminalStyle style) {
+  return for_terminal(feedback::causes_of(findings), style);
 }
 
 std::string for_terminal(const std::vector<Timer>& timers) {
@@ -131,8 +156,11 @@ std::string for_terminal(const std::vector<Timer>& timers) {
 
 // The table comes last, where the eye lands once the output has scrolled by.
 std::string for_terminal(const Score& score, TerminalStyle style) {
-  return for_terminal(findings_of(score), style) + painted(heading_of(score), fmt::emphasis::bold, style) +
-         '\n' + table_of(score, style) + painted(total_of(score), fmt::emphasis::bold, style) + '\n';
+  const std::string later = checked_later(score);
+  return for_terminal(feedback::causes_of(score), style) +
+         painted(heading_of(score), fmt::emphasis::bold, style) + '\n' + table_of(score, style) +
+         painted(total_of(score), fmt::emphasis::bold, style) + '\n' +
+         (later.empty() ? "" : wrapped(later, 0, 0, style));
 }
 
 }  // namespace cugrade::report

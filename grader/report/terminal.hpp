@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "feedback/causes.hpp"
 #include "score/score.hpp"
 
 namespace cugrade::report {
@@ -19,7 +20,9 @@ struct TerminalStyle {
 
 std::string for_terminal(const Score& score, TerminalStyle style);
 
-/// As a compiler would: `file:line: kind: message`, the source line, and the hint.
+/// Each cause as a compiler would: `file:line: kind: message`, the source line and the hint; then its
+/// effects.
+std::string for_terminal(const std::vector<feedback::Cause>& causes, TerminalStyle style);
 std::string for_terminal(const std::vector<Finding>& findings, TerminalStyle style);
 
 std::string for_terminal(const std::vector<Timer>& timers);

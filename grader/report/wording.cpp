@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
+#include <cctype>
 
 #include "score/points.hpp"
 #include "support/text.hpp"
@@ -55,12 +55,13 @@ std::string heading_of(const Score& score) {
 
 std::string total_of(const Score& score) {
   if (score.status == ScoreStatus::error) return "No score: " + on_one_line(score.error);
-  std::string total = fmt::format("Score: {:g} / {:g}", score.score, score.max_score);
-  if (score.pending > 0) {
-    total += fmt::format(", and {:g} {} (provisional)", score.pending,
-                         score.public_only ? "not tested" : "pending");
-    if (score.score > 0 && is_faultless(score)) total += ". No point was lost.";
-  }
+  const bool is_in_part = score.public_only && score.pending > 0;
+  std::string total = is_in_part ? fmt::format("Score: {:g} of the {:g} points that can be checked here",
+                                               score.score, in_hundredths(score.max_score - score.pending))
+                                 : fmt::format("Score: {:g} / {:g}", score.score, score.max_score);
+  if (score.pending > 0 && !is_in_part)
+    total += fmt::format(", and {:g} pending (provisional)", score.pending);
+  if (score.pending > 0 && score.score > 0 && is_faultless(score)) total += ". No point was lost.";
   return total;
 }
 
@@ -72,18 +73,61 @@ std::vector<Finding> findings_of(const Score& score) {
   return findings;
 }
 
-std::vector<std::vector<Finding>> grouped_by_remedy(const std::vector<Finding>& findings) {
-  std::vector<std::vector<Finding>> groups;
-  std::map<std::pair<std::string, std::string>, std::size_t> group_by_remedy;
-  for (const Finding& finding : findings) {
-    const std::size_t index =
-        finding.hint.empty()
-            ? groups.size()
-            : group_by_remedy.try_emplace({kind_of(finding), finding.hint}, groups.size()).first->second;
-    if (index == groups.size()) groups.emplace_back();
-    groups[index].push_back(finding);
+std::string effect_of(const Finding& effect) {
+  const std::string place = effect.where.line > 0 && effect.kind != FindingKind::wrong_result
+                                ? " at " + place_of(effect.where)
+                                : "";
+  const std::string tests = effect.tests.empty() ? "" : " in " + listed(effect.tests, 2);
+  return on_one_line(fmt::format("{}{}{}: {}", kind_of(effect), place, tests, effect.message));
+}
+
+bool lists_repeats_briefly(const feedback::Cause& cause) {
+  return cause.finding.kind == FindingKind::unchecked_call ||
+         cause.finding.kind == FindingKind::unchecked_launch;
+}
+
+std::vector<std::string> brief_repeats_of(const feedback::Cause& cause) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> places_by_message;
+  for (const Finding& repeat : cause.repeats) {
+    auto group =
+        std::ranges::find(places_by_message, repeat.message, [](const auto& entry) { return entry.first; });
+    if (group == places_by_message.end()) group = places_by_message.insert(group, {repeat.message, {}});
+    group->second.push_back(place_of(repeat.where));
   }
-  return groups;
+  std::vector<std::string> sentences;
+  sentences.reserve(places_by_message.size());
+  for (const auto& [message, places] : places_by_message)
+    sentences.push_back(fmt::format("{}: {}", fmt::join(places, ", "), on_one_line(message)));
+  return sentences;
+}
+
+std::string replay_command_of(const Finding& finding) {
+  if (finding.replay.empty() || finding.advisory) return "";
+  const bool is_plain = std::ranges::all_of(finding.replay, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("._-/").find(letter) != std::string_view::npos;
+  });
+  return "cugrade test " + on_one_line(is_plain ? finding.replay : shell_quoted(finding.replay));
+}
+
+CheckStatus shown_status(const CheckScore& check, const Score& score) {
+  if (check.status != CheckStatus::pending) return check.status;
+  if (has_lost_points(check)) return CheckStatus::failed;
+  return score.public_only && check.score > 0 ? CheckStatus::passed : CheckStatus::pending;
+}
+
+double shown_maximum(const CheckScore& check, const Score& score) {
+  const double here = in_hundredths(check.max_score - check.pending);
+  return score.public_only && here > 0 ? here : check.max_score;
+}
+
+std::string checked_later(const Score& score) {
+  std::vector<std::string> parts;
+  for (const CheckScore& check : score.checks) {
+    if (check.pending > 0) parts.push_back(fmt::format("{} ({:g})", on_one_line(check.id), check.pending));
+  }
+  if (!score.public_only || parts.empty() || score.status == ScoreStatus::error) return "";
+  return fmt::format("Checked after you hand in: {:g} more point{}, for {}.", score.pending,
+                     score.pending == 1 ? "" : "s", fmt::join(parts, ", "));
 }
 
 bool is_faultless(const Score& score) {

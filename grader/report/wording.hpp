@@ -6,9 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "feedback/causes.hpp"
 #include "score/score.hpp"
 
 namespace cugrade::report {
+
+constexpr const char* effects_heading = "This probably also explains:";
+constexpr const char* printed_heading = "Your code printed:";
 
 /// Printable, with spaces for newlines.
 std::string on_one_line(std::string_view text);
@@ -28,14 +32,30 @@ std::string note_of(const CheckScore& check);
 /// "lab, on the CPU, public tests only".
 std::string heading_of(const Score& score);
 
-/// "Score: 20 / 100, and 70 pending (provisional)".
+/// "Score: 20 / 100, and 70 pending (provisional)", or "Score: 60 of the 60 points that can be checked here".
 std::string total_of(const Score& score);
 
 /// Those about the whole submission, then each check's.
 std::vector<Finding> findings_of(const Score& score);
 
-/// Findings that differ only in their place and message go together, so that their hint is given once.
-std::vector<std::vector<Finding>> grouped_by_remedy(const std::vector<Finding>& findings);
+/// "wrong-result in A.B and 2 more: out[3] is 0, but should be 1".
+std::string effect_of(const Finding& effect);
+
+/// Unchecked calls come by the dozen, and each is mended in the same way.
+bool lists_repeats_briefly(const feedback::Cause& cause);
+/// One for each message: "a.cu:11, a.cu:12: when cudaMalloc fails, the program does not notice".
+std::vector<std::string> brief_repeats_of(const feedback::Cause& cause);
+
+/// "cugrade test Small.Square", or nothing.
+std::string replay_command_of(const Finding& finding);
+
+/// A check with pending points is shown by what it has decided: as failed once it has lost any, and in a
+/// handout as passed if its public tests did.
+CheckStatus shown_status(const CheckScore& check, const Score& score);
+/// In a handout, only the points that can be checked there, if there are any.
+double shown_maximum(const CheckScore& check, const Score& score);
+/// In a handout: "Checked after you hand in: 40 more points, for results (25), speed (15)."
+std::string checked_later(const Score& score);
 
 /// Whether it was graded, and lost no point.
 bool is_faultless(const Score& score);

@@ -55,6 +55,20 @@ std::string variable_in(Expression argument, bool is_address) {
   return is_a_variable && !is_a_call ? text : "";
 }
 
+/// Whether the expression has a sizeof or a type's size, or names a variable that was set with a sizeof.
+bool is_in_bytes(Expression size, std::string_view source) {
+  const auto is_set_with_sizeof = [&](std::string_view name) {
+    return std::ranges::any_of(lines_of(source), [&](std::string_view line) {
+      const std::size_t at = line.find(std::string(name) + " = ");
+      const bool is_whole_name = at != line.npos && (at == 0 || line[at - 1] == ' ');
+      return is_whole_name && line.find("sizeof", at) < line.find_first_of(",;", at);
+    });
+  };
+  return std::ranges::any_of(size, [&](std::string_view token) {
+    return token == "sizeof" || token == "4" || token == "8" || is_set_with_sizeof(token);
+  });
+}
+
 }  // namespace
 
 CallOperands operands_at(std::string_view source, int line) {
@@ -76,6 +90,7 @@ CallOperands operands_at(std::string_view source, int line) {
       const bool is_plain =
           name == "cudaMemcpy" || name == "cudaMemcpyAsync" || name.find("Symbol") != name.npos;
       const bool is_pitched = name == "cudaMemcpy2D" || name == "cudaMemcpy2DAsync";
+      operands.counts_bytes = !is_pitched && arguments.size() > 2 && is_in_bytes(arguments[2], source);
       operands.destination = transfers == 0 ? variable(0) : "";
       operands.source = transfers++ == 0 && (is_plain || is_pitched) ? variable(is_plain ? 1 : 2) : "";
     }

@@ -13,6 +13,8 @@ struct CallOperands {
   std::string allocated;
   std::string destination;
   std::string source;
+  /// The size of a copy or memset is plainly in bytes, as one with a sizeof is.
+  bool counts_bytes = false;
 };
 
 /// Of the allocation, copy or memset in the statement that begins at this line. If there are several, the

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include <cstdlib>
 #include <vector>
 
 #include "support/text.hpp"
@@ -74,6 +75,62 @@ bool counts_from_the_frame_address(Dwarf_Die& function) {
          count == 1 && steps->atom == DW_OP_call_frame_cfa;
 }
 
+constexpr std::size_t most_dimensions = 8;
+
+/// Moves `entry` to its type, past any typedef, qualifier or reference. False for void.
+bool step_to_type(Dwarf_Die& entry, bool passes_references = true) {
+  Dwarf_Attribute attribute;
+  if (dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &entry) == nullptr ||
+      dwarf_peel_type(&entry, &entry) != 0) {
+    return false;
+  }
+  return !passes_references || dwarf_tag(&entry) != DW_TAG_reference_type || step_to_type(entry, false);
+}
+
+std::vector<Dwarf_Die> children_with_tag(Dwarf_Die& parent, int tag) {
+  std::vector<Dwarf_Die> children;
+  Dwarf_Die child;
+  for (int status = dwarf_child(&parent, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
+    if (dwarf_tag(&child) == tag) children.push_back(child);
+  }
+  return children;
+}
+
+/// 0 for a length that is chosen at run time.
+std::uint64_t length_of_range(Dwarf_Die& range) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word last = 0;
+  return dwarf_formudata(dwarf_attr(&range, DW_AT_upper_bound, &attribute), &last) == 0 ? last + 1 : 0;
+}
+
+fact::Declared declared_by(Dwarf_Die type, const std::string& name) {
+  fact::Declared declared{name};
+  if (!step_to_type(type)) return {name};
+  const char* outer = dwarf_diename(&type);
+  const bool is_vector = outer != nullptr && std::string_view(outer).starts_with("vector<");
+  if (is_vector) {
+    const std::vector<Dwarf_Die> parameters = children_with_tag(type, DW_TAG_template_type_parameter);
+    if (parameters.empty()) return {name};
+    type = parameters.front();
+  }
+  if (is_vector || dwarf_tag(&type) == DW_TAG_pointer_type) {
+    declared.dimensions.push_back(0);
+    if (!step_to_type(type)) return {name};
+  }
+  while (dwarf_tag(&type) == DW_TAG_array_type && declared.dimensions.size() < most_dimensions) {
+    for (Dwarf_Die& range : children_with_tag(type, DW_TAG_subrange_type))
+      declared.dimensions.push_back(length_of_range(range));
+    if (!step_to_type(type)) return {name};
+  }
+  const int size = dwarf_bytesize(&type);
+  // A class that owns a buffer says nothing of that buffer's elements.
+  if (size <= 0 || declared.dimensions.empty()) return {name};
+  const char* element = dwarf_diename(&type);
+  declared.type = element == nullptr ? "" : element;
+  declared.element_size = size;
+  return declared;
+}
+
 }  // namespace
 
 HostVariables::HostVariables(const Path& library)
@@ -105,6 +162,24 @@ std::optional<HostVariable> HostVariables::local_at(std::uint64_t return_offset,
   if (debug_ && dwarf_addrdie(debug_.get(), search.address, &unit) != nullptr)
     dwarf_getfuncs(&unit, look_in, &search, 0);
   return farthest_holder(search.locals, offset);
+}
+
+fact::Declared host_declaration(const Path& library, const protocol::HostStack& stack,
+                                const std::string& name) {
+  if (name.empty()) return {};
+  const ElfFile file(library);
+  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> debug(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr),
+                                                      dwarf_end);
+  for (const std::uint64_t return_offset : stack) {
+    Dwarf_Die unit, variable;
+    if (!debug || dwarf_addrdie(debug.get(), return_offset - 1, &unit) == nullptr) continue;
+    Dwarf_Die* scopes = nullptr;
+    const int count = dwarf_getscopes(&unit, return_offset - 1, &scopes);
+    const std::unique_ptr<Dwarf_Die, void (*)(void*)> owned(scopes, std::free);
+    if (count > 0 && dwarf_getscopevar(scopes, count, name.c_str(), 0, nullptr, 0, 0, &variable) >= 0)
+      return declared_by(variable, name);
+  }
+  return {name};
 }
 
 }  // namespace cugrade::toolchain

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "protocol/facts.hpp"
 #include "toolchain/elf_file.hpp"
 
 struct Dwarf;
@@ -33,5 +34,10 @@ class HostVariables {
   ElfFile file_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> debug_;
 };
+
+/// The array, pointer or vector of this name that the innermost frame of `stack` to have one can see. Only
+/// the name is filled in if there is none.
+fact::Declared host_declaration(const Path& library, const protocol::HostStack& stack,
+                                const std::string& name);
 
 }  // namespace cugrade::toolchain

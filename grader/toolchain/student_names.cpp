@@ -5,6 +5,7 @@
 
 #include "toolchain/call_text.hpp"
 #include "toolchain/device_code.hpp"
+#include "toolchain/host_variables.hpp"
 
 namespace cugrade::toolchain {
 namespace {
@@ -61,10 +62,11 @@ const Local* local_behind(const DeviceCode& code, const fact::Element& element, 
 }  // namespace
 
 struct StudentNames::Tables {
-  Path folder;
+  Path library;
   DeviceCode code;
 
   CallOperands operands_of_call_at(const SourceLine& line) const {
+    const Path folder = library.parent_path();
     // The name comes from the submission's line tables, which `#line` can fill with any path.
     const Path file = (folder / sources_folder / line.file).lexically_normal();
     return is_within(file, folder / sources_folder) ? operands_at(text_if_any(file), line.line)
@@ -81,8 +83,8 @@ FileSet files_for_names(const std::string& device_code, const FileSet& sources) 
 }
 
 StudentNames::StudentNames(const Path& library)
-    : tables_(std::make_shared<Tables>(Tables{
-          library.parent_path(), read_device_code(text_if_any(library.parent_path() / device_code_name))})) {}
+    : tables_(std::make_shared<Tables>(
+          Tables{library, read_device_code(text_if_any(library.parent_path() / device_code_name))})) {}
 
 std::vector<fact::Declared> StudentNames::parameters_of(const std::string& kernel) const {
   const auto found = tables_->code.kernel_parameters.find(kernel);
@@ -115,11 +117,15 @@ void StudentNames::declare(protocol::Fact& fact) const {
       },
       fact.what);
   const CallOperands here = tables_->operands_of_call_at(fact.where);
-  fact.destination.name = here.destination;
-  fact.source.name = here.source;
-  fact.allocated.name = fact.allocated_at.line == 0
-                            ? here.allocated
-                            : tables_->operands_of_call_at(fact.allocated_at).allocated;
+  fact.destination = host_declaration(tables_->library, fact.stack, here.destination);
+  fact.source = host_declaration(tables_->library, fact.stack, here.source);
+  fact.allocated = fact.allocated_at.line == 0
+                       ? fact::Declared{here.allocated}
+                       : host_declaration(tables_->library, fact.allocation_stack,
+                                          tables_->operands_of_call_at(fact.allocated_at).allocated);
+  // A quarter of a buffer of floats has as many bytes as the whole has elements.
+  auto* short_copy = std::get_if<fact::ElementsForBytes>(&fact.what);
+  if (short_copy != nullptr && here.counts_bytes) short_copy->element_size = 0;
 }
 
 }  // namespace cugrade::toolchain

@@ -64,6 +64,7 @@ Handle allocate_array(const ArrayShape& shape, bool is_a_level, ApiCall& call) {
   array.box.row_pitch = shape.extent[0] * array.format.size();
   ApiCall allocation{call.context, call.step, call.stack};
   perform(protocol::Allocate{.size = {array.box.row_at(0, 0, array.layers)}}, allocation);
+  call.context.checking.note_array(call.stack);
   std::memcpy(&array.box.address, allocation.result.data(), sizeof array.box.address);
   TextureState& state = textures_of(call.context);
   const Handle handle = first_array + array_step * state.arrays_made++;

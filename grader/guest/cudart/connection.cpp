@@ -178,6 +178,11 @@ void set_submission(const void* address) {
   loaded_submission = new LoadedObject(LoadedObject::holding(address));
 }
 
+/// For the worker: a program with no device code registers nothing that would make it known.
+extern "C" [[gnu::visibility("default")]] void cugrade_set_submission(const void* address) {
+  set_submission(address);
+}
+
 const LoadedObject& submission() { return *loaded_submission; }
 
 protocol::HostStack host_stack() {

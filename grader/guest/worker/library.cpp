@@ -22,6 +22,8 @@ Library::Library(Descriptor file) {
   link_map* loaded = nullptr;
   if (handle_ == nullptr || dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) != 0) throw GraderError(dlerror());
   object_ = LoadedObject::holding(loaded->l_ld);
+  if (void* introduce = find("cugrade_set_submission"))
+    reinterpret_cast<void (*)(const void*)>(introduce)(loaded->l_ld);
 }
 
 void* Library::find(const char* symbol) const { return dlsym(handle_, symbol); }
