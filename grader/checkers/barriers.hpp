@@ -19,6 +19,7 @@ class BarrierChecker {
  public:
   BarrierChecker(Casebook& casebook, CodeFlow& flow) : casebook_(casebook), flow_(flow) {}
 
+  void follow(const BarrierChecker& chief) { reported_ = chief.reported_; }
   void block_started(std::uint64_t block);
   void block_ended(std::uint64_t block) { blocks_.close(block); }
   void launch_ended() { blocks_.close_all(); }

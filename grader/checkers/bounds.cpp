@@ -33,7 +33,8 @@ bool BoundsChecker::is_in_local_bounds(const MemoryAccess& access, Address addre
   return array.size == 0 ? access.is_on_stack(address) : array.holds(address, access.size);
 }
 
-Lanes BoundsChecker::check_each_lane(const MemoryAccess& access, const Footprint& footprint) {
+[[gnu::noinline]] Lanes BoundsChecker::check_each_lane(const MemoryAccess& access,
+                                                       const Footprint& footprint) {
   const bool is_local = access.space == Space::local;
   if (is_local && local_array_of(access).holds(footprint.lowest(), footprint.extent()) &&
       footprint.is_aligned())

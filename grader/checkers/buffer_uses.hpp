@@ -3,6 +3,7 @@
 // What the latest work has done with each allocation as a whole. It is cheap enough to keep for all work.
 
 #include <array>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct BufferUse {
   std::vector<User> users;
   /// Of the last kernel's accesses, or 0.
   std::uint32_t element_size = 0;
+  /// The block that made the last of them.
+  std::uint64_t last_block = 0;
   /// The number of the last kernel that wrote to it, or 0.
   std::uint64_t last_writer = 0;
   /// The offset past the last byte that this kernel wrote, and past the last that any did.
@@ -46,6 +49,10 @@ class BufferUses {
   void kernel_accessed(const MemoryAccess& access, Lanes lanes);
   void transferred(Address address, bool writes);
 
+  /// For a deputy, in the work that `chief` has started.
+  void follow(const BufferUses& chief) { work_started(*chief.memory_, *chief.work_); }
+  void take_over_from(std::span<const BufferUses* const> deputies);
+
   /// Null if no work has used it.
   const BufferUse* of(const Allocation& allocation) const;
 
@@ -56,6 +63,8 @@ class BufferUses {
     BufferUse* use = nullptr;
   };
 
+  BufferUse& use_by_this_work(std::uint64_t serial);
+  void note_store(BufferUse& use, std::size_t reach) const;
   /// Null outside every allocation.
   const Recent* enter(Address address);
 

@@ -56,6 +56,7 @@ class Casebook {
   /// True only the first time for a kind and a line, so that a repeat costs nothing more.
   bool is_first(FindingKind kind, const SourceLine* line);
   void add(protocol::Fact fact, std::uint64_t allocation_tag = 0);
+  bool has_facts() const { return !facts_.empty(); }
   /// A racing read may come before the write that it was meant to see. That is no second fault.
   void note_race_at(const SourceLine& line);
   /// Threads without their bounds test also write to other threads' elements. Nor is that.

@@ -17,10 +17,11 @@ namespace {
 
 class AllCheckers final : public Checkers {
  public:
-  AllCheckers(const Memory& memory, bool check_safety, bool count_efficiency)
-      : checks_(check_safety),
+  AllCheckers(const Memory& memory, bool check_safety, bool count_efficiency, Casebook casebook)
+      : memory_(memory),
+        checks_(check_safety),
         counts_(count_efficiency),
-        casebook_(memory),
+        casebook_(std::move(casebook)),
         bounds_(memory, casebook_, flow_),
         unwritten_(memory, casebook_, flow_),
         races_(casebook_, flow_),
@@ -62,6 +63,8 @@ class AllCheckers final : public Checkers {
   }
 
   void launch_started(const Kernel& kernel, const Launch& launch) override {
+    kernel_ = &kernel;
+    launch_ = &launch;
     counter_.launch_started(kernel_name_);
     if (!checks_) return;
     casebook_.launch_started(kernel, launch, kernel_name_);
@@ -87,10 +90,34 @@ class AllCheckers final : public Checkers {
     barriers_.block_started(block);
   }
   void block_ended(std::uint64_t block) override {
+    if (is_deputy_) counter_.block_ended(block);
     if (!checks_) return;
     unwritten_.block_ended(block);
     races_.block_ended(block);
     barriers_.block_ended(block);
+    if (is_deputy_ && (casebook_.has_facts() || aliases_.has_a_suspicion())) throw NeedsOrder{};
+  }
+
+  bool can_delegate() const override {
+    return !checks_ || (unwritten_.can_delegate() && stream_races_.can_delegate());
+  }
+  std::unique_ptr<Observer> make_deputy() const override {
+    auto deputy = std::make_unique<AllCheckers>(memory_, checks_, counts_, casebook_);
+    deputy->follow(*this);
+    return deputy;
+  }
+  void take_over_from(std::span<Observer* const> deputies) override {
+    std::vector<const Counter*> counters;
+    std::vector<const BufferUses*> uses;
+    for (const Observer* deputy : deputies) {
+      counters.push_back(&static_cast<const AllCheckers*>(deputy)->counter_);
+      uses.push_back(&static_cast<const AllCheckers*>(deputy)->stream_races_.uses());
+    }
+    counter_.take_over_from(counters);
+    stream_races_.take_over_from(uses);
+  }
+  void stored_before_deputies(Address address, std::size_t size) override {
+    if (checks_) unwritten_.kernel_wrote(address, size);
   }
 
   void function_entered(const Actor& actor) override {
@@ -133,6 +160,23 @@ class AllCheckers final : public Checkers {
   }
 
  private:
+  /// A deputy reports nothing itself: whatever would be a new fact sends the launch back to its chief.
+  void follow(const AllCheckers& chief) {
+    is_deputy_ = true;
+    counter_.launch_started(chief.kernel_name_);
+    if (!checks_) return;
+    limit_histories(chief.allocated_bytes_);
+    flow_.follow(chief.flow_);
+    bounds_.launch_started(*chief.kernel_, *chief.launch_);
+    unwritten_.follow(chief.unwritten_);
+    races_.launch_started(*chief.kernel_);
+    races_.become_deputy();
+    stream_races_.follow(chief.stream_races_);
+    barriers_.follow(chief.barriers_);
+    stack_.follow(chief.stack_);
+    aliases_.launch_started(*chief.kernel_, *chief.launch_);
+  }
+
   /// With the program's own memory and the record of written bytes, this stays under 8 times as much plus 100
   /// MB.
   void limit_histories(std::size_t allocated_bytes) {
@@ -146,7 +190,7 @@ class AllCheckers final : public Checkers {
     if (counts_) counter_.accessed(access, footprint);
     const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
     if (sound == 0) return;
-    unwritten_.accessed(access, sound);
+    unwritten_.accessed(access, footprint, sound);
     if (aliases_.is_watching()) [[unlikely]]
       aliases_.accessed(access, sound);
     if (access.actor.code->access.unused_elements != 0) [[unlikely]]
@@ -157,11 +201,13 @@ class AllCheckers final : public Checkers {
   [[gnu::noinline]] void examine_asynchronous(const MemoryAccess& access) {
     Footprint& footprint = footprints_[access.actor.instruction % footprints_.size()];
     footprint.measure(access);
+    // How such a piece is counted depends on those before it.
+    if (is_deputy_ && counts_ && access.purpose == Purpose::copy_source) throw NeedsOrder{};
     if (counts_) counter_.accessed_asynchronously(access, footprint);
     const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
     if (sound == 0) return;
     if (access.purpose == Purpose::copy_landed) return races_.copy_landed(access, sound);
-    if (access.purpose != Purpose::copy_source) unwritten_.accessed(access, sound);
+    if (access.purpose != Purpose::copy_source) unwritten_.accessed(access, footprint, sound);
     if (access.purpose != Purpose::copy_started) return look_for_races(access, footprint, sound);
     if (aliases_.is_watching()) aliases_.accessed(access, sound);
     races_.copy_started(access, sound);
@@ -179,6 +225,7 @@ class AllCheckers final : public Checkers {
     MemoryAccess part = access;
     part.size /= std::exchange(part.elements, 1);
     part.addresses = addresses.data();
+    part.shape = 0;
     for (unsigned element = 0; element < access.elements; ++element) {
       if ((access.actor.code->access.unused_elements >> element & 1) != 0) continue;
       for (unsigned lane = 0; lane < warp_size; ++lane)
@@ -195,9 +242,13 @@ class AllCheckers final : public Checkers {
     examine(access);
   }
 
+  const Memory& memory_;
   const bool has_avx2_ = best_vector_level() != VectorLevel::baseline;
   const bool checks_;
   const bool counts_;
+  bool is_deputy_ = false;
+  const Kernel* kernel_ = nullptr;
+  const Launch* launch_ = nullptr;
   std::string kernel_name_;
   std::size_t allocated_bytes_ = 0;
   std::vector<TaggedFact> facts_;
@@ -219,7 +270,7 @@ class AllCheckers final : public Checkers {
 }  // namespace
 
 std::unique_ptr<Checkers> Checkers::make(const Memory& memory, bool check_safety, bool count_efficiency) {
-  return std::make_unique<AllCheckers>(memory, check_safety, count_efficiency);
+  return std::make_unique<AllCheckers>(memory, check_safety, count_efficiency, Casebook(memory));
 }
 
 }  // namespace cugrade::emulator

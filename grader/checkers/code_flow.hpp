@@ -45,6 +45,11 @@ struct Uses {
 class CodeFlow {
  public:
   void launch_started(const Kernel& kernel);
+  /// In place of that, for the launch that `chief` is in.
+  void follow(const CodeFlow& chief) {
+    program_ = chief.program_;
+    study_ = chief.study_;
+  }
 
   const KernelStudy& study() const { return *study_; }
   const Uses& uses_of(const Instruction& load);

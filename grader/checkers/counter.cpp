@@ -1,6 +1,8 @@
 #include "checkers/counter.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <tuple>
 #include <utility>
 
 namespace cugrade::emulator {
@@ -10,13 +12,16 @@ void Counter::launch_started(const std::string& kernel_name) {
   kernel_name_ = kernel_name;
 }
 
+[[gnu::noinline]] std::size_t Counter::index_of(const SourceLine* line) {
+  const auto [entry, is_new] = indices_.try_emplace({kernel_name_, line}, counts_.size());
+  if (is_new) counts_.push_back({.kernel = kernel_name_, .where = *line});
+  return entry->second;
+}
+
 protocol::LineCounts& Counter::counts_of(const SourceLine* line) {
   Recent& recent = recent_[line->line % recent_.size()];
-  if (recent.line != line) [[unlikely]] {
-    const auto [entry, is_new] = indices_.try_emplace({kernel_name_, line}, counts_.size());
-    if (is_new) counts_.push_back({.kernel = kernel_name_, .where = *line});
-    recent = {line, entry->second};
-  }
+  if (recent.line != line) [[unlikely]]
+    recent = {line, index_of(line)};
   return counts_[recent.index];
 }
 
@@ -55,6 +60,23 @@ void Counter::accessed_asynchronously(const MemoryAccess& access, Footprint& foo
     ++counts.global_load_requests;
   ++counts.global_load_sectors;
   ++counts.ideal_sectors;
+}
+
+void Counter::take_over_from(std::span<const Counter* const> deputies) {
+  std::vector<std::tuple<std::uint64_t, std::size_t, const SourceLine*, const Counter*>> parts;
+  for (const Counter* deputy : deputies) {
+    for (const auto& [key, index] : deputy->indices_)
+      parts.emplace_back(deputy->first_blocks_[index], index, key.second, deputy);
+  }
+  std::ranges::sort(parts);
+  for (const auto& [block, index, line, deputy] : parts) {
+    const auto add = [](auto& sum, const auto& part) {
+      if constexpr (std::is_integral_v<std::remove_reference_t<decltype(sum)>>) sum += part;
+    };
+    const auto sums = protocol::LineCounts::members(counts_of(line));
+    std::apply([&](const auto&... part) { std::apply([&](auto&... sum) { (add(sum, part), ...); }, sums); },
+               protocol::LineCounts::members(deputy->counts_[index]));
+  }
 }
 
 std::vector<protocol::LineCounts> Counter::take() {

@@ -1,6 +1,7 @@
 #include "checkers/footprint.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "emulator/execute/warp.hpp"
 
@@ -27,6 +28,8 @@ struct Pieces {
 
 void Footprint::measure(const MemoryAccess& access) {
   first_ = access.addresses[first_lane(access.actor.lanes)];
+  if (std::exchange(shape_, access.shape) == access.shape && access.shape != 0) [[likely]]
+    return;
   if (!has_shape_of(access)) take_shape_of(access);
 }
 
@@ -46,7 +49,7 @@ bool Footprint::has_shape_of(const MemoryAccess& access) const {
   return difference == 0;
 }
 
-void Footprint::take_shape_of(const MemoryAccess& access) {
+[[gnu::noinline]] void Footprint::take_shape_of(const MemoryAccess& access) {
   lanes_ = access.actor.lanes;
   size_ = access.size;
   distance_bits_ = 0;
@@ -58,6 +61,7 @@ void Footprint::take_shape_of(const MemoryAccess& access) {
     lowest = std::min<std::int64_t>(lowest, distances[lane]);
     highest = std::max<std::int64_t>(highest, distances[lane]);
   }
+  find_stretches();
   lowest_distance_ = lowest;
   extent_ = std::min<std::uint64_t>(highest - lowest_distance_, INT64_MAX) + size_;
   ideal_sectors_ = unknown;
@@ -65,7 +69,14 @@ void Footprint::take_shape_of(const MemoryAccess& access) {
   sectors_.fill(unknown);
 }
 
-unsigned Footprint::distinct_pieces(unsigned piece_bytes) const {
+void Footprint::find_stretches() {
+  const Distances& distances = *distances_;
+  stretch_starts_ = lanes_;
+  for (const unsigned lane : each_lane(lanes_ & lanes_ << 1))
+    stretch_starts_ ^= Lanes{distances[lane] == distances[lane - 1] + size_} << lane;
+}
+
+[[gnu::noinline]] unsigned Footprint::distinct_pieces(unsigned piece_bytes) const {
   return Pieces(first_, *distances_, lanes_, piece_bytes).count;
 }
 
@@ -81,14 +92,18 @@ unsigned Footprint::ideal_sectors() {
   return ideal_sectors_;
 }
 
-// A pass carries 128 bytes, so a card serves 8-byte accesses a half-warp at a time, and 16-byte ones a
-// quarter.
 unsigned Footprint::bank_conflicts() {
   std::uint8_t& known = bank_conflicts_[first_ % bank_bytes];
-  if (known != unknown) return known;
+  if (known == unknown) known = count_bank_conflicts();
+  return known;
+}
+
+// A pass carries 128 bytes, so a card serves 8-byte accesses a half-warp at a time, and 16-byte ones a
+// quarter.
+[[gnu::noinline]] unsigned Footprint::count_bank_conflicts() const {
   const unsigned piece_bytes = std::max(size_, bank_bytes);
   const unsigned lanes_per_pass = banks * bank_bytes / piece_bytes;
-  known = 0;
+  unsigned conflicts = 0;
   for (unsigned start = 0; start < warp_size; start += lanes_per_pass) {
     const Pieces pieces(first_, *distances_, lanes_ & (all_lanes >> (warp_size - lanes_per_pass) << start),
                         piece_bytes);
@@ -97,9 +112,9 @@ unsigned Footprint::bank_conflicts() {
     for (unsigned i = 0; i < pieces.count; ++i) {
       passes = std::max<unsigned>(passes, ++load[pieces.numbers[i] & (lanes_per_pass - 1)]);
     }
-    known += passes - 1;
+    conflicts += passes - 1;
   }
-  return known;
+  return conflicts;
 }
 
 }  // namespace cugrade::emulator

@@ -4,6 +4,7 @@
 // one another, so what follows from those distances is worked out once and remembered.
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 
@@ -15,6 +16,23 @@ constexpr unsigned sector_bytes = 32;
 
 /// By lane, from the first lane's address. They do not change while anyone else holds them.
 using Distances = std::array<Address, warp_size>;
+
+/// Neighbouring lanes whose bytes follow one another.
+struct Stretches {
+  Lanes lanes = 0;
+  /// The first lane of each.
+  Lanes starts = 0;
+
+  /// Calls `work(first lane, count)` for each. Of any other set of lanes, each lane is a stretch.
+  template <class Work>
+  void for_each(Lanes wanted, Work work) const {
+    const Lanes firsts = wanted == lanes ? starts : wanted, followers = wanted & ~firsts;
+    for (Lanes rest = firsts; rest != 0; rest &= rest - 1) {
+      const unsigned lane = std::countr_zero(rest);
+      work(lane, 1U + std::countr_one(followers >> lane >> 1));
+    }
+  }
+};
 
 class Footprint {
  public:
@@ -30,6 +48,8 @@ class Footprint {
   const std::shared_ptr<Distances>& distances() const { return distances_; }
   Address first() const { return first_; }
 
+  Stretches stretches() const { return {lanes_, stretch_starts_}; }
+
   unsigned sectors();
   /// The fewest sectors that could hold as many different bytes.
   unsigned ideal_sectors();
@@ -41,10 +61,14 @@ class Footprint {
 
   bool has_shape_of(const MemoryAccess& access) const;
   void take_shape_of(const MemoryAccess& access);
+  void find_stretches();
   unsigned distinct_pieces(unsigned piece_bytes) const;
+  unsigned count_bank_conflicts() const;
 
   Address first_ = 0;
+  std::uint64_t shape_ = 0;
   Lanes lanes_ = 0;
+  Lanes stretch_starts_ = 0;
   std::uint32_t size_ = 0;
   Address lowest_distance_ = 0;
   std::uint64_t extent_ = 0;

@@ -64,12 +64,16 @@ class History {
   Cell floor() const { return floor_; }
 
   void forget();
+  /// Also gives up its pages, so that what it has seen has no bearing on when it is next over a limit.
+  void start_afresh();
   /// Forgets, and frees the pages, if it holds more than `bytes` or its numbers are running out.
   bool forget_if_over(std::size_t bytes);
 
  private:
   static constexpr Cell cells_per_visit = 2 * warp_size;
 
+  Page& find_page(Address number);
+  void free_all();
   void add_plane(Page& page, unsigned plane);
   void narrow(Page& page, unsigned shift);
 
@@ -78,6 +82,7 @@ class History {
   std::unordered_map<Address, Page> pages_;
   std::array<std::pair<Address, Page*>, 64> recent_pages_{};
   std::size_t page_memory_ = 0;
+  std::vector<std::vector<Cell>> spare_planes_;
 };
 
 }  // namespace cugrade::emulator

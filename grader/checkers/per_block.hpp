@@ -21,7 +21,8 @@ class PerBlock {
   }
 
   State& operator[](std::uint64_t block) {
-    if (block != recent_block_) recent_ = open_.at(recent_block_ = block).get();
+    if (block != recent_block_) [[unlikely]]
+      turn_to(block);
     return *recent_;
   }
 
@@ -36,6 +37,8 @@ class PerBlock {
   std::size_t size() const { return open_.size(); }
 
  private:
+  [[gnu::noinline]] void turn_to(std::uint64_t block) { recent_ = open_.at(recent_block_ = block).get(); }
+
   std::unordered_map<std::uint64_t, std::unique_ptr<State>> open_;
   std::vector<std::unique_ptr<State>> spare_;
   State* recent_ = nullptr;

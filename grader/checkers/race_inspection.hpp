@@ -7,6 +7,7 @@
 
 #include "checkers/races.hpp"
 #include "emulator/execute/access.hpp"
+#include "emulator/execute/lanewise.hpp"
 
 namespace cugrade::emulator {
 
@@ -15,25 +16,42 @@ inline int distance_between(const Visit& one, unsigned one_lane, const Visit& ot
   return one.block != other.block ? 3 : one.warp != other.warp ? 2 : one_lane != other_lane ? 1 : 0;
 }
 
+/// A bit for each of so many places, from the lowest, where `holds(place)`.
+template <class Test>
+inline Lanes bits_where(unsigned count, Test holds) {
+  Lanes bits = 0;
+  for (unsigned place = 0; place < count; ++place) bits |= lane_bits<u32>[place] & -Lanes{holds(place)};
+  return bits;
+}
+
 /// The lanes whose store would leave memory as it is.
-[[gnu::noinline]] inline Lanes silent_lanes(const MemoryAccess& access, Lanes lanes) {
-  const Address* const addresses = access.addresses;
+inline Lanes silent_lanes(const MemoryAccess& access, Stretches stretches, Lanes lanes) {
+  Address start = 0;
+  std::span<std::byte> memory;
+  const auto old_bytes = [&](unsigned lane) {
+    const Address address = access.addresses[lane];
+    if (address - start >= memory.size()) [[unlikely]]
+      memory = reach(*access.actor.state, access.space, start = address, lane);
+    return memory.subspan(address - start);
+  };
   const auto lanes_where = [&](auto is_same) {
-    Address start = 0;
-    std::span<std::byte> memory;
     Lanes silent = 0;
-    for (const unsigned lane : each_lane(lanes)) {
-      const Address address = addresses[lane];
-      if (address - start >= memory.size()) [[unlikely]]
-        memory = reach(*access.actor.state, access.space, start = address, lane);
-      silent |= Lanes{is_same(memory.data() + (address - start), lane)} << lane;
-    }
+    for (const unsigned lane : each_lane(lanes))
+      silent |= Lanes{is_same(old_bytes(lane).data(), lane)} << lane;
     return silent;
   };
   if (access.size == 4 && access.elements == 1) {
     const auto* words = static_cast<const std::uint32_t*>(access.rows[0]);
-    return lanes_where(
-        [words](const std::byte* old, unsigned lane) { return std::memcmp(old, words + lane, 4) == 0; });
+    Lanes silent = 0;
+    stretches.for_each(lanes, [&](unsigned first, unsigned count) {
+      for (unsigned lane = first, part = 0; lane < first + count; lane += part) {
+        const std::span<std::byte> old = old_bytes(lane);
+        const auto* old_words = reinterpret_cast<const std::uint32_t*>(old.data());
+        part = std::min<std::size_t>(first + count - lane, old.size() / 4);
+        silent |= bits_where(part, [&](std::size_t i) { return old_words[i] == words[lane + i]; }) << lane;
+      }
+    });
+    return silent;
   }
   const std::uint32_t element_size = access.size / access.elements;
   const std::uint32_t stride = std::max<std::uint32_t>(element_size, 4);
@@ -62,15 +80,18 @@ class RaceChecker::Inspection {
         acquired_(checker.order_.last_acquired(visit)),
         first_own_cell_(acquired_ == 0 ? first_own_cell : 0) {}
 
-  void run(Lanes lanes, const Address* addresses, std::uint32_t size) {
-    if (visit_.role == Role::read)
-      return each_cell(enter_unshared<History::readers>(lanes, addresses, size), addresses, size,
-                       [this] { read(); });
+  void run(Lanes lanes, const Address* addresses, std::uint32_t size, Stretches stretches) {
+    if (visit_.role == Role::read) {
+      if (const Lanes rest = enter_unshared<History::readers>(lanes, addresses, size, stretches))
+        each_cell(rest, addresses, size, [this] { read(); });
+      return;
+    }
     if (visit_.role == Role::flag_read || visit_.role == Role::atomic) {
       return each_cell(lanes, addresses, size, [this] { synchronise(); });
     }
-    silent_lanes_ = silent_lanes(*access_, lanes);
-    each_cell(enter_unshared<History::writers>(lanes, addresses, size), addresses, size, [this] { write(); });
+    silent_lanes_ = silent_lanes(*access_, stretches, lanes);
+    if (const Lanes rest = enter_unshared<History::writers>(lanes, addresses, size, stretches))
+      each_cell(rest, addresses, size, [this] { write(); });
   }
 
   /// After a store's run.
@@ -78,7 +99,7 @@ class RaceChecker::Inspection {
 
   /// Checks a copy as a write, and enters nothing. Returns the lanes that will change nothing.
   Lanes start_copy(Lanes lanes) {
-    silent_lanes_ = silent_lanes(*access_, lanes);
+    silent_lanes_ = silent_lanes(*access_, {}, lanes);
     each_cell(lanes, access_->addresses, access_->size, [this] {
       const Cell writer = at(History::writers);
       if (!is_unordered(writer)) return check_against_others();
@@ -89,7 +110,7 @@ class RaceChecker::Inspection {
 
   /// Its readers have been judged, at its start or while it was in flight.
   void land_copy(Lanes lanes) {
-    silent_lanes_ = silent_lanes(*access_, lanes);
+    silent_lanes_ = silent_lanes(*access_, {}, lanes);
     each_cell(lanes, access_->addresses, access_->size, [this] {
       if (const Cell first = at(History::writers); first == 0 || replaces_writers(first)) enter_as_writer();
     });
@@ -99,33 +120,56 @@ class RaceChecker::Inspection {
   /// The usual case, in a tight loop: a word that nobody has reached or, for a read, that only blocks which
   /// have ended have read. Returns the other lanes.
   template <History::Party party>
-  [[gnu::noinline]] Lanes enter_unshared(Lanes lanes, const Address* addresses, std::uint32_t size) {
+  Lanes enter_unshared(Lanes lanes, const Address* addresses, std::uint32_t size, Stretches stretches) {
     constexpr History::Party opposed = party == History::readers ? History::writers : History::readers;
-    const Cell floor = history_.floor(), ended = party == History::readers ? first_own_cell_ : 0;
-    const Lanes silent = silent_lanes_;
+    const Cell floor = history_.floor();
+    const Cell least_live = std::max(floor, party == History::readers ? first_own_cell_ : 0);
+    Address start = ~Address{0} << 62;
+    Cell* own = nullptr;
+    const Cell* rivals = nullptr;
+    unsigned shift = 0;
     Lanes others = 0;
-    for (Lanes rest = lanes; rest != 0;) {
-      const Address start = addresses[first_lane(rest)] / History::page_bytes * History::page_bytes;
-      History::Page& page = history_.page_at(start, size);
-      if (size != 1U << page.shift || !page.planes[History::atomics].empty()) return others | rest;
-      Cell* const own = history_.cells_of(page, party);
-      const Cell* const rivals = page.planes[opposed].empty() ? nullptr : page.planes[opposed].data();
-      const unsigned shift = page.shift;
-      Cell first = own_;
-      for (; rest != 0 && addresses[first_lane(rest)] - start < History::page_bytes; rest &= rest - 1) {
-        const unsigned lane = first_lane(rest);
-        const std::size_t index = (addresses[lane] - start) >> shift;
-        const Cell found = own[index];
-        if ((rivals != nullptr && rivals[index] >= floor) || found >= std::max(floor, ended)) {
-          others |= lane_bit(lane);
-        } else if (found < floor) {
-          if (first == 0) [[unlikely]]
-            first = first_own();
-          own[index] = (first + lane) | (silent >> lane & 1) * History::silent;
-        }
+    stretches.for_each(lanes, [&](unsigned lane, unsigned count) {
+      if (addresses[lane] - start >= History::page_bytes) {
+        start = addresses[lane] / History::page_bytes * History::page_bytes;
+        History::Page& page = history_.page_at(start, size);
+        const bool is_plain = size == 1U << page.shift && page.planes[History::atomics].empty();
+        own = is_plain ? history_.cells_of(page, party) : nullptr;
+        rivals = page.planes[opposed].empty() ? nullptr : page.planes[opposed].data();
+        shift = page.shift;
       }
-    }
+      const std::size_t offset = addresses[lane] - start, index = offset >> shift;
+      const bool fits = own != nullptr && offset + std::size_t{count} * size <= History::page_bytes;
+      const Cell newest = fits ? highest_of(own + index, count) : 0;
+      if (!fits || newest >= least_live ||
+          (rivals != nullptr && highest_of(rivals + index, count) >= floor)) {
+        others |= all_lanes >> (warp_size - count) << lane;
+      } else if (newest < floor || lowest_of(own + index, count) < floor) {
+        enter_where_empty(own + index, lane, count);
+      }
+    });
     return others;
+  }
+
+  static Cell highest_of(const Cell* cells, unsigned count) {
+    Cell highest = 0;
+    for (unsigned i = 0; i < count; ++i) highest = std::max(highest, cells[i]);
+    return highest;
+  }
+  static Cell lowest_of(const Cell* cells, unsigned count) {
+    Cell lowest = ~Cell{0};
+    for (unsigned i = 0; i < count; ++i) lowest = std::min(lowest, cells[i]);
+    return lowest;
+  }
+
+  void enter_where_empty(Cell* cells, unsigned first_lane, unsigned count) {
+    const Cell floor = history_.floor(), first = first_own() + first_lane;
+    const Lanes silent = silent_lanes_ >> first_lane;
+#pragma GCC ivdep
+    for (unsigned i = 0; i < count; ++i) {
+      const Cell entered = (first + i) | (History::silent & -Cell{has_lane<u32>(silent, i)});
+      cells[i] = cells[i] < floor ? entered : cells[i];
+    }
   }
 
   template <class Work>

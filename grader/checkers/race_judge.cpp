@@ -52,7 +52,7 @@ void RaceJudge::add(const Conflict& conflict) {
   if (known_.insert(key).second) conflicts_.push_back(conflict);
 }
 
-bool RaceJudge::is_idiom(const Conflict& conflict) {
+bool RaceJudge::is_idiom(const Conflict& conflict, bool knows_all_stores) {
   const Visit &earlier = conflict.earlier, &later = conflict.later;
   // What a library does within one call is its own affair. But a plain access to global memory is to the
   // caller's data, as in cuda::std::swap, and so is an atomicAdd_block.
@@ -73,15 +73,20 @@ bool RaceJudge::is_idiom(const Conflict& conflict) {
   const bool is_a_look = !flow_.uses_of(*read.code).is_stored && flow_.reaches(*read.code, *update.code);
   if (update.role == Role::atomic) return is_a_look;
   // Marking, as in a breadth-first search or a sieve: whoever comes first, the mark is the same.
-  return is_a_look && conflict.space == Space::global &&
+  return is_a_look && knows_all_stores && conflict.space == Space::global &&
          stored_values_[update.code->id].state == StoredValue::State::one;
+}
+
+bool RaceJudge::has_only_idioms() {
+  return std::ranges::all_of(std::exchange(conflicts_, {}),
+                             [this](const Conflict& conflict) { return is_idiom(conflict, false); });
 }
 
 void RaceJudge::launch_ended() {
   std::stable_partition(conflicts_.begin(), conflicts_.end(),
                         [](const Conflict& one) { return !one.is_silent; });
   for (const Conflict& conflict : conflicts_) {
-    if (is_idiom(conflict)) continue;
+    if (is_idiom(conflict, true)) continue;
     const auto involves = [&](const std::set<const SourceLine*>& lines) {
       return lines.contains(conflict.earlier.line) || lines.contains(conflict.later.line);
     };

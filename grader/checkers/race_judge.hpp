@@ -41,6 +41,8 @@ class RaceJudge {
   /// After a fence. It is no news if it left its flag as it was.
   void note_signal(std::uint32_t block, bool is_news);
   void add(const Conflict& conflict);
+  /// Whether the conflicts since the last call are idioms, whatever other blocks do.
+  bool has_only_idioms();
 
  private:
   struct StoredValue {
@@ -50,7 +52,8 @@ class RaceJudge {
   };
   using Key = std::tuple<const Instruction*, const Instruction*, bool>;
 
-  bool is_idiom(const Conflict& conflict);
+  /// `knows_all_stores` says that the launch is over.
+  bool is_idiom(const Conflict& conflict, bool knows_all_stores);
   fact::Race::Pattern pattern_of(const Conflict& conflict, bool is_update) const;
   void report(const Conflict& conflict);
 

@@ -1,5 +1,7 @@
 #include "checkers/races.hpp"
 
+#include <utility>
+
 #include "checkers/race_inspection.hpp"
 
 namespace cugrade::emulator {
@@ -21,13 +23,15 @@ void RaceChecker::launch_ended() {
   order_.launch_ended();
   locks_.launch_ended();
   blocks_.close_all();
-  global_.forget();
+  global_.start_afresh();
   has_block_atomics_ = false;
 }
 
 void RaceChecker::block_started(std::uint64_t block) {
   order_.block_started(block);
+  if (is_deputy_) global_.start_afresh();
   BlockState& state = blocks_.open(block);
+  if (block == 0) state.shared.start_afresh();
   state.start_phase();
   state.in_flight.clear();
   state.just_fenced = 0;
@@ -38,6 +42,7 @@ void RaceChecker::block_ended(std::uint64_t block) {
   order_.block_ended(block);
   locks_.block_ended(block);
   blocks_.close(block);
+  if (is_deputy_ && !judge_.has_only_idioms()) throw NeedsOrder{};
 }
 
 void RaceChecker::barrier_completed(std::uint64_t block) {
@@ -67,7 +72,7 @@ Role RaceChecker::role_of(const MemoryAccess& access, bool follows_fence) {
 // Volatile marks flags, but also data: in a sum that relies on a warp's lockstep, a counter that should be
 // atomic, or what one block leaves for another. A flag is compared, if not by this thread then by those that
 // it tells.
-Role RaceChecker::role_of_volatile_load(const MemoryAccess& access) {
+[[gnu::noinline]] Role RaceChecker::role_of_volatile_load(const MemoryAccess& access) {
   const Uses& uses = flow_.uses_of(*access.actor.code);
   if (access.space == Space::shared)
     return uses.polls || (uses.is_compared && !uses.is_stored) ? Role::flag_read : Role::read;
@@ -108,15 +113,17 @@ void RaceChecker::accessed(const MemoryAccess& access, const Footprint& footprin
   }
   if (locks_.cares_for(access)) [[unlikely]]
     locks_.accessed(access, visit_of(access, role), lanes);
-  const bool has_changed = access.space == Space::shared ? visit_shared(state, role, access, footprint, lanes)
-                                                         : visit_global(state, role, access, lanes);
+  const bool has_changed = access.space == Space::shared
+                               ? visit_shared(state, role, access, footprint, lanes)
+                               : visit_global(state, role, access, footprint, lanes);
   if (role == Role::read || role == Role::write) return;
   if (role != Role::flag_read) signal(access, lanes, has_changed);
   if (role == Role::flag_read || (role == Role::atomic && access.result_is_used)) order_.acquired(actor);
 }
 
 // Setting a flag that is set tells nobody anything: whoever waits for it has gone on already.
-void RaceChecker::signal(const MemoryAccess& access, Lanes lanes, bool store_changed_memory) {
+[[gnu::noinline]] void RaceChecker::signal(const MemoryAccess& access, Lanes lanes,
+                                           bool store_changed_memory) {
   const Actor& actor = access.actor;
   order_.signalled(actor);
   if (!order_.has_news(actor.block)) return;
@@ -124,6 +131,8 @@ void RaceChecker::signal(const MemoryAccess& access, Lanes lanes, bool store_cha
   const bool sets_a_flag = access.operation == AtomicOperation::exchange ||
                            access.operation == AtomicOperation::bit_or ||
                            access.operation == AtomicOperation::maximum;
+  // Such an atomic has yet to happen.
+  if (is_deputy_ && is_atomic && sets_a_flag && !access.result_is_used) throw NeedsOrder{};
   bool is_news = is_atomic ? !sets_a_flag : store_changed_memory;
   for (const unsigned lane : each_lane(is_atomic && sets_a_flag ? lanes : 0))
     is_news |= value_before(access, lane) != value_after(access, lane);
@@ -131,13 +140,18 @@ void RaceChecker::signal(const MemoryAccess& access, Lanes lanes, bool store_cha
   if (is_news || !access.result_is_used) judge_.note_signal(actor.block, is_news);
 }
 
-bool RaceChecker::visit_global(BlockState& state, Role role, const MemoryAccess& access, Lanes lanes) {
-  if (global_.forget_if_over(memory_limit_)) state.first_global_cell = 0;
+bool RaceChecker::visit_global(BlockState& state, Role role, const MemoryAccess& access,
+                               const Footprint& footprint, Lanes lanes) {
+  if (access.is_only_read) return false;
+  if (global_.forget_if_over(memory_limit_)) {
+    if (is_deputy_) throw NeedsOrder{};
+    state.first_global_cell = 0;
+  }
   if (access.kind == AccessKind::store) judge_.note_global_store(access, lanes);
   has_block_atomics_ |= role == Role::atomic && access.scope == Scope::block;
   const Visit visit = visit_of(access, role);
   Inspection inspection(*this, global_, Space::global, visit, &access, state.first_global_cell);
-  inspection.run(lanes, access.addresses, access.size);
+  inspection.run(lanes, access.addresses, access.size, footprint.stretches());
   return inspection.has_changed_memory(lanes);
 }
 
@@ -151,20 +165,21 @@ bool RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess&
     entry.visit = visit_of(access, role);
     entry.lanes = lanes;
     entry.size = access.size;
+    entry.stretches = footprint.stretches();
     entry.first = footprint.first();
     entry.distances = footprint.distances();
     return false;
   }
   const Visit visit = visit_of(access, role);
   Inspection inspection = inspection_of_shared(state, visit, access);
-  inspection.run(lanes, access.addresses, access.size);
+  inspection.run(lanes, access.addresses, access.size, footprint.stretches());
   return inspection.has_changed_memory(lanes);
 }
 
 RaceChecker::Inspection RaceChecker::inspection_of_shared(BlockState& state, const Visit& visit,
                                                           const MemoryAccess& access) {
   state.shared.forget_if_over(shared_history_bytes);
-  if (state.is_logging) replay_log(state);
+  if (std::exchange(state.is_logging, false) && state.logged != 0) replay_log(state);
   return {*this, state.shared, Space::shared, visit, &access, 0};
 }
 
@@ -181,14 +196,13 @@ void RaceChecker::copy_landed(const MemoryAccess& access, Lanes lanes) {
   inspection_of_shared(state, visit, access).land_copy(lanes);
 }
 
-void RaceChecker::replay_log(BlockState& state) {
-  state.is_logging = false;
+[[gnu::noinline]] void RaceChecker::replay_log(BlockState& state) {
   for (const LoggedRead& entry : std::span(state.log).first(state.logged)) {
     Addresses addresses;
     for (unsigned lane = 0; lane < warp_size; ++lane)
       addresses[lane] = entry.first + (*entry.distances)[lane];
     Inspection(*this, state.shared, Space::shared, entry.visit, nullptr, 0)
-        .run(entry.lanes, addresses.data(), entry.size);
+        .run(entry.lanes, addresses.data(), entry.size, entry.stretches);
   }
 }
 

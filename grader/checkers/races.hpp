@@ -30,6 +30,8 @@ class RaceChecker {
 
   void launch_started(const Kernel& kernel) { judge_.launch_started(kernel); }
   void launch_ended();
+  /// From now on it looks only within each block, and throws NeedsOrder at what may be a race.
+  void become_deputy() { is_deputy_ = true; }
   void block_started(std::uint64_t block);
   void block_ended(std::uint64_t block);
   void barrier_completed(std::uint64_t block);
@@ -47,6 +49,7 @@ class RaceChecker {
     Visit visit;
     Lanes lanes;
     std::uint32_t size;
+    Stretches stretches;
     Address first;
     std::shared_ptr<Distances> distances;
   };
@@ -74,7 +77,8 @@ class RaceChecker {
   void signal(const MemoryAccess& access, Lanes lanes, bool store_changed_memory);
   Visit visit_of(const MemoryAccess& access, Role role) const;
   /// These return whether a store changed memory.
-  bool visit_global(BlockState& state, Role role, const MemoryAccess& access, Lanes lanes);
+  bool visit_global(BlockState& state, Role role, const MemoryAccess& access, const Footprint& footprint,
+                    Lanes lanes);
   bool visit_shared(BlockState& state, Role role, const MemoryAccess& access, const Footprint& footprint,
                     Lanes lanes);
   Inspection inspection_of_shared(BlockState& state, const Visit& visit, const MemoryAccess& access);
@@ -88,6 +92,7 @@ class RaceChecker {
   PerBlock<BlockState> blocks_;
   std::size_t memory_limit_ = 0;
   bool has_block_atomics_ = false;
+  bool is_deputy_ = false;
 };
 
 }  // namespace cugrade::emulator

@@ -23,6 +23,7 @@ class SharedAliasChecker {
   void launch_started(const Kernel& kernel, const Launch& launch);
   void launch_ended();
   bool is_watching() const { return accesses_left_ != 0; }
+  bool has_a_suspicion() const { return loss_.has_value(); }
   void accessed(const MemoryAccess& access, Lanes lanes);
 
  private:

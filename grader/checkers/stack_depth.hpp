@@ -14,6 +14,7 @@ class StackChecker {
   StackChecker(Casebook& casebook, CodeFlow& flow) : casebook_(casebook), flow_(flow) {}
 
   void launch_started();
+  void follow(const StackChecker& chief) { enlarged_to_ = chief.enlarged_to_; }
   void function_entered(const Actor& actor);
 
  private:

@@ -51,6 +51,13 @@ std::optional<TaggedFact> StreamRaceChecker::work_ended() {
   return std::exchange(race_, {});
 }
 
+void StreamRaceChecker::follow(const StreamRaceChecker& chief) {
+  is_deputy_ = true;
+  exposure_ = chief.exposure_;
+  is_watching_ = chief.is_watching_;
+  if (is_watching_) uses_.follow(chief.uses_);
+}
+
 bool StreamRaceChecker::is_exposed(Address address) const {
   return exposure_ == Exposure::all || (exposure_ != Exposure::none && !Memory::is_device_address(address));
 }
@@ -85,6 +92,7 @@ void StreamRaceChecker::kernel_accessed(const MemoryAccess& access, Lanes lanes)
   uses_.kernel_accessed(access, lanes);
   const Address first = access.addresses[first_lane(lanes)];
   if (!is_exposed(first)) return;
+  if (is_deputy_) throw NeedsOrder{};
   if (!Memory::is_device_address(first)) note_talk(access, lanes);
   is_kernel_ = true;
   const bool is_atomic = access.kind == AccessKind::atomic, is_load = access.kind == AccessKind::load;

@@ -54,6 +54,11 @@ class StreamRaceChecker {
   std::optional<TaggedFact> work_ended();
   bool is_watching() const { return is_watching_; }
 
+  bool can_delegate() const { return !is_watching_ || exposure_ != Exposure::all; }
+  /// It then throws NeedsOrder at an access that is exposed.
+  void follow(const StreamRaceChecker& chief);
+  void take_over_from(std::span<const BufferUses* const> deputies) { uses_.take_over_from(deputies); }
+
   /// Call this for each end of a transfer. No budget bounds those, so the checker gives up after too many
   /// bytes.
   bool watches_transfer(Address address, std::size_t size, bool writes);
@@ -111,6 +116,7 @@ class StreamRaceChecker {
   bool host_is_free_ = false;
   bool is_watching_ = false;
   bool is_kernel_ = false;
+  bool is_deputy_ = false;
   /// By deed.
   std::array<History::Cell, 4> own_cells_{};
   std::optional<TaggedFact> race_;

@@ -26,6 +26,10 @@ bool only_passes_values_on(const Instruction& instruction) {
 
 }  // namespace
 
+bool UnwrittenChecker::can_delegate() const {
+  return flow_.study().unset_slots.empty() || *steps_ >= steps_for_last_blocks;
+}
+
 void UnwrittenChecker::function_entered(const Actor& actor) {
   const KernelStudy& study = flow_.study();
   const Frame& frame = *actor.state->frame;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/execute/warp.hpp"
+#include "emulator/parallel/journal.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -19,7 +20,7 @@ bool is_for_printf(const BasicBlock& block, const Instruction& store) {
 }  // namespace
 
 void UnwrittenChecker::allocated(const Allocation& allocation) {
-  Shadow& shadow = shadows_[allocation.address] = {allocation.address, allocation.size};
+  Shadow& shadow = (*shadows_)[allocation.address] = {allocation.address, allocation.size};
   shadow.written.reset(allocation.size);
   if (allocation.kind != MemoryKind::device && allocation.kind != MemoryKind::heap) {
     shadow.written.mark(0, allocation.size, true);
@@ -27,12 +28,12 @@ void UnwrittenChecker::allocated(const Allocation& allocation) {
 }
 
 void UnwrittenChecker::freed(const Allocation& allocation) {
-  shadows_.erase(allocation.address);
+  shadows_->erase(allocation.address);
   recent_shadows_ = {};
 }
 
 void UnwrittenChecker::host_wrote(const Allocation& allocation, Address address, std::size_t size) {
-  shadows_.at(allocation.address).written.mark(address - allocation.address, size, true);
+  shadows_->at(allocation.address).written.mark(address - allocation.address, size, true);
 }
 
 void UnwrittenChecker::copied(Address to, Address from, std::size_t size) {
@@ -40,17 +41,17 @@ void UnwrittenChecker::copied(Address to, Address from, std::size_t size) {
   const Allocation &target = *memory_.find(to), &source = *memory_.find(from);
   // The host may write its own memory unseen.
   if (target.kind != MemoryKind::device) return;
-  shadows_.at(target.address)
-      .written.copy(to - target.address, shadows_.at(source.address).written, from - source.address, size);
+  shadows_->at(target.address)
+      .written.copy(to - target.address, shadows_->at(source.address).written, from - source.address, size);
 }
 
 bool UnwrittenChecker::was_never_written(const Allocation& allocation) const {
-  return shadows_.at(allocation.address).written.is_empty();
+  return shadows_->at(allocation.address).written.is_empty();
 }
 
 std::optional<Address> UnwrittenChecker::first_unwritten(Address address, std::size_t size,
                                                          std::size_t element_size) const {
-  const Shadow& shadow = std::prev(shadows_.upper_bound(address))->second;
+  const Shadow& shadow = std::prev(shadows_->upper_bound(address))->second;
   if (shadow.written.is_full()) return std::nullopt;
   for (Address element = address; element < address + size; element += element_size) {
     if (!shadow.written.has_any(element - shadow.address, element_size)) return element;
@@ -71,6 +72,19 @@ void UnwrittenChecker::launch_started(const Kernel& kernel, const Launch& launch
   written.mark(kernel.dynamic_shared_address, launch.dynamic_shared_bytes, false);
 }
 
+void UnwrittenChecker::follow(const UnwrittenChecker& chief) {
+  is_deputy_ = true;
+  shadows_ = chief.shadows_;
+  fresh_shared_ = chief.fresh_shared_;
+  steps_ = chief.steps_;
+}
+
+void UnwrittenChecker::kernel_wrote(Address address, std::size_t size) {
+  Shadow& shadow = global_shadow_at(address);
+  shadow.written_by_kernel = true;
+  shadow.written.mark(address - shadow.address, size, true);
+}
+
 void UnwrittenChecker::block_started(std::uint64_t block) {
   BlockState& state = blocks_.open(block);
   state.shared = fresh_shared_;
@@ -83,13 +97,12 @@ void UnwrittenChecker::block_started(std::uint64_t block) {
   for (GarbageFlow& warp : state.warps) warp.clear();
 }
 
-UnwrittenChecker::Shadow& UnwrittenChecker::shadow_at(BlockState& state, Space space, Address address) {
-  if (space == Space::shared) return state.shared;
+UnwrittenChecker::Shadow& UnwrittenChecker::global_shadow_at(Address address) {
   for (Shadow* shadow : recent_shadows_) {
     if (shadow != nullptr && address - shadow->address < shadow->size) return *shadow;
   }
   return *(recent_shadows_[next_recent_++ % recent_shadows_.size()] =
-               &std::prev(shadows_.upper_bound(address))->second);
+               &std::prev(shadows_->upper_bound(address))->second);
 }
 
 void UnwrittenChecker::stepping(Warp& warp, const Instruction& instruction, Lanes lanes) {
@@ -103,12 +116,12 @@ void UnwrittenChecker::stepping(Warp& warp, const Instruction& instruction, Lane
   state.warps[warp.index].step(warp, instruction, lanes, std::cref(alarm));
 }
 
-void UnwrittenChecker::accessed(const MemoryAccess& access, Lanes lanes) {
+void UnwrittenChecker::accessed(const MemoryAccess& access, const Footprint& footprint, Lanes lanes) {
   if (access.space == Space::constant) return;
   BlockState& state = blocks_[access.actor.block];
-  if (access.kind == AccessKind::load) return load(state, access, lanes);
+  if (access.kind == AccessKind::load) return load(state, access, footprint, lanes);
   if (access.kind == AccessKind::atomic) update(state, access, lanes);
-  mark_written(state, access, lanes);
+  mark_written(state, access, footprint, lanes);
   if (access.bulk_source != 0) [[unlikely]]
     return copy_garbage(state, access);
   if (access.kind == AccessKind::store && access.actor.state->is_traced) store_garbage(state, access, lanes);
@@ -138,6 +151,7 @@ Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& acce
   const bool needs_every_byte =
       access.kind == AccessKind::atomic && access.operation <= AtomicOperation::decrement;
   const unsigned missing = shadow.written.missing_in(address - shadow.address, size);
+  if (is_deputy_ && missing != 0 && access.space == Space::global) throw NeedsOrder{};
   if (needs_every_byte ? missing == 0 : missing != (1U << size) - 1) return {};
   const bool is_shared = access.space == Space::shared;
   if (const auto stored = state.stored_in_shared.find(address);
@@ -154,7 +168,33 @@ Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& acce
           may_be_padding(access, shadow, address - shadow.address)};
 }
 
-void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+Lanes UnwrittenChecker::lacking_lanes(BlockState& state, const MemoryAccess& access,
+                                      const Footprint& footprint, Lanes lanes) {
+  const Shadow* shadow = &shadow_at(state, access.space, access.addresses[first_lane(lanes)]);
+  if (shadow->written.is_full() &&
+      Allocation{shadow->address, shadow->size}.holds(footprint.lowest(), footprint.extent()))
+    return 0;
+  Journal* const journal = access.space == Space::global ? access.actor.state->run->journal : nullptr;
+  Lanes lacking = 0;
+  footprint.stretches().for_each(lanes, [&](unsigned first, unsigned count) {
+    const Address start = access.addresses[first];
+    if (start - shadow->address >= shadow->size) shadow = &shadow_at(state, access.space, start);
+    const std::size_t offset = start - shadow->address;
+    if (count > 1 && offset + count * access.size <= shadow->size &&
+        shadow->written.has_all(offset, count * access.size))
+      return;
+    for (unsigned lane = first; lane < first + count; ++lane) {
+      const Address address = access.addresses[lane];
+      if (address - shadow->address >= shadow->size) shadow = &shadow_at(state, access.space, address);
+      if (shadow->written.missing_in(address - shadow->address, access.size) == 0) continue;
+      if (journal == nullptr || !journal->has_written(address, access.size)) lacking |= lane_bit(lane);
+    }
+  });
+  return lacking;
+}
+
+void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, const Footprint& footprint,
+                            Lanes lanes) {
   Lanes doubtful = 0;
   if (access.space == Space::local) {
     if (!state.stored_in_local.empty()) {
@@ -163,22 +203,23 @@ void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, Lanes
       doubtful = state.locals[access.actor.warp].doubtful_in(access, lanes);
     }
   } else if (access.space == Space::global || !state.shared.written.is_full()) {
-    const Shadow* shadow = &shadow_at(state, access.space, access.addresses[first_lane(lanes)]);
-    for (const unsigned lane : each_lane(lanes)) {
-      const Address address = access.addresses[lane];
-      if (address - shadow->address >= shadow->size) shadow = &shadow_at(state, access.space, address);
-      doubtful |= Lanes{shadow->written.missing_in(address - shadow->address, access.size) != 0} << lane;
-    }
+    doubtful = lacking_lanes(state, access, footprint, lanes);
   }
-  for (unsigned element = 0; doubtful != 0 && element < access.elements; ++element) {
+  if (doubtful != 0) load_garbage(state, access, doubtful);
+}
+
+[[gnu::noinline]] void UnwrittenChecker::load_garbage(BlockState& state, const MemoryAccess& access,
+                                                      Lanes lanes) {
+  for (unsigned element = 0; element < access.elements; ++element) {
     GarbageRow values{};
-    for (const unsigned lane : each_lane(doubtful)) values[lane] = garbage_at(state, access, lane, element);
-    state.warps[access.actor.warp].assign(*access.actor.state, access.actor.code->slots[element], doubtful,
+    for (const unsigned lane : each_lane(lanes)) values[lane] = garbage_at(state, access, lane, element);
+    state.warps[access.actor.warp].assign(*access.actor.state, access.actor.code->slots[element], lanes,
                                           values);
   }
 }
 
-void UnwrittenChecker::mark_written(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+void UnwrittenChecker::mark_written(BlockState& state, const MemoryAccess& access, const Footprint& footprint,
+                                    Lanes lanes) {
   if (access.space == Space::local) {
     if (flow_.study().has_local_variables) state.locals[access.actor.warp].stored(access, lanes);
     for (const unsigned lane : each_lane(state.stored_in_local.empty() ? 0 : lanes)) {
@@ -189,15 +230,21 @@ void UnwrittenChecker::mark_written(BlockState& state, const MemoryAccess& acces
     }
     return;
   }
-  if (access.space == Space::shared && state.shared.written.is_full()) return;
-  for (const unsigned lane : each_lane(lanes)) {
-    Shadow& shadow = shadow_at(state, access.space, access.addresses[lane]);
-    shadow.written_by_kernel = true;
-    shadow.written.mark(access.addresses[lane] - shadow.address, access.size, true);
-  }
+  if (access.space == Space::shared ? state.shared.written.is_full() : is_deputy_) return;
+  // Registered ranges can touch, so a stretch may run from one into the next.
+  footprint.stretches().for_each(lanes, [&](unsigned lane, unsigned count) {
+    for (Address address = access.addresses[lane], end = address + count * access.size; address < end;) {
+      Shadow& shadow = shadow_at(state, access.space, address);
+      const std::size_t size = std::min(end, shadow.address + shadow.size) - address;
+      shadow.written_by_kernel = true;
+      shadow.written.mark(address - shadow.address, size, true);
+      address += size;
+    }
+  });
 }
 
-void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+[[gnu::noinline]] void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& access,
+                                                       Lanes lanes) {
   const Actor& actor = access.actor;
   const std::uint32_t size = access.size / access.elements;
   for (unsigned element = 0; element < access.elements; ++element) {
@@ -221,7 +268,7 @@ void UnwrittenChecker::store_garbage(BlockState& state, const MemoryAccess& acce
   }
 }
 
-void UnwrittenChecker::copy_garbage(BlockState& state, const MemoryAccess& store) {
+[[gnu::noinline]] void UnwrittenChecker::copy_garbage(BlockState& state, const MemoryAccess& store) {
   const Allocation* allocation = memory_.find(store.bulk_source);
   if (allocation == nullptr || allocation->freed || !allocation->holds(store.bulk_source + store.size - 1))
     return;
@@ -238,7 +285,7 @@ void UnwrittenChecker::copy_garbage(BlockState& state, const MemoryAccess& store
   }
 }
 
-void UnwrittenChecker::update(BlockState& state, const MemoryAccess& access, Lanes lanes) {
+[[gnu::noinline]] void UnwrittenChecker::update(BlockState& state, const MemoryAccess& access, Lanes lanes) {
   const Actor& actor = access.actor;
   const GarbageRow* operands = state.warps[actor.warp].find(*actor.state, actor.code->slots[2]);
   const bool ignores_old_value = access.operation == AtomicOperation::exchange && !access.result_is_used;

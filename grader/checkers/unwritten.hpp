@@ -7,10 +7,12 @@
 // may be padding.
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
 #include "checkers/casebook.hpp"
+#include "checkers/footprint.hpp"
 #include "checkers/garbage_flow.hpp"
 #include "checkers/per_block.hpp"
 #include "checkers/unwritten_locals.hpp"
@@ -30,17 +32,24 @@ class UnwrittenChecker {
   bool was_never_written(const Allocation& allocation) const;
   std::optional<Address> first_unwritten(Address address, std::size_t size, std::size_t element_size) const;
   WrittenBytes& written_bytes(const Allocation& allocation) {
-    return shadows_.at(allocation.address).written;
+    return shadows_->at(allocation.address).written;
   }
 
   void launch_started(const Kernel& kernel, const Launch& launch);
   void launch_ended() { blocks_.close_all(); }
+  /// False while it is following unset registers, which it does for the first blocks to come.
+  bool can_delegate() const;
+  /// In place of `launch_started`. It then throws NeedsOrder at a read of global memory that neither an
+  /// earlier launch nor the block itself has written.
+  void follow(const UnwrittenChecker& chief);
+  void kernel_wrote(Address address, std::size_t size);
+
   void block_started(std::uint64_t block);
   void block_ended(std::uint64_t block) { blocks_.close(block); }
 
   void function_entered(const Actor& actor);
   void stepping(Warp& warp, const Instruction& instruction, Lanes lanes);
-  void accessed(const MemoryAccess& access, Lanes lanes);
+  void accessed(const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
   void warp_met(const WarpMeeting& meeting);
 
  private:
@@ -85,11 +94,16 @@ class UnwrittenChecker {
     }
   };
 
-  Shadow& shadow_at(BlockState& state, Space space, Address address);
+  Shadow& shadow_at(BlockState& state, Space space, Address address) {
+    return space == Space::shared ? state.shared : global_shadow_at(address);
+  }
+  Shadow& global_shadow_at(Address address);
   Garbage garbage_at(BlockState& state, const MemoryAccess& access, unsigned lane, unsigned element);
   bool may_be_padding(const MemoryAccess& access, const Shadow& shadow, std::size_t offset);
-  void load(BlockState& state, const MemoryAccess& access, Lanes lanes);
-  void mark_written(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  Lanes lacking_lanes(BlockState& state, const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
+  void load(BlockState& state, const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
+  void load_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes);
+  void mark_written(BlockState& state, const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
   void store_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes);
   void copy_garbage(BlockState& state, const MemoryAccess& store);
   void reduce_garbage(const WarpMeeting& meeting);
@@ -105,7 +119,9 @@ class UnwrittenChecker {
   const Memory& memory_;
   Casebook& casebook_;
   CodeFlow& flow_;
-  std::map<Address, Shadow> shadows_;
+  /// A deputy only reads its chief's.
+  std::shared_ptr<std::map<Address, Shadow>> shadows_ = std::make_shared<std::map<Address, Shadow>>();
+  bool is_deputy_ = false;
   std::array<Shadow*, 4> recent_shadows_{};
   std::size_t next_recent_ = 0;
   /// How each block's shared memory starts.

@@ -24,6 +24,14 @@ void WrittenBytes::reset(std::size_t size) {
   bits_.clear();
 }
 
+bool WrittenBytes::has_all(std::size_t offset, std::size_t size) const {
+  if (bits_.empty() || is_full()) return is_full();
+  std::uint64_t missing = 0;
+  for_each_word(offset, size,
+                [&](std::size_t word, std::uint64_t mask, std::size_t) { missing |= ~bits_[word] & mask; });
+  return missing == 0;
+}
+
 bool WrittenBytes::has_any(std::size_t offset, std::size_t size) const {
   if (bits_.empty()) return is_full();
   std::uint64_t found = 0;

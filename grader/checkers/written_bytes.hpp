@@ -23,6 +23,7 @@ class WrittenBytes {
     if (bits_.empty()) return is_full() ? 0 : all;
     return ~(bits_[offset / 64] >> offset % 64) & all;
   }
+  bool has_all(std::size_t offset, std::size_t size) const;
   bool has_any(std::size_t offset, std::size_t size) const;
   /// The offset and size of each unwritten run in a range.
   std::vector<std::pair<std::size_t, std::size_t>> gaps_in(std::size_t offset, std::size_t size) const;

@@ -3,18 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
 
 namespace cugrade::classroom {
 namespace {
 
 constexpr int idle_below_percent = 10;
 constexpr std::size_t card_mb_per_job = 1024;
-constexpr std::size_t fewest_shared_jobs = 4;
-constexpr std::size_t most_shared_jobs = 16;
 
 std::size_t free_mb(const CardState& state) {
   return state.load ? state.load->free_memory_mb : state.card.memory_mb;
@@ -51,23 +47,8 @@ std::vector<CardState> choose_cards(std::vector<CardState> usable, const ClassFo
   return usable;
 }
 
-Machine Machine::here() {
-  Machine machine{.cores = usable_cores()};
-  // Not every site confines a job to its cores.
-  if (const char* granted = std::getenv("SLURM_CPUS_ON_NODE")) {
-    machine.cores = std::clamp<std::size_t>(std::strtoul(granted, nullptr, 10), 1, machine.cores);
-    machine.is_allocated = true;
-  }
-  getloadavg(&machine.load_average, 1);
-  return machine;
-}
-
 std::size_t polite_jobs(const Machine& machine, const std::vector<CardState>& cards) {
-  std::size_t jobs = machine.cores;
-  if (!machine.is_allocated) {
-    const auto idle = static_cast<std::size_t>(std::max(0.0, machine.cores - machine.load_average + 0.5));
-    jobs = std::min(machine.cores, std::clamp(idle, fewest_shared_jobs, most_shared_jobs));
-  }
+  const std::size_t jobs = machine.polite_threads();
   if (cards.empty()) return jobs;
   std::size_t room = 0;
   for (const CardState& state : cards) room += free_mb(state) / card_mb_per_job;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "classroom/intake/class_folder.hpp"
+#include "support/thread_budget.hpp"
 #include "toolchain/cards.hpp"
 
 namespace cugrade::classroom {
@@ -20,18 +21,8 @@ struct CardState {
 std::vector<CardState> choose_cards(std::vector<CardState> usable, const ClassFolder& folder,
                                     bool measures_speed);
 
-struct Machine {
-  /// Those that this process may use.
-  std::size_t cores = 1;
-  /// The cores are ours alone, as in a Slurm job.
-  bool is_allocated = false;
-  double load_average = 0;
-
-  static Machine here();
-};
-
-/// How many submissions to grade at once: all allocated cores, or on a shared node some of the idle ones, and
-/// no more than the cards have memory for.
+/// How many submissions to grade at once: one for each of the machine's polite threads, and no more than the
+/// cards have memory for.
 std::size_t polite_jobs(const Machine& machine, const std::vector<CardState>& cards);
 
 }  // namespace cugrade::classroom

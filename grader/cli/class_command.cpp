@@ -245,7 +245,7 @@ class ClassCommand {
   const Assignment assignment_;
   const classroom::ClassFolder folder_;
   const classroom::SlurmJob job_{folder_};
-  const classroom::Machine machine_ = classroom::Machine::here();
+  const Machine machine_ = Machine::here();
   std::size_t graded_now_ = 0;
   std::vector<std::string> failures_;
 };
@@ -291,7 +291,8 @@ Action class_command(CLI::App& command) {
   command
       .add_option("-j,--jobs", options->jobs,
                   "Submissions at a time (default: by the idle or allocated cores)")
-      ->check(CLI::Range(0, 1024).description(""));
+      ->check(CLI::Range(0, 1024).description(""))
+      ->each(SharedOptions::limit_threads);
   options->declare_course(command);
   command.get_option("--course")
       ->description("The course (default: the class's own, else the nearest upward)");

@@ -5,14 +5,14 @@
 #include <algorithm>
 
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
+#include "support/thread_budget.hpp"
 #include "toolchain/installation.hpp"
 
 namespace cugrade::cli {
 namespace {
 
-// A whole room may grade at once on one node.
-constexpr std::size_t polite_threads = 4;
+// Each has processes and memory of its own, and a whole room may grade at once on one node.
+constexpr std::size_t most_tests_at_once = 4;
 
 }  // namespace
 
@@ -24,6 +24,16 @@ void SharedOptions::declare_course(CLI::App& command) {
 void SharedOptions::declare_backend(CLI::App& command) {
   command.add_option("--backend", backend, "Where kernels run (default: auto, a GPU if there is one)")
       ->transform(CLI::IsMember({"auto", "gpu", "cpu"}, CLI::ignore_case));
+  if (command.get_option_no_throw("--jobs") != nullptr) return;
+  command.add_option("-j,--jobs", "Cores to use (default: by the idle or allocated cores)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->each(limit_threads);
+}
+
+void SharedOptions::limit_threads(const std::string& jobs) {
+  std::size_t threads = 0;
+  if (CLI::detail::lexical_cast(jobs, threads) && threads > 0) set_thread_budget(threads);
 }
 
 void SharedOptions::declare_seed(CLI::App& command) {
@@ -56,7 +66,7 @@ std::optional<toolchain::Card> SharedOptions::card() const {
 checks::Settings SharedOptions::settings(std::uint64_t default_seed) const {
   return {.card = card(),
           .seed = seed.value_or(default_seed),
-          .threads = std::min(usable_cores(), polite_threads)};
+          .threads = std::min(thread_budget(), most_tests_at_once)};
 }
 
 }  // namespace cugrade::cli

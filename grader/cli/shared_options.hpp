@@ -18,7 +18,10 @@ struct SharedOptions {
   std::string format = "text";
 
   void declare_course(CLI::App& command);
+  /// With --jobs, unless the command has declared its own.
   void declare_backend(CLI::App& command);
+  /// What any --jobs does.
+  static void limit_threads(const std::string& jobs);
   void declare_seed(CLI::App& command);
   void declare_format(CLI::App& command);
 

@@ -6,15 +6,15 @@
 #include "authoring/validate.hpp"
 #include "cli/shared_options.hpp"
 #include "report/terminal.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "support/thread_budget.hpp"
 
 namespace cugrade::cli {
 namespace {
 
 struct ValidateOptions : SharedOptions {
   std::vector<std::string> assignments;
-  authoring::ValidationOptions validation = {.jobs = usable_cores()};
+  authoring::ValidationOptions validation = {.jobs = Machine::here().polite_threads()};
   bool show_reports = false;
 };
 
@@ -75,8 +75,11 @@ Action validate_command(CLI::App& command) {
   command.add_flag("--strict", options->validation.is_strict,
                    "Fail if a mutant that is not explained keeps full marks");
   command.add_flag("--reports", options->show_reports, "Show each answer's report");
-  command.add_option("-j,--jobs", options->validation.jobs, "Answers graded at once (default: one per core)")
-      ->check(CLI::Range(1, 1024).description(""));
+  command
+      .add_option("-j,--jobs", options->validation.jobs,
+                  "Answers graded at once (default: by the idle or allocated cores)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->each(SharedOptions::limit_threads);
   options->declare_course(command);
   options->declare_backend(command);
   options->declare_seed(command);

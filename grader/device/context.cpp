@@ -6,6 +6,7 @@
 
 #include "device/end_call.hpp"
 #include "device/faults.hpp"
+#include "support/thread_budget.hpp"
 
 namespace cugrade::device {
 
@@ -35,7 +36,8 @@ emulator::Device& Context::device() {
       .cycles_per_clock_read = static_cast<std::uint64_t>(std::min(experiment.made_up_seconds * 1e9, 1e6)),
       .host_memory = &shared_pages_,
       .schedule = schedule_for(experiment.luck),
-      .starts_zeroed = experiment.luck == protocol::Luck::forgiving});
+      .starts_zeroed = experiment.luck == protocol::Luck::forgiving,
+      .sharing = {share_of_thread_budget, shares_every_launch()}});
   checking.attach_to(*device_);
   mutator.attach_to(*device_);
   techniques.attach_to(*device_);
@@ -49,7 +51,9 @@ void Context::start(Step& step) {
 // The host may be watching for a flag, so later work counts as ordered.
 void Context::run_unwatched() {
   streams.assume_order_after(streams.tail());
+  is_running_unwatched_ = true;
   queue_.run_all();
+  is_running_unwatched_ = false;
 }
 
 void Context::finish_unwatched() {
@@ -119,6 +123,7 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
                          const protocol::HostStack& launch_stack) {
   if (!mutator.before_kernel(*kernel.code, launch, launch_stack) || experiment.skip_kernels) return;
   launch.budget = instructions_left_;
+  launch.host_may_look = is_running_unwatched_;
   checking.before_kernel(kernel.name);
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
   checking.after_kernel({kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()});

@@ -135,6 +135,7 @@ class Context {
   int unanswered_polls_ = 0;
   bool started_ = false;
   bool is_rehearsing_ = false;
+  bool is_running_unwatched_ = false;
   bool host_sees_work_ = false;
 };
 

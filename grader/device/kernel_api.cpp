@@ -17,7 +17,7 @@ std::function<void()> kernel_work(const protocol::Launch& launch, const Register
     if (offset + size > launch.arguments.size()) throw protocol::Breach("a launch lacks arguments");
   }
   return [&context = call.context, &kernel, launch, stack = call.stack] {
-    NestedLaunches(context, stack).run(kernel, launch.shape, launch.arguments);
+    run_launch(context, kernel, launch.shape, launch.arguments, stack);
   };
 }
 

@@ -8,6 +8,7 @@
 
 #include "device/server.hpp"
 #include "protocol/link_messages.hpp"
+#include "support/thread_budget.hpp"
 
 namespace cugrade::device {
 namespace {
@@ -41,6 +42,7 @@ void run_device() {
   checked(prctl(PR_SET_DUMPABLE, 0), "protect the device");
   static protocol::Link link(protocol::link_descriptor, protocol::Link::End::device);
   hang_up_at_the_signal(link);
+  join_thread_budget();
   const protocol::Experiment experiment =
       protocol::decode_experiment(read_from_start(protocol::experiment_descriptor, protocol::longest_record));
   const protocol::Stop stop = serve(experiment, link, protocol::link_descriptor, protocol::report_descriptor);

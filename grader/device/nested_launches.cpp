@@ -18,11 +18,29 @@ constexpr std::uint64_t tail_launch_stream = 3;
 /// A card's limit depends on how fast it works them off. This one only bounds memory.
 constexpr std::size_t most_pending_launches = 1 << 20;
 
-std::size_t parameter_bytes(const emulator::Kernel& kernel) {
-  return kernel.parameters.empty() ? 0 : kernel.parameters.back().offset + kernel.parameters.back().size;
+void run_with(emulator::KernelServices* services, Context& context, const RegisteredKernel& kernel,
+              const protocol::LaunchShape& shape, const std::string& arguments,
+              const protocol::HostStack& stack) {
+  static thread_local std::vector<const void*> pointers;
+  pointers.clear();
+  for (const auto& parameter : kernel.code->parameters) pointers.push_back(&arguments[parameter.offset]);
+  context.run_kernel(kernel,
+                     {.grid = dimensions_of(shape.grid),
+                      .block = dimensions_of(shape.block),
+                      .dynamic_shared_bytes = shape.shared_bytes,
+                      .arguments = pointers.data(),
+                      .cooperative = shape.cooperative,
+                      .services = services},
+                     stack);
 }
 
 }  // namespace
+
+void run_launch(Context& context, const RegisteredKernel& kernel, const protocol::LaunchShape& shape,
+                const std::string& arguments, const protocol::HostStack& stack) {
+  if (kernel.code->calls_services) return NestedLaunches(context, stack).run(kernel, shape, arguments);
+  run_with(nullptr, context, kernel, shape, arguments, stack);
+}
 
 void NestedLaunches::run(const RegisteredKernel& kernel, const protocol::LaunchShape& shape,
                          const std::string& arguments) {
@@ -36,18 +54,8 @@ void NestedLaunches::run(const RegisteredKernel& kernel, const protocol::LaunchS
 
 void NestedLaunches::run_grid(const RegisteredKernel& kernel, const protocol::LaunchShape& shape,
                               const std::string& arguments) {
-  static thread_local std::vector<const void*> pointers;
-  pointers.clear();
-  for (const auto& parameter : kernel.code->parameters) pointers.push_back(&arguments[parameter.offset]);
   parent_ = &kernel;
-  context_.run_kernel(kernel,
-                      {.grid = dimensions_of(shape.grid),
-                       .block = dimensions_of(shape.block),
-                       .dynamic_shared_bytes = shape.shared_bytes,
-                       .arguments = pointers.data(),
-                       .cooperative = shape.cooperative,
-                       .services = this},
-                      launch_stack_);
+  run_with(this, context_, kernel, shape, arguments, launch_stack_);
 }
 
 void NestedLaunches::launch_ended(const emulator::Outcome& outcome) {
@@ -98,7 +106,7 @@ Address NestedLaunches::prepare(const ServiceCall& call) {
   if (pending_.size() + children_.size() + tail_launches_.size() + prepared_.size() >= most_pending_launches)
     throw EndCall(cudaErrorLaunchPendingCountExceeded);
   const emulator::Allocation* buffer = context_.memory().allocate(
-      emulator::MemoryKind::global, std::max<std::size_t>(parameter_bytes(*child->code), 1));
+      emulator::MemoryKind::global, std::max<std::size_t>(child->code->parameter_bytes, 1));
   if (buffer == nullptr) throw EndCall(cudaErrorMemoryAllocation);
   prepared_[buffer->address] = {child, {extent_at(1), extent_at(4), call.arguments[7]}};
   return buffer->address;
@@ -108,7 +116,7 @@ void NestedLaunches::launch(const ServiceCall& call) {
   const auto found = prepared_.extract(call.arguments[0]);
   if (found.empty()) throw EndCall(cudaErrorInvalidValue);
   const auto [child, shape] = found.mapped();
-  const std::size_t size = parameter_bytes(*child->code);
+  const std::size_t size = child->code->parameter_bytes;
   std::string arguments(reinterpret_cast<const char*>(context_.memory().read(found.key(), size)), size);
   context_.memory().free(found.key());
   try {

@@ -13,12 +13,15 @@
 
 namespace cugrade::device {
 
+/// Runs a kernel that the host launched, and all that it leads to.
+void run_launch(Context& context, const RegisteredKernel& kernel, const protocol::LaunchShape& shape,
+                const std::string& arguments, const protocol::HostStack& stack);
+
 class NestedLaunches final : emulator::KernelServices {
  public:
   NestedLaunches(Context& context, const protocol::HostStack& launch_stack)
       : context_(context), launch_stack_(launch_stack) {}
 
-  /// Runs a kernel that the host launched, and all that it leads to.
   void run(const RegisteredKernel& kernel, const protocol::LaunchShape& shape, const std::string& arguments);
 
  private:

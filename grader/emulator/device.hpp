@@ -1,10 +1,11 @@
 #pragma once
 
-// An emulated CUDA device: it loads nvcc's PTX and runs kernels on the calling thread, with the same result
-// on every host. One thread uses a device at a time. It keeps no global state and reads no clock.
+// An emulated CUDA device: it loads nvcc's PTX and runs kernels, with the same result on every host and with
+// any number of threads. One thread uses a device at a time. It keeps no global state and reads no clock.
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -20,6 +21,8 @@ namespace cugrade::emulator {
 struct Program;
 class LoadedModule;
 struct DeviceState;
+struct Run;
+class Foreman;
 
 /// The text is not well-formed PTX. The message gives its line.
 struct PtxError : std::runtime_error {
@@ -43,6 +46,7 @@ struct Kernel {
   /// Mangled, as in the PTX.
   std::string name;
   std::vector<Parameter> parameters;
+  std::size_t parameter_bytes = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t local_bytes = 0;
   std::size_t constant_bytes = 0;
@@ -59,6 +63,8 @@ struct Kernel {
   std::string dynamic_shared_name;
   /// With the functions that it calls.
   std::uint32_t instruction_count = 0;
+  /// It may use Launch::services.
+  bool calls_services = false;
   const Program* program = nullptr;
 };
 
@@ -92,6 +98,14 @@ enum class Schedule : std::uint8_t {
   blocks_in_step,
 };
 
+/// How many threads run a launch's blocks. Results do not depend on it.
+struct Sharing {
+  /// Asked now and then during a launch. If it is null, only the calling thread runs blocks.
+  std::function<std::size_t()> threads;
+  /// Even launches that are too small to gain by it are shared.
+  bool is_eager = false;
+};
+
 struct DeviceOptions {
   /// Of the garbage in fresh memory.
   std::uint64_t seed = 0;
@@ -104,6 +118,7 @@ struct DeviceOptions {
   Schedule schedule = Schedule::in_turn;
   /// Fresh memory and registers hold zeros in place of garbage.
   bool starts_zeroed = false;
+  Sharing sharing;
 };
 
 /// What cudaDeviceSetLimit sets.
@@ -137,17 +152,26 @@ class Device {
   /// Runs a kernel to its end. Whatever the kernel does, this returns and the device stays usable.
   Outcome launch(const Kernel& kernel, const Launch& launch);
 
+  /// Runs one block of a launch, which only `observer` hears. It takes none of the device's time.
+  Outcome sample(const Kernel& kernel, const Launch& launch, std::uint64_t block, Observer& observer);
+
+  /// How many blocks, of all launches that finished, did not have to run in order.
+  std::uint64_t shared_blocks() const;
+
   /// The observer must outlive the device, or be detached first.
   void attach(Observer& observer);
   void detach(Observer& observer);
 
  private:
+  Run start_run(const Kernel& kernel, const Launch& launch, const std::vector<Observer*>& observers);
+
   DeviceOptions options_;
   DeviceLimits limits_;
   std::vector<Observer*> observers_;
   Memory memory_;
   std::vector<std::unique_ptr<LoadedModule>> modules_;
   std::unique_ptr<DeviceState> state_;
+  std::unique_ptr<Foreman> foreman_;
 };
 
 }  // namespace cugrade::emulator

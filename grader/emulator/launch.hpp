@@ -63,6 +63,10 @@ struct Launch {
   /// Lets the kernel call cooperative groups' grid.sync().
   bool cooperative = false;
   KernelServices* services = nullptr;
+  /// The host is not waiting for it, and so may be watching memory that they share.
+  bool host_may_look = false;
+  /// It also ends once it has spent this much since it last started a block.
+  std::uint64_t budget_per_block = std::numeric_limits<std::uint64_t>::max();
 };
 
 enum class Ending : std::uint8_t {

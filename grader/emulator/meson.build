@@ -6,6 +6,8 @@ emulator_arguments = cpp.get_supported_arguments(
   '-fno-trapping-math',
   # `rep stos` is slow to start, and the structs that it would clear are small.
   '-mstringop-strategy=libcall',
+  # A call of memcpy costs more than a row's few vector moves.
+  '-fno-tree-loop-distribute-patterns',
   # Only the PTX may say what is fused.
   '-ffp-contract=off',
   # A register is read as whichever type an instruction names.
@@ -58,8 +60,14 @@ emulator_dep = declare_dependency(
       'decode/textures.cpp',
       'execute/sampling.cpp',
       'execute/textures.cpp',
+      'execute/grid.cpp',
+      'execute/access_shapes.cpp',
+      'parallel/attempt.cpp',
+      'parallel/foreman.cpp',
+      'parallel/journal.cpp',
+      'parallel/team.cpp',
     ],
     cpp_args: emulator_arguments,
-    dependencies: support_dep,
+    dependencies: [support_dep, dependency('tbb', include_type: 'system')],
   ),
 )

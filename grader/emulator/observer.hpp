@@ -5,10 +5,13 @@
 // barrier; but a block that waits on global memory lets later blocks start, so several can be open at once. A
 // launch that ends early sends no more exits or block ends, only `launch_ended`. What an event points to
 // lasts only for the call, except kernels and source lines, which last as long as the device.
+//
+// An observer hears all of a launch on the calling thread, unless it can delegate.
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "emulator/device.hpp"
@@ -95,6 +98,11 @@ struct MemoryAccess {
   /// By lane, within `space`. Each thread has its own local space.
   const Address* addresses = nullptr;
 
+  /// Two accesses with one number here, other than 0, have the same lanes at the same distances.
+  std::uint64_t shape = 0;
+  /// Only a deputy is told that nothing in the launch writes to this buffer.
+  bool is_only_read = false;
+
   /// For a store, 32 values per element; use `stored`.
   std::array<const void*, 4> rows{};
   /// A bulk copy starts as one lane's stores of 16 bytes, each with the global address that it came from.
@@ -133,6 +141,9 @@ struct LineCount {
   std::uint32_t instructions = 0;
 };
 
+/// Thrown while blocks run out of order, by whatever cannot be sure that this makes no difference.
+struct NeedsOrder {};
+
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -164,6 +175,19 @@ class Observer {
   virtual void phase_event(const Actor&, Address /*memory_barrier*/, PhaseEvent) {}
   virtual void warp_met(const WarpMeeting&) {}
   virtual void exited(const Actor&) {}
+
+  // If every observer can delegate the launch that has just started, its blocks may be tried on several
+  // threads. Each thread has a deputy, which hears of some whole blocks in ascending order, and may read its
+  // observer. An atomic whose result is unused happens later than a deputy hears of it. If any block writes a
+  // byte of global memory that another reaches, other than by such atomics alone, or if a deputy throws
+  // NeedsOrder, the deputies are dropped and the observer hears the whole launch.
+  virtual bool can_delegate() const { return false; }
+  /// Several threads call it at once.
+  virtual std::unique_ptr<Observer> make_deputy() const { return nullptr; }
+  /// Together they have heard every block. `launch_ended` follows.
+  virtual void take_over_from(std::span<Observer* const> /*deputies*/) {}
+  /// Those blocks wrote to this range of one allocation.
+  virtual void stored_before_deputies(Address, std::size_t /*size*/) {}
 };
 
 }  // namespace cugrade::emulator

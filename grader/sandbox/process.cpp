@@ -30,6 +30,7 @@
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/thread_budget.hpp"
 
 namespace cugrade::sandbox {
 namespace {
@@ -151,9 +152,10 @@ pid_t spawn(std::vector<std::string> command, const std::map<int, int>& descript
 std::map<int, int> descriptors_for(const Companion& companion) {
   std::map<int, int> placed;
   for (const int stream : {0, 1, 2}) placed[companion_descriptors + stream] = companion.log;
+  placed[companion_descriptors + thread_budget_descriptor] = thread_budget_file();
   for (const auto& [theirs, ours] : companion.descriptors) {
-    if (theirs < 3 || theirs >= most_companion_descriptors)
-      throw GraderError("a companion's descriptor must be 3 to 7");
+    if (theirs < 3 || theirs >= thread_budget_descriptor)
+      throw GraderError("a companion's descriptor must be 3 to 6");
     placed[companion_descriptors + theirs] = ours;
   }
   return placed;
@@ -281,6 +283,7 @@ Process Process::trusted(const Command& command, std::optional<double> seconds) 
 }
 
 bool Process::wait_readable(int descriptor, double seconds) {
+  const ProcessAtWork at_work;
   Ledger& ledger = *state_->ledger;
   ledger.request_seconds = seconds;
   ++ledger.request;
@@ -308,6 +311,7 @@ Printed Process::take_output() {
 
 Outcome Process::wait() {
   if (state_->outcome) return *state_->outcome;
+  const ProcessAtWork at_work;
   state_->reap();
   const Ledger& ledger = *state_->ledger;
   Printed printed = take_output();

@@ -28,7 +28,7 @@ struct Companion {
   Path program;
   /// Ours, for its three standard streams.
   int log = -1;
-  /// Its descriptor number (3 to 7) to ours.
+  /// Its descriptor number (3 to 6) to ours. It can also join our budget of threads.
   std::map<int, int> descriptors;
 };
 

@@ -1,27 +1,16 @@
 // The emulator's speed and memory with every checker on. `memory_share` is the process's peak over its
 // allowance: 8 times the device memory, plus 100 MB. The kernels are correct, so a finding is an error.
 
-#include <benchmark/benchmark.h>
 #include <malloc.h>
 
 #include <fstream>
-#include <numeric>
 
 #include "checkers/checkers.hpp"
-#include "support/files.hpp"
+#include "workloads.hpp"
 
 namespace {
 
 using namespace cugrade::emulator;
-
-struct CheckedWorkload {
-  const char* kernel;
-  Dim3 grid;
-  Dim3 block;
-  /// In words. `number` follows them among the arguments.
-  std::vector<std::size_t> buffers;
-  int number = 0;
-};
 
 void forget_peak_memory() {
   malloc_trim(0);
@@ -33,24 +22,16 @@ double peak_memory_bytes() {
   return std::stod(status.substr(status.find("VmHWM:") + 6)) * 1024;
 }
 
-void check(benchmark::State& state, const CheckedWorkload& workload) {
+void check(benchmark::State& state, const Workload& workload) {
   forget_peak_memory();
-  Device device;
+  Device device({.sharing = among(state.range(0))});
   const std::unique_ptr<Checkers> checkers = Checkers::make(device.memory(), true, true);
   device.attach(*checkers);
-  const Kernel& kernel = *device.load(cugrade::read_file(CUGRADE_KERNELS_PTX)).kernel(workload.kernel);
-  std::vector<const void*> arguments;
-  for (const std::size_t words : workload.buffers) {
-    const Allocation& buffer = *device.memory().allocate(MemoryKind::device, words * sizeof(float));
-    auto* values = reinterpret_cast<float*>(device.memory().overwrite(buffer.address, buffer.size));
-    std::iota(values, values + words, 0.5F);
-    arguments.push_back(&buffer.address);
-  }
-  arguments.push_back(&workload.number);
+  LoadedWorkload loaded(device, workload);
 
   double instructions = 0;
   for ([[maybe_unused]] const auto iteration : state) {
-    const Outcome outcome = device.launch(kernel, {workload.grid, workload.block, 0, arguments.data()});
+    const Outcome outcome = loaded.launch();
     instructions += outcome.warp_instructions;
     if (outcome.ending != Ending::finished || !checkers->take_facts().empty())
       state.SkipWithError("a fault was found");
@@ -63,29 +44,20 @@ void check(benchmark::State& state, const CheckedWorkload& workload) {
   device.detach(*checkers);
 }
 
-CheckedWorkload product_of(std::uint32_t side) {
-  const std::size_t square = std::size_t{side} * side;
-  return {
-      "tiled_product", {side / 16, side / 16}, {16, 16}, {square, square, square}, static_cast<int>(side)};
-}
-
-CheckedWorkload along(const char* kernel, std::uint32_t length, std::vector<std::size_t> buffers) {
-  return {kernel, {length / 256 + 1}, {256}, std::move(buffers), static_cast<int>(length)};
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  // Each at its usual size, and with ten times the memory.
-  std::vector<CheckedWorkload> workloads = {product_of(512), product_of(1632)};
-  for (const std::uint32_t length : {10'000'000, 100'000'000}) {
-    workloads.push_back(along("vector_add", length, {length, length, length}));
-    workloads.push_back(along("reduction", length, {length, 1}));
-    workloads.push_back(along("swap_bytes", length, {length / 4}));
-  }
-  for (const CheckedWorkload& workload : workloads) {
+  std::vector<Workload> workloads = usual_workloads();
+  // Some again with ten times the memory.
+  constexpr std::uint32_t length = 100'000'000;
+  workloads.insert(workloads.end(), {on_squares("tiled_product", 1632, 3),
+                                     along("vector_add", length, {length, length, length}),
+                                     along("swap_bytes", length, {length / 4})});
+  for (const Workload& workload : workloads) {
     const std::string name = workload.kernel + ("/" + std::to_string(workload.number));
-    benchmark::RegisterBenchmark(name.c_str(), check, workload)->Unit(benchmark::kMillisecond);
+    auto* runs = benchmark::RegisterBenchmark(name.c_str(), check, workload);
+    runs->ArgName("threads")->UseRealTime()->Unit(benchmark::kMillisecond);
+    for (const std::int64_t threads : thread_counts()) runs->Arg(threads);
   }
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

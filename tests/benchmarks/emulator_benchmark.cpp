@@ -1,85 +1,66 @@
-// The emulator's speed in warp-instructions per second of processor time, at each vector level that the host
-// has. A run whose output differs from the first one's, at any level, is an error.
+// The emulator's speed in warp instructions per second, by vector level and number of threads. A launch whose
+// output differs from that of the first such run is an error. `host_product` is the tiled product's
+// yardstick.
 
-#include <benchmark/benchmark.h>
-
-#include <cstring>
 #include <map>
 
-#include "emulator/device.hpp"
 #include "support/digest.hpp"
-#include "support/files.hpp"
+#include "workloads.hpp"
 
 namespace {
 
 using namespace cugrade::emulator;
 
-struct Workload {
-  const char* kernel;
-  Dim3 grid;
-  Dim3 block;
-  /// In floats. The last is the output, and `number` follows them.
-  std::vector<std::size_t> buffers;
-  int number = 0;
-};
-
-Address filled_buffer(Memory& memory, std::size_t floats) {
-  const Address address = memory.allocate(MemoryKind::device, floats * sizeof(float))->address;
-  auto* values = reinterpret_cast<float*>(memory.overwrite(address, floats * sizeof(float)));
-  for (std::size_t i = 0; i < floats; ++i) values[i] = static_cast<float>(i % 97) / 7;
-  return address;
-}
-
 void emulate(benchmark::State& state, const Workload& workload) {
-  const auto level = static_cast<VectorLevel>(state.range(0));
   state.SetLabel(std::array{"baseline", "AVX2", "AVX-512"}[state.range(0)]);
-  Device device({.vector_level = level});
-  const Kernel& kernel = *device.load(cugrade::read_file(CUGRADE_KERNELS_PTX)).kernel(workload.kernel);
-  std::vector<Address> buffers;
-  std::vector<const void*> arguments;
-  buffers.reserve(workload.buffers.size());
-  arguments.reserve(workload.buffers.size());
-  for (const std::size_t floats : workload.buffers) {
-    arguments.push_back(&buffers.emplace_back(filled_buffer(device.memory(), floats)));
-  }
-  arguments.push_back(&workload.number);
-
+  Device device({.vector_level = static_cast<VectorLevel>(state.range(0)), .sharing = among(state.range(1))});
+  LoadedWorkload loaded(device, workload);
+  // The first launch also starts the threads.
+  loaded.launch();
+  const Allocation& output = loaded.output();
+  const auto* bytes = reinterpret_cast<const char*>(device.memory().read(output.address, output.size));
+  const std::string digest = cugrade::Digest().add({bytes, output.size}).hex();
   static std::map<std::string, std::string> first_digests;
-  const std::size_t output_bytes = workload.buffers.back() * sizeof(float);
+  if (first_digests.emplace(workload.kernel, digest).first->second != digest)
+    state.SkipWithError("the result changed");
+
   double instructions = 0;
   for ([[maybe_unused]] const auto iteration : state) {
-    const Outcome outcome = device.launch(kernel, {workload.grid, workload.block, 0, arguments.data()});
-    state.PauseTiming();
+    const Outcome outcome = loaded.launch();
     instructions += outcome.warp_instructions;
-    auto* output = reinterpret_cast<char*>(device.memory().overwrite(buffers.back(), output_bytes));
-    const std::string digest = cugrade::Digest().add({output, output_bytes}).hex();
-    std::memset(output, 0, output_bytes);
-    const bool is_first = instructions == outcome.warp_instructions;
     if (outcome.ending != Ending::finished) state.SkipWithError(outcome.detail.c_str());
-    if (first_digests.emplace(workload.kernel + std::to_string(is_first), digest).first->second != digest) {
-      state.SkipWithError("the result changed");
-    }
-    state.ResumeTiming();
   }
   state.counters["warp_instructions"] = {instructions, benchmark::Counter::kIsRate};
+}
+
+// The plain loop that a student checks a product with. The order of its additions keeps it scalar.
+void multiply_on_the_host(benchmark::State& state) {
+  std::size_t n = product_side;
+  benchmark::DoNotOptimize(n);
+  std::vector<float> a(n * n, 0.5F), b(n * n, 0.25F), c(n * n);
+  for ([[maybe_unused]] const auto iteration : state) {
+    for (std::size_t row = 0; row < n; ++row) {
+      for (std::size_t column = 0; column < n; ++column) {
+        float sum = 0;
+        for (std::size_t k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + column];
+        c[row * n + column] = sum;
+      }
+    }
+    benchmark::DoNotOptimize(c.data());
+    benchmark::ClobberMemory();
+  }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  constexpr int side = 512, length = 10'000'000, square = side * side;
-  const Workload workloads[] = {
-      {"arithmetic", {64}, {256}, {64 * 256}, 2000},
-      {"tiled_product", {side / 16, side / 16}, {16, 16}, {square, square, square}, side},
-      {"vector_add", {length / 256 + 1}, {256}, {length, length, length}, length},
-      {"reduction", {length / 256 + 1}, {256}, {length, 1}, length},
-      {"mandelbrot", {side / 16, side / 16}, {16, 16}, {square}, side},
-      {"maths", {4096}, {256}, {4096 * 256}},
-  };
-  for (const Workload& workload : workloads) {
-    benchmark::RegisterBenchmark(workload.kernel, emulate, workload)
-        ->DenseRange(0, static_cast<int>(best_vector_level()))
-        ->Unit(benchmark::kMillisecond);
+  const auto best = static_cast<std::int64_t>(best_vector_level());
+  benchmark::RegisterBenchmark("host_product", multiply_on_the_host)->Unit(benchmark::kMillisecond);
+  for (const Workload& workload : usual_workloads()) {
+    auto* runs = benchmark::RegisterBenchmark(workload.kernel, emulate, workload);
+    runs->ArgNames({"level", "threads"})->UseRealTime()->Unit(benchmark::kMillisecond);
+    for (std::int64_t level = 0; level < best; ++level) runs->Args({level, 1});
+    for (const std::int64_t threads : thread_counts()) runs->Args({best, threads});
   }
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

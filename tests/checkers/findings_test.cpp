@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checkers/case_program.hpp"
+#include "support/thread_budget.hpp"
 
 namespace cugrade {
 namespace {
@@ -24,6 +25,19 @@ TEST_P(Cases, GiveTheirMarkedFindingsOnceAndNoOthers) {
     feedback::drop_notes_on_early_returns(findings, case_program(program).files);
     expect_marked_findings(program, name, findings);
   }
+}
+
+TEST_P(Cases, LeaveTheSameRecordWithOneThreadOrSeveral) {
+  const std::size_t usual = thread_budget();
+  for (const std::string& name : cases_of(GetParam())) {
+    const auto record_with = [&](std::size_t threads) {
+      set_thread_budget(threads, true);
+      const runs::Execution execution = run_cases(GetParam(), {name});
+      return protocol::encode(execution.report) + execution.outcome.output;
+    };
+    EXPECT_TRUE(record_with(1) == record_with(3)) << name;
+  }
+  set_thread_budget(usual);
 }
 
 INSTANTIATE_TEST_SUITE_P(Checkers, Cases,

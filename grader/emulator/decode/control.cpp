@@ -175,7 +175,7 @@ void decode_active_mask(Statement& statement) {
   statement.assign(destination, statement.apply({at_every_level(run_active_mask)}, {}));
 }
 
-// One thread executes everything in order, so only observers have a use for a fence.
+// Everything happens as if in order, so only observers have a use for a fence.
 void run_fence(Warp& warp, const Instruction& instruction, Lanes lanes) {
   for (Observer* observer : warp.run->observers)
     observer->fenced(warp.actor(instruction, lanes), instruction.access.scope);
@@ -193,6 +193,7 @@ void decode_fence(Statement& statement) {
 
 void run_sleep(Warp& warp, const Instruction& instruction, Lanes lanes) {
   constexpr u32 longest_sleep = 1'000'000;
+  warp.run->require_order();
   warp.run->device.cycles += std::min(warp.row<u32>(instruction.slots[0])[first_lane(lanes)], longest_sleep);
 }
 

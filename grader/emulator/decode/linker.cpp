@@ -27,9 +27,9 @@ void Linker::link(const FunctionText& entry) {
   kernel_.architecture = module_.outline().architecture;
   kernel_.program = &program_;
   for (const Variable& parameter : entry.parameters) {
-    kernel_.parameters.push_back({aligned_up(program_.parameter_bytes, parameter.alignment), parameter.size});
-    program_.parameter_bytes = kernel_.parameters.back().offset + parameter.size;
-    if (program_.parameter_bytes > largest_parameters)
+    kernel_.parameters.push_back({aligned_up(kernel_.parameter_bytes, parameter.alignment), parameter.size});
+    kernel_.parameter_bytes = kernel_.parameters.back().offset + parameter.size;
+    if (kernel_.parameter_bytes > largest_parameters)
       throw PtxError(kernel_.name + "'s parameters are too large");
   }
   for (function(entry); !undecoded_.empty(); undecoded_.pop_front()) {
@@ -50,6 +50,7 @@ const Function& Linker::function(const FunctionText& text) {
   function->name = text.name;
   function->stack_bytes = text.stack_bytes.value_or(0);
   if (!text.has_body) function->builtin = builtin_named(text.name);
+  kernel_.calls_services |= !text.has_body && text.name.starts_with(service_prefix);
   if (function->builtin == nullptr) undecoded_.push_back(&text);
   if (!text.is_kernel) program_.by_address[module_.address_of(text.name).value()] = function;
   return *function;

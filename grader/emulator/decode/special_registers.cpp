@@ -68,6 +68,7 @@ void read_lane_register(Warp& warp, const Instruction& instruction, Lanes lanes)
 void read_clock(Warp& warp, const Instruction& instruction, Lanes lanes) {
   constexpr u64 exact_reads = 64;
   Run& run = *warp.run;
+  run.require_order();
   run.device.cycles += std::max(++warp.clock_reads, exact_reads) - exact_reads + 1;
   run.device.cycles += run.device.cycles_per_clock_read;
   const u64 now = run.device.cycles + run.outcome.warp_instructions;

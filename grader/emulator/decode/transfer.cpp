@@ -57,7 +57,7 @@ bool emit_kernel_parameter(Statement& statement, const AccessForm& form, Address
   const std::optional<std::uint64_t> base = linker.value_of(address.base.slot);
   if (form.space != Space::parameter || !base || form.elements != 1 || form.element_size < 4) return false;
   const std::uint64_t offset = static_cast<u32>(*base + address.offset);
-  if (offset + form.size() > linker.kernel().program->parameter_bytes) return false;
+  if (offset + form.size() > linker.kernel().parameter_bytes) return false;
   statement
       .emit(result.width == Width::wide ? ForEachLevel<LoadKernelParameter<u64>>::handlers
                                         : ForEachLevel<LoadKernelParameter<u32>>::handlers,

@@ -3,30 +3,13 @@
 #include <algorithm>
 
 #include "emulator/execute/lanewise.hpp"
+#include "emulator/parallel/journal.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::emulator {
 namespace {
 
 constexpr unsigned half_warp = warp_size / 2;
-
-/// Contiguous memory; in the local space its bytes are interleaved.
-struct Region {
-  Memory::Window window;
-  bool is_local = false;
-};
-
-inline Region region_at(Warp& warp, Space space_of_address, Address full_address, std::uint32_t instruction) {
-  const auto [space, address] = resolved(space_of_address, full_address);
-  const Address base = full_address - address;
-  if (space == Space::shared) return {{base, warp.block->shared.size(), warp.block->shared.data()}};
-  if (space == Space::local) return {{base, warp.local_limit(), warp.local.data()}, true};
-  Run& run = *warp.run;
-  if (space == Space::parameter) return {{base, run.parameters.size(), run.parameters.data()}};
-  Memory::Window& recent = run.recent_windows[instruction % run.recent_windows.size()];
-  if (address - recent.address >= recent.size) recent = run.memory.window(address);
-  return {recent};
-}
 
 [[gnu::always_inline]] inline void report_in_space(Warp& warp, const Instruction& instruction, Lanes lanes,
                                                    Space space, const Addresses& addresses,
@@ -52,8 +35,11 @@ inline Region region_at(Warp& warp, Space space_of_address, Address full_address
 }
 
 [[gnu::noinline, gnu::flatten]] void report_transfer(Warp& warp, const Instruction& instruction, Lanes lanes,
-                                                     const Addresses& addresses) {
+                                                     const Addresses& addresses, u64 shape,
+                                                     const BufferView* view) {
   MemoryAccess access;
+  access.shape = shape;
+  access.is_only_read = view != nullptr && view->is_only_read();
   if (instruction.result_count == 0) {
     access.kind = AccessKind::store;
     for (unsigned i = 0; i < instruction.access.elements; ++i) {
@@ -96,129 +82,191 @@ inline Region region_at(Warp& warp, Space space_of_address, Address full_address
   }
 }
 
-/// One warp's access, if all of it is aligned and lies in the first lane's region.
+template <class Distance>
+[[gnu::noinline]] void mark_in_journal(Warp& warp, const Instruction& instruction, Lanes lanes,
+                                       BufferView& view, Address first) {
+  const AccessForm& form = instruction.access;
+  // The host may be waiting for this, or it for the host.
+  if (form.ordering != Ordering::weak && !Memory::is_device_address(first)) throw NeedsOrder{};
+  Journal& journal = *warp.run->journal;
+  const auto deed = instruction.result_count == 0 ? Journal::Deed::write : Journal::Deed::read;
+  if (!journal.needs_marks(view, deed)) return;
+  const AccessShape& shape = warp.run->shapes.of(instruction);
+  const auto* distances = reinterpret_cast<const Distance*>(shape.distances.data());
+  const Address size = form.size();
+  const bool has_halves = shape.layout == Layout::contiguous_halves;
+  const Address piece = has_halves ? half_warp * size : size;
+  Address start = first, end = first;
+  for (const unsigned lane : each_lane(has_halves ? 1 | lane_bit(half_warp) : lanes)) {
+    const Address address = first + distances[lane];
+    if (address - start > end - start) {
+      journal.mark(view, start, end - start, deed);
+      start = end = address;
+    }
+    end = std::max(end, address + piece);
+  }
+  journal.mark(view, start, end - start, deed);
+}
+
+/// Where one warp's access lies, if all of it is aligned and in the first lane's region.
 template <class Offset>
 struct Plan {
-  /// Uniform and contiguous describe each half of the warp, since blocks are often 16 threads wide.
-  enum class Shape : std::uint8_t { irregular, scattered, uniform, contiguous };
+  using Distance = std::make_signed_t<Offset>;
 
-  alignas(64) Offset offsets[warp_size];
+  /// What the distances are from. It is null if the access is irregular.
   std::byte* bytes = nullptr;
-  Shape shape = Shape::irregular;
+  const Distance* distances;
+  Layout layout;
+  bool is_local;
 
-  Plan(Warp& warp, const Instruction& instruction, Lanes lanes, unsigned element_size) {
+  Plan(Warp& warp, const Instruction& instruction, Lanes lanes, unsigned size) {
     const Offset* row = warp.row<const Offset>(instruction.slots[instruction.result_count]);
+    const AccessShape& shape = shape_of(warp, instruction, lanes, row);
     const auto displacement = static_cast<Offset>(instruction.immediate);
+    const Offset first = row[first_lane(lanes)] + displacement;
+    const Region region = region_at(warp, instruction.access.space, first, instruction.id);
+    const Offset offset = first - region.window.address, start = offset + shape.lowest;
+    const bool is_regular = ((first | shape.distance_bits) & (size - 1)) == 0 && start < region.window.size &&
+                            shape.extent <= region.window.size - start;
+    distances = reinterpret_cast<const Distance*>(shape.distances.data());
+    layout = shape.layout;
+    is_local = region.is_local;
+    if (is_regular) bytes = region.window.bytes + (is_local ? 0 : offset);
+    offset_in_local = offset;
+    if constexpr (sizeof(Offset) == sizeof(Address)) {
+      const bool is_plain_read =
+          instruction.result_count != 0 && instruction.access.ordering == Ordering::weak;
+      if (region.view != nullptr && is_regular && !(is_plain_read && region.view->is_only_read()))
+        mark_in_journal<Distance>(warp, instruction, lanes, *region.view, first);
+      if (instruction.result_count == 0 && region.window.address == parameter_window)
+        warp.run->require_order();
+    }
     if (warp.is_observed && !instruction.access.is_parameter) {
-      Addresses addresses;
+      alignas(64) Addresses addresses;
       for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = Offset(row[lane] + displacement);
-      report_transfer(warp, instruction, lanes, addresses);
-    }
-    const Offset first = row[first_lane(lanes)];
-    const Region region =
-        region_at(warp, instruction.access.space, Offset(first + displacement), instruction.id);
-    const Offset size = instruction.access.size();
-    if (region.window.size < size || (region.window.address & (size - 1)) != 0) return;
-    const Offset last = region.window.size - size;
-    const Offset shift = displacement - region.window.address;
-
-    // Idle lanes borrow the first lane's address, so that every offset is safe to read.
-    enum : Offset { is_illegal = 1, is_not_uniform = 2, is_not_contiguous = 4 };
-    Offset findings = Offset{lanes != all_lanes} * is_not_contiguous;
-    const Offset upper_step = (row[half_warp] - first) & -Offset{has_lane<Offset>(lanes, half_warp)};
-#pragma GCC ivdep
-#pragma GCC unroll 4
-    for (Offset lane = 0; lane < warp_size; ++lane) {
-      const Offset step = (row[lane] - first) & -Offset{has_lane<Offset>(lanes, lane)};
-      const Offset offset = offsets[lane] = first + step + shift;
-      const Offset step_in_half = step - (upper_step & -Offset{lane >= half_warp});
-      findings |= Offset((offset > last) | ((offset & (size - 1)) != 0)) * is_illegal |
-                  Offset{step_in_half != 0} * is_not_uniform |
-                  Offset{step_in_half != lane % half_warp * element_size} * is_not_contiguous;
-    }
-    if ((findings & is_illegal) != 0) return;
-    bytes = region.window.bytes;
-    if (region.is_local) {
-      for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] = local_offset(offsets[lane], lane);
-      shape = Shape::scattered;
-    } else {
-      shape = (findings & is_not_contiguous) == 0 ? Shape::contiguous
-              : (findings & is_not_uniform) == 0  ? Shape::uniform
-                                                  : Shape::scattered;
+      report_transfer(warp, instruction, lanes, addresses, is_regular ? shape.number : 0,
+                      is_regular ? region.view : nullptr);
     }
   }
+
+  static const AccessShape& shape_of(Warp& warp, const Instruction& instruction, Lanes lanes,
+                                     const Offset* row) {
+    AccessShapes& shapes = warp.run->shapes;
+    const AccessShape& shape = shapes.of(instruction);
+    const auto* known = reinterpret_cast<const Offset*>(shape.distances.data());
+    const Offset first = row[first_lane(lanes)];
+    Offset change = 0;
+    if (lanes == all_lanes) [[likely]] {
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < warp_size; ++lane) change |= (row[lane] - first) ^ known[lane];
+    } else {
+      for (std::size_t lane = 0; lane < warp_size; ++lane)
+        change |= ((row[lane] - first) ^ known[lane]) & -Offset{has_lane<Offset>(lanes, lane)};
+    }
+    if (change != 0 || shape.key != AccessShape::key_of(lanes, instruction.access, sizeof(Offset)))
+        [[unlikely]]
+      (sizeof(Offset) == sizeof(Address) ? shapes.measure_wide : shapes.measure_narrow)(warp, instruction,
+                                                                                        lanes);
+    return shape;
+  }
+
+  template <class Element>
+  Element* at(std::size_t lane) const {
+    return reinterpret_cast<Element*>(bytes + distances[lane]);
+  }
+  template <class Element>
+  Element* in_local(unsigned lane) const {
+    return reinterpret_cast<Element*>(bytes + local_offset<Offset>(offset_in_local + distances[lane], lane));
+  }
+
+ private:
+  Offset offset_in_local;
 };
 
-template <class Element>
-inline Element element_at(const std::byte* bytes) {
-  Element element;
-  std::memcpy(&element, bytes, sizeof element);
-  return element;
+/// Any regular access, lane by lane. Where stores collide, a card keeps the lowest lane's value.
+template <class Element, class Offset>
+[[gnu::noinline]] void transfer_each_lane(Warp& warp, const Instruction& instruction, Lanes lanes,
+                                          const Plan<Offset>& plan) {
+  const bool is_store = instruction.result_count == 0;
+  const Plan<Offset> own = plan;
+  for (unsigned element = 0; element < instruction.access.elements; ++element) {
+    auto* row = warp.row<Stored<Element>>(instruction.slots[element + is_store]);
+    const auto transfer = [&](auto place_of) {
+      if (!is_store) {
+        for (const unsigned lane : each_lane(lanes)) row[lane] = place_of(lane)[element];
+        return;
+      }
+      for (Lanes rest = lanes; rest != 0;) {
+        const unsigned lane = std::bit_width(rest) - 1;
+        rest ^= lane_bit(lane);
+        place_of(lane)[element] = row[lane];
+      }
+    };
+    own.is_local ? transfer([&](unsigned lane) { return own.template in_local<Element>(lane); })
+                 : transfer([&](unsigned lane) { return own.template at<Element>(lane); });
+  }
 }
 
 template <class Offset, class Element>
 struct Load {
   static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
-    using Shape = typename Plan<Offset>::Shape;
-    const Plan<Offset> plan(warp, instruction, lanes, sizeof(Element));
-    if (plan.shape == Shape::irregular) return transfer_slowly(warp, instruction, lanes);
-    if (instruction.result_count != 1) return gather_vectors(warp, instruction, lanes, plan);
-    auto* row = warp.row<Stored<Element>>(instruction.slots[0]);
-    if (plan.shape == Shape::contiguous) {
-      Element values[warp_size];
-      for (const unsigned start : {0U, half_warp})
-        std::memcpy(values + start, plan.bytes + plan.offsets[start], sizeof values / 2);
-      write_row(row, all_lanes, [&](std::size_t lane) { return values[lane]; });
-    } else if (plan.shape == Shape::uniform) {
-      const auto lower = element_at<Element>(plan.bytes + plan.offsets[0]);
-      const auto upper = element_at<Element>(plan.bytes + plan.offsets[half_warp]);
-      write_row(row, lanes, [=](unsigned lane) { return lane < half_warp ? lower : upper; });
-    } else {
-      gather(row, lanes, plan.bytes, plan.offsets);
-    }
-  }
-
-  static void gather(Stored<Element>* row, Lanes lanes, const std::byte* bytes, const Offset* offsets) {
-    if (lanes != all_lanes) {
-      for (const unsigned lane : each_lane(lanes)) row[lane] = element_at<Element>(bytes + offsets[lane]);
+    const Plan<Offset> plan(warp, instruction, lanes, instruction.result_count * sizeof(Element));
+    if (plan.bytes == nullptr) [[unlikely]]
+      return transfer_slowly(warp, instruction, lanes);
+    if (!plan.is_local && instruction.result_count == 1 && plan.layout == Layout::contiguous_halves)
+      return load_groups<half_warp>(warp, instruction, plan);
+    if (!plan.is_local && plan.layout == Layout::uniform_halves) {
+      for (unsigned element = 0; element < instruction.result_count; ++element)
+        broadcast(warp.row<Stored<Element>>(instruction.slots[element]), lanes, plan, element);
       return;
     }
+    if (plan.is_local || lanes != all_lanes)
+      return transfer_each_lane<Element>(warp, instruction, lanes, Plan<Offset>(plan));
+    if (instruction.result_count == 1 && plan.layout == Layout::contiguous_quads)
+      return load_groups<4>(warp, instruction, plan);
+    for (unsigned element = 0; element < instruction.result_count; ++element) {
+      auto* row = warp.row<Stored<Element>>(instruction.slots[element]);
 #pragma GCC unroll 32
-    for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = element_at<Element>(bytes + offsets[lane]);
+      for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = plan.template at<Element>(lane)[element];
+    }
   }
 
-  [[gnu::noinline]] static void gather_vectors(Warp& warp, const Instruction& instruction, Lanes lanes,
-                                               const Plan<Offset>& plan) {
-    for (unsigned element = 0; element < instruction.result_count; ++element) {
-      gather(warp.row<Stored<Element>>(instruction.slots[element]), lanes,
-             plan.bytes + element * sizeof(Element), plan.offsets);
+  template <std::size_t width>
+  static void load_groups(Warp& warp, const Instruction& instruction, const Plan<Offset>& plan) {
+    auto* row = warp.row<Stored<Element>>(instruction.slots[0]);
+#pragma GCC unroll 8
+    for (std::size_t start = 0; start < warp_size; start += width) {
+      const Element* place = plan.template at<Element>(start);
+#pragma GCC ivdep
+      for (std::size_t lane = 0; lane < width; ++lane) row[start + lane] = place[lane];
     }
+  }
+
+  static void broadcast(Stored<Element>* row, Lanes lanes, const Plan<Offset>& plan, unsigned element) {
+    const Element lower = plan.template at<Element>(0)[element];
+    const Element upper = plan.template at<Element>(half_warp)[element];
+    if (lanes != all_lanes)
+      return write_row(row, lanes, [=](unsigned lane) { return lane < half_warp ? lower : upper; });
+    for (std::size_t lane = 0; lane < half_warp; ++lane) row[lane] = lower;
+    for (std::size_t lane = half_warp; lane < warp_size; ++lane) row[lane] = upper;
   }
 };
 
 template <class Offset, class Element>
 struct Store {
   static void run(Warp& warp, const Instruction& instruction, Lanes lanes) {
-    using Shape = typename Plan<Offset>::Shape;
-    const Plan<Offset> plan(warp, instruction, lanes, sizeof(Element));
-    if (plan.shape == Shape::irregular) return transfer_slowly(warp, instruction, lanes);
-    // Where lanes collide, a card keeps the lowest one's value.
-    if (plan.shape == Shape::uniform) lanes &= lane_bit(first_lane(lanes)) | lane_bit(half_warp);
-    for (unsigned element = 0; element < instruction.access.elements; ++element) {
-      const auto* row = warp.row<const Stored<Element>>(instruction.slots[element + 1]);
-      std::byte* bytes = plan.bytes + element * sizeof(Element);
-      if (plan.shape == Shape::contiguous) {
-        Element values[warp_size];
-        for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = row[lane];
-        for (const unsigned start : {half_warp, 0U})
-          std::memcpy(bytes + plan.offsets[start], values + start, sizeof values / 2);
-        continue;
-      }
-      for (Lanes rest = lanes; rest != 0;) {
-        const unsigned lane = std::bit_width(rest) - 1;
-        rest ^= lane_bit(lane);
-        std::memcpy(bytes + plan.offsets[lane], &row[lane], sizeof(Element));
-      }
+    const Plan<Offset> plan(warp, instruction, lanes, instruction.access.size());
+    if (plan.bytes == nullptr) [[unlikely]]
+      return transfer_slowly(warp, instruction, lanes);
+    if (plan.is_local || plan.layout != Layout::contiguous_halves || instruction.access.elements != 1)
+      return transfer_each_lane<Element>(warp, instruction, lanes, Plan<Offset>(plan));
+    const auto* row = warp.row<const Stored<Element>>(instruction.slots[1]);
+    // The halves may overlap.
+#pragma GCC unroll 2
+    for (const std::size_t start : {half_warp, 0U}) {
+      Element* const place = plan.template at<Element>(start);
+#pragma GCC ivdep
+      for (std::size_t lane = 0; lane < half_warp; ++lane) place[lane] = row[start + lane];
     }
   }
 };
@@ -256,6 +304,28 @@ Addresses addresses_of(const Warp& warp, const Instruction& instruction) {
   return addresses;
 }
 
+RecentWindow find_window(Run& run, Address address) {
+  if (run.journal == nullptr) return {run.memory.window(address)};
+  BufferView& view = run.journal->view_at(address);
+  return {view.buffer->window, &view};
+}
+
+Memory::Window window_to_read(Warp& warp, Address address) {
+  const Region region = region_at(warp, Space::global, address, 0);
+  if (region.view != nullptr && warp.run->journal->needs_marks(*region.view, Journal::Deed::read))
+    throw NeedsOrder{};
+  return region.window;
+}
+
+void note_in_journal(Warp& warp, Space space_of_address, Address full_address, std::size_t size,
+                     AccessKind kind) {
+  const auto [space, address] = resolved(space_of_address, full_address);
+  if (space == Space::parameter && kind != AccessKind::load) warp.run->require_order();
+  if (warp.run->journal == nullptr || has_narrow_addresses(space)) return;
+  warp.run->journal->note(address, size,
+                          kind == AccessKind::load ? Journal::Deed::read : Journal::Deed::write);
+}
+
 std::span<std::byte> reach(Warp& warp, Space space, Address address, unsigned lane) {
   const Region region = region_at(warp, space, address, 0);
   const Address offset = address - region.window.address;
@@ -273,6 +343,7 @@ void require_aligned(Warp& warp, const Instruction& instruction, const AccessFor
 void require_legal(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
                    Address address, unsigned lane) {
   require_aligned(warp, instruction, form, kind, address, lane);
+  note_in_journal(warp, form.space, address, form.size(), kind);
   for (std::size_t reached = 0; reached < form.size();) {
     const std::size_t more = reach(warp, form.space, address + reached, lane).size();
     if (more == 0) end_in_fault(warp, instruction, form, kind, address, lane);

@@ -35,6 +35,37 @@ inline std::pair<Space, Address> resolved(Space space, Address address) {
 
 Addresses addresses_of(const Warp& warp, const Instruction& instruction);
 
+/// Contiguous memory; in the local space its bytes are interleaved.
+struct Region {
+  Memory::Window window;
+  bool is_local = false;
+  /// Null unless it is global, and there is a journal.
+  BufferView* view = nullptr;
+};
+
+RecentWindow find_window(Run& run, Address address);
+
+inline Region region_at(Warp& warp, Space space_of_address, Address full_address, std::uint32_t instruction) {
+  const auto [space, address] = resolved(space_of_address, full_address);
+  const Address base = full_address - address;
+  if (space == Space::shared) return {{base, warp.block->shared.size(), warp.block->shared.data()}};
+  if (space == Space::local) {
+    warp.has_used_local = true;
+    return {{base, warp.local_limit(), warp.local.data()}, true};
+  }
+  Run& run = *warp.run;
+  if (space == Space::parameter) return {{base, run.parameters.size(), run.parameters.data()}};
+  RecentWindow& recent = run.recent_windows[instruction % run.recent_windows.size()];
+  if (address - recent.window.address >= recent.window.size) [[unlikely]]
+    recent = find_window(run, address);
+  return {recent.window, false, recent.view};
+}
+
+/// For a handler that may read any of it, unknown to the journal.
+Memory::Window window_to_read(Warp& warp, Address address);
+/// A handler that goes by `reach` calls this first, or `require_legal`.
+void note_in_journal(Warp& warp, Space space, Address address, std::size_t size, AccessKind kind);
+
 /// Where a lane's byte is stored, and how many more follow it there. Null if the address is illegal.
 std::span<std::byte> reach(Warp& warp, Space space, Address address, unsigned lane);
 

@@ -1,6 +1,7 @@
 #include "emulator/execute/access.hpp"
 #include "emulator/execute/floats.hpp"
 #include "emulator/execute/lanewise.hpp"
+#include "emulator/parallel/journal.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -19,33 +20,89 @@ void exchange_bytes(Warp& warp, const AccessForm& form, Address address, unsigne
 }
 
 template <class Word, Update update>
+void replay_atomics(std::span<const DeferredAtomics::Update> updates) {
+  for (const auto& [place, operand] : updates) {
+    Word& word = *reinterpret_cast<Word*>(place);
+    word = update(word, operand, 0, true);
+  }
+}
+
+bool can_be_deferred(const Instruction& instruction) {
+  const AccessForm& form = instruction.access;
+  return !form.result_is_used && form.ordering == Ordering::relaxed && form.scope != Scope::block &&
+         static_cast<AtomicOperation>(instruction.variant) != AtomicOperation::compare_and_swap;
+}
+
+/// Updates the lanes' words from the first on, while each is aligned and lies whole in that lane's region.
+/// Returns the lanes that are left.
+template <class Word, Update update>
+Lanes update_in_region(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses) {
+  const Address first = addresses[first_lane(lanes)];
+  const Region region = region_at(warp, instruction.access.space, first, instruction.id);
+  if (region.is_local || region.window.size < sizeof(Word)) return lanes;
+  const Space space = resolved(instruction.access.space, first).first;
+  const bool is_global = space == Space::global;
+  const bool is_for_the_host =
+      is_global && instruction.access.scope == Scope::system && !Memory::is_device_address(first);
+  if (is_for_the_host || space == Space::parameter) warp.run->require_order();
+  const SourceRow<Word> operands(warp, instruction.slots[2]), replacements(warp, instruction.slots[3]);
+  auto* const results = warp.row<Stored<Word>>(instruction.slots[0]);
+  Journal* const journal = region.view != nullptr ? warp.run->journal : nullptr;
+  const auto deed = can_be_deferred(instruction) ? Journal::Deed::deferred_update : Journal::Deed::write;
+  if (journal != nullptr) journal->needs_marks(*region.view, deed);
+  Word changes = 0;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = first_lane(lanes);
+    const Address address = addresses[lane], offset = address - region.window.address;
+    if (offset > region.window.size - sizeof(Word) || address % sizeof(Word) != 0) break;
+    if (journal != nullptr) {
+      journal->mark(*region.view, address, sizeof(Word), deed);
+      if (deed == Journal::Deed::deferred_update) {
+        journal->atomics.add(replay_atomics<Word, update>, {region.window.bytes + offset, operands[lane]});
+        warp.has_deferred_an_atomic = true;
+        continue;
+      }
+    }
+    Word& word = *reinterpret_cast<Word*>(region.window.bytes + offset);
+    const Word before = word, after = update(before, operands[lane], replacements[lane], is_global);
+    word = after;
+    changes |= before ^ after;
+    results[lane] = before;
+  }
+  warp.made_progress |= changes != 0;
+  return lanes;
+}
+
+/// For a word that is misaligned, illegal, local or partly in padding.
+template <class Word>
+void update_doubtful(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
+                     Update update) {
+  const AccessForm& form = instruction.access;
+  warp.run->require_order();
+  if (address % sizeof(Word) != 0) return;
+  u64 before = 0;
+  exchange_bytes(warp, form, address, lane, before, false);
+  u64 after = static_cast<Word>(update(before, SourceRow<Word>(warp, instruction.slots[2])[lane],
+                                       SourceRow<Word>(warp, instruction.slots[3])[lane],
+                                       resolved(form.space, address).first == Space::global));
+  exchange_bytes(warp, form, address, lane, after, true);
+  warp.made_progress |= before != after;
+  warp.row<Stored<Word>>(instruction.slots[0])[lane] = before;
+}
+
+template <class Word, Update update>
 void run_atomic(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const AccessForm& form = instruction.access;
   const Addresses addresses = addresses_of(warp, instruction);
-  const SourceRow<Word> operands(warp, instruction.slots[2]), replacements(warp, instruction.slots[3]);
   const auto operation = static_cast<AtomicOperation>(instruction.variant);
   Lanes doubtful = 0;
-  for (const unsigned lane : each_lane(lanes)) {
-    const Address address = addresses[lane];
-    const std::span<std::byte> memory = reach(warp, form.space, address, lane);
-    u64 before = 0;
-    const bool is_plain = address % sizeof(Word) == 0 && memory.size() >= sizeof(Word);
-    if (is_plain) {
-      std::memcpy(&before, memory.data(), sizeof(Word));
-    } else {
-      doubtful |= lane_bit(lane);
-      if (address % sizeof(Word) != 0) continue;
-      exchange_bytes(warp, form, address, lane, before, false);
-    }
-    const bool is_global = resolved(form.space, address).first == Space::global;
-    u64 after = static_cast<Word>(update(before, operands[lane], replacements[lane], is_global));
-    if (is_plain) {
-      std::memcpy(memory.data(), &after, sizeof(Word));
-    } else {
-      exchange_bytes(warp, form, address, lane, after, true);
-    }
-    warp.made_progress |= before != after;
-    warp.row<Stored<Word>>(instruction.slots[0])[lane] = before;
+  for (Lanes rest = lanes; rest != 0;) {
+    const unsigned lane = first_lane(rest);
+    rest = update_in_region<Word, update>(warp, instruction, rest, addresses);
+    if ((rest & lane_bit(lane)) == 0) continue;
+    update_doubtful<Word>(warp, instruction, lane, addresses[lane], update);
+    doubtful |= lane_bit(lane);
+    rest ^= lane_bit(lane);
   }
   if (warp.is_observed) {
     MemoryAccess access{

@@ -11,6 +11,11 @@
 namespace cugrade::emulator {
 namespace {
 
+std::span<std::byte> reach_to_read(Warp& warp, Address address, std::size_t size, unsigned lane) {
+  note_in_journal(warp, Space::generic, address, size, AccessKind::load);
+  return reach(warp, Space::generic, address, lane);
+}
+
 /// One lane's view of memory, for a builtin. An illegal address ends the launch.
 struct LaneReader {
   Warp& warp;
@@ -18,7 +23,7 @@ struct LaneReader {
   unsigned lane;
 
   unsigned char byte(Address address) const {
-    const std::span<std::byte> memory = reach(warp, Space::generic, address, lane);
+    const std::span<std::byte> memory = reach_to_read(warp, address, 1, lane);
     if (!memory.empty()) return static_cast<unsigned char>(memory[0]);
     std::tie(warp.run->outcome.space, warp.run->outcome.address) = resolved(Space::generic, address);
     end_launch(warp, call.last, lane, Ending::illegal_address, "read of 1 byte");
@@ -68,7 +73,7 @@ class Printer {
     next_argument_ = aligned_up(next_argument_, size);
     std::uint64_t value = 0;
     if (has_arguments_) {
-      const std::span<std::byte> memory = reach(reader_.warp, Space::generic, next_argument_, reader_.lane);
+      const std::span<std::byte> memory = reach_to_read(reader_.warp, next_argument_, size, reader_.lane);
       if (memory.size() >= size) std::memcpy(&value, memory.data(), size);
     }
     next_argument_ += size;
@@ -137,8 +142,7 @@ std::uint64_t device_printf(Warp& warp, const BasicBlock& call, unsigned lane) {
   const unsigned used = Printer(reader, reader.text(format), argument(warp, call, 1, lane)).print(printed);
   // Formatting takes far longer than an instruction, and an endless loop of it must meet the budget as soon.
   warp.run->extra_cost += 16 + (printed.size() - before) / 4;
-  const std::size_t limit = warp.run->limits.printf_bytes;
-  if (printed.size() / 2 > limit) printed.erase(0, printed.size() - limit);
+  warp.run->drop_old_prints();
   return used;
 }
 
@@ -162,6 +166,7 @@ std::size_t heap_cost(std::size_t size) { return aligned_up(size, 16) + 16; }
 
 std::uint64_t device_malloc(Warp& warp, const BasicBlock& call, unsigned lane) {
   Run& run = *warp.run;
+  run.require_order();
   const std::size_t size = argument(warp, call, 0, lane);
   run.extra_cost += 32;
   if (size > run.limits.heap_bytes || run.device.heap_bytes + heap_cost(size) > run.limits.heap_bytes)
@@ -176,6 +181,7 @@ std::uint64_t device_free(Warp& warp, const BasicBlock& call, unsigned lane) {
   Run& run = *warp.run;
   const Address address = argument(warp, call, 0, lane);
   if (address == 0) return 0;
+  run.require_order();
   const Allocation* allocation = run.memory.find(address);
   if (allocation == nullptr || allocation->kind != MemoryKind::heap || !run.memory.free(address)) {
     end_launch(warp, call.last, lane, Ending::bad_free, "");
@@ -185,10 +191,9 @@ std::uint64_t device_free(Warp& warp, const BasicBlock& call, unsigned lane) {
   return 0;
 }
 
-constexpr std::string_view service_prefix = "cugrade_";
-
 std::uint64_t call_service(Warp& warp, const BasicBlock& call, unsigned lane) {
   Run& run = *warp.run;
+  run.require_order();
   if (call.call.callee == nullptr || run.launch.services == nullptr)
     end_launch(warp, call.last, lane, Ending::unsupported, "the device runtime");
   const std::string& name = call.call.callee->name;

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::uint32_t deepest_call = 8192;
 constexpr std::size_t most_register_bytes = std::size_t{1} << 30;
+/// For a block's registers, and for its local memory. An endless recursion should not run on every core.
+constexpr std::size_t most_bytes_on_trial = 16 << 20;
 
 void copy_parameters(Warp& warp, Lanes lanes, const Frame& to, const std::vector<LocalRange>& to_ranges,
                      const Frame& from, const std::vector<LocalRange>& from_ranges) {
@@ -83,7 +85,11 @@ void furnish(Warp& warp, Frame& frame, const Instruction& site) {
   const Function& function = *frame.function;
   const std::size_t local_end = std::size_t{frame.local_base} + function.local_bytes + local_padding;
   const std::size_t rows = std::max<std::size_t>(frame.registers.size(), function.register_rows);
-  warp.run->register_bytes += (rows - frame.registers.size()) * sizeof(Row);
+  const std::size_t more_bytes = (rows - frame.registers.size()) * sizeof(Row);
+  warp.register_bytes += more_bytes;
+  warp.run->register_bytes += more_bytes;
+  if (warp.run->register_bytes > most_bytes_on_trial || local_end * 1024 > most_bytes_on_trial)
+    warp.run->require_order();
   if (frame.depth > deepest_call || local_end > largest_local_bytes + 2 * local_padding ||
       warp.run->register_bytes > most_register_bytes) {
     end_launch(warp, site, first_lane(warp.live), Ending::stack_overflow, "call of " + function.name);
@@ -107,6 +113,7 @@ void report_entry(Warp& warp, Frame& frame, Lanes lanes) {
 }
 
 void call_function(Warp& warp, const Group& group) {
+  warp.has_used_local = true;
   if (const Function* callee = group.block->call.callee) return call_known_function(warp, group, *callee);
   const Instruction& last = group.block->last;
   const Address* pointers = warp.row<Address>(last.slots[0]);

@@ -23,6 +23,9 @@ void abandon_frames(Warp& warp, const Group& group);
 /// A lane's argument to a builtin.
 std::uint64_t argument(const Warp& warp, const BasicBlock& call, unsigned index, unsigned lane);
 
+/// Of the external functions that are KernelServices.
+constexpr std::string_view service_prefix = "cugrade_";
+
 /// Null if the driver supplies no function of this name.
 Builtin builtin_named(std::string_view name);
 

@@ -207,7 +207,6 @@ struct Program {
   std::deque<Function> functions;
   std::map<Address, const Function*> by_address;
   std::vector<Row> constants;
-  std::size_t parameter_bytes = 0;
   /// The constants that hold the address of dynamic shared memory, with the array that each stands for.
   std::map<Slot, std::string> extern_shared_names;
   /// The names of what cannot be executed.

@@ -4,8 +4,8 @@
 
 namespace cugrade::emulator {
 
-/// Runs every block of a launch, and leaves the result in its outcome.
-void run_grid(Run& run);
+/// Runs a warp until it ends, rests or must wait. False if all its lanes were waiting.
+bool take_turn(Warp& warp);
 
 // The parts of a warp's turn, for a schedule that interleaves warps.
 

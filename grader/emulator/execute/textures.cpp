@@ -107,7 +107,7 @@ class Fetcher {
   bool copy_words(const Addresses& addresses) const {
     const Address first = addresses[0];
     if (lanes_ != all_lanes || format_.channel_bytes != sizeof(u32) || first == border_texel) return false;
-    const Memory::Window window = warp_.run->memory.window(first);
+    const Memory::Window window = window_to_read(warp_, first);
     if (window.size < format_.size()) return false;
     const Address last = window.size - format_.size();
     u64 outside = 0;
@@ -261,7 +261,7 @@ class Fetcher {
 
   // It goes byte by byte, as a texel can run into an allocation's padding.
   [[gnu::noinline]] Texel read_elsewhere(Address address, unsigned lane) {
-    if (window_.size == 0) window_ = warp_.run->memory.window(address);
+    if (window_.size == 0) window_ = window_to_read(warp_, address);
     if (emulator::Allocation{window_.address, window_.size}.holds(address, format_.size()))
       return read(address, lane);
     const AccessForm form{

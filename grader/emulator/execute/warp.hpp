@@ -8,14 +8,22 @@
 #include <string>
 #include <vector>
 
+#include "emulator/execute/access_shapes.hpp"
 #include "emulator/execute/pending_copy.hpp"
 #include "emulator/execute/program.hpp"
 #include "emulator/texture.hpp"
 
 namespace cugrade::emulator {
 
+// See parallel/journal.hpp.
+class Journal;
+struct BufferView;
+
 /// What outlasts a launch.
 struct DeviceState {
+  explicit DeviceState(VectorLevel level) : shapes(level) {}
+
+  AccessShapes shapes;
   std::uint64_t cycles = 0;
   std::uint64_t cycles_per_clock_read = 0;
   std::size_t heap_bytes = 0;
@@ -70,6 +78,8 @@ struct ThreadBlock {
   std::uint32_t live_warps = 0;
   /// Null before a warp starts and after it ends.
   std::array<Warp*, 32> warps{};
+  /// Those that have ended. The block's later warps take their storage as it is.
+  std::vector<Warp*> ended_warps;
   std::uint32_t barriers_in_use = 0;
   std::array<Barrier, 16> barriers;
   std::vector<std::byte> shared;
@@ -79,7 +89,22 @@ struct ThreadBlock {
   std::uint32_t polling = 0;
 };
 
-/// One launch.
+/// Watches over blocks that run out of order.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+
+  /// It throws, or moves the run's `next_pause` on.
+  virtual void pause() = 0;
+};
+
+struct RecentWindow {
+  Memory::Window window;
+  /// Null unless there is a journal.
+  BufferView* view = nullptr;
+};
+
+/// One launch, or one thread's part in it.
 struct Run {
   const Kernel& kernel;
   const Launch& launch;
@@ -87,19 +112,43 @@ struct Run {
   const std::vector<Observer*>& observers;
   const DeviceLimits& limits;
   DeviceState& device;
+  AccessShapes& shapes;
   std::uint64_t seed = 0;
   Outcome outcome;
   std::vector<std::byte> parameters;
   /// %tid.x, y and z for each warp of a block.
   std::vector<std::array<Row, 3>> thread_indices;
   /// By instruction: the memory that it reached last.
-  std::array<Memory::Window, 64> recent_windows{};
+  std::array<RecentWindow, 64> recent_windows{};
   Address grid_workspace = 0;
   std::size_t register_bytes = 0;
   /// What slow builtins cost against the budget, beyond their instructions.
   std::uint64_t extra_cost = 0;
   Schedule schedule = Schedule::in_turn;
   bool starts_zeroed = false;
+  /// The cost at which the budget is spent, or the trial wants a word.
+  std::uint64_t next_pause = launch.budget;
+  // These are null while blocks run in order.
+  Trial* trial = nullptr;
+  Journal* journal = nullptr;
+
+  std::uint64_t cost() const { return outcome.warp_instructions + extra_cost; }
+  /// Call it before anything that only blocks in order may do.
+  void require_order() const {
+    if (trial != nullptr) throw NeedsOrder{};
+  }
+  void drop_old_prints() {
+    std::string& printed = outcome.printed;
+    if (printed.size() / 2 > limits.printf_bytes) printed.erase(0, printed.size() - limits.printf_bytes);
+  }
+  /// The same launch, for another thread.
+  Run beside(const std::vector<Observer*>& its_observers, AccessShapes& its_shapes) const {
+    Run other{kernel, launch, memory, its_observers, limits, device, its_shapes, seed};
+    other.parameters = parameters;
+    other.schedule = schedule;
+    other.starts_zeroed = starts_zeroed;
+    return other;
+  }
 };
 
 /// Thrown once the run's outcome says why.
@@ -133,6 +182,11 @@ struct Warp {
   bool polled_beyond_block = false;
   /// An atomic has changed memory since the last loop iteration, so the loop is not merely waiting.
   bool made_progress = false;
+  /// One that may yet do so.
+  bool has_deferred_an_atomic = false;
+  /// `local` may no longer be as a fresh warp's.
+  bool has_used_local = false;
+  std::size_t register_bytes = 0;
   std::uint64_t clock_reads = 0;
   std::vector<std::byte> local;
   Frame kernel_frame;
