@@ -124,7 +124,7 @@ std::vector<Record> decide_with_a_card(const std::vector<runs::Test>& tests, con
                            [&](const runs::Test& test) { return judge.decide(context.spec_for(test)); });
   });
   for (std::size_t i = 0; i < tests.size(); ++i) {
-    if (results[i].large) overruling[i] = undefined.overrule_large(tests[i]);
+    if (results[i].large && !overruling[i]) overruling[i] = undefined.overrule_large(tests[i]);
     if (overruling[i]) results[i] = *std::move(overruling[i]);
   }
   return results;

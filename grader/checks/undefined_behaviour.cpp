@@ -71,19 +71,13 @@ std::optional<Finding> UndefinedBehaviour::charged_chance() const {
   return fault == charged_.get().end() ? std::nullopt : std::optional(*fault);
 }
 
-std::optional<Record> UndefinedBehaviour::hang_again(const runs::Test& test) const {
-  if (!has_hung_) return std::nullopt;
-  runs::Spec hurried = context_.spec_for(test);
-  hurried.patience = runs::Patience::after_a_hang;
-  Record record = emulate(context_.runs, hurried);
-  return record.timed_out() ? std::optional(std::move(record)) : std::nullopt;
-}
-
 Record UndefinedBehaviour::whatever_the_luck(const runs::Test& test, const Record& checked) {
   const runs::Spec spec = context_.spec_for(test);
-  Record usual = is_stuck(checked) ? checked : emulate(context_.runs, spec);
+  Record usual =
+      checked.timed_out() ? emulate_further(context_.runs, spec, checked) : emulate(context_.runs, spec);
   if (usual.failed() && has_a_fault(checked) && is_charged_for(spec)) {
     Record forgiving = emulate(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
+    has_forgiven_ = has_forgiven_ || forgiving.passed();
     if (forgiving.passed()) return as_forgiven(std::move(forgiving));
   }
   if (usual.passed() && has_a_sure_race(checked) && !context_.assignment.is_advisory(FindingKind::race) &&
@@ -98,13 +92,11 @@ Record UndefinedBehaviour::whatever_the_luck(const runs::Test& test, const Recor
 }
 
 Record UndefinedBehaviour::decide(const runs::Test& test) {
-  if (std::optional<Record> hang = hang_again(test)) return *hang;
   const Record& checked = checked_run(context_.runs, context_.spec_for(test));
   return checked.passed() && !has_a_fault(checked) ? checked : whatever_the_luck(test, checked);
 }
 
 std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
-  if (hang_again(test)) return std::nullopt;
   const Record& checked = checked_run(context_.runs, context_.spec_for(test));
   if (is_stuck(checked)) has_hung_ = true;
   if (!has_a_fault(checked)) return std::nullopt;
@@ -115,12 +107,14 @@ std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
 Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const {
   runs::Spec spec = context_.spec_for(test);
   if (has_hung_) spec.patience = runs::Patience::after_a_hang;
+  const auto forgiving = [&] {
+    return emulate_large(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
+  };
+  // Either run may pass it, so the likelier goes first.
+  if (has_forgiven_ && !has_hung_ && forgiving().passed()) return as_forgiven(forgiving());
   Record usual = emulate_large(context_.runs, spec);
   if (usual.timed_out()) return usual;
-  if (usual.failed() && !charged_.get().empty()) {
-    Record forgiving = emulate_large(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
-    if (forgiving.passed()) return as_forgiven(std::move(forgiving));
-  }
+  if (usual.failed() && !charged_.get().empty() && forgiving().passed()) return as_forgiven(forgiving());
   if (const std::optional<Finding> fault = usual.needs_gpu ? charged_chance() : std::nullopt) {
     return {.test = test,
             .status = runs::Status::failed,

@@ -39,14 +39,14 @@ class UndefinedBehaviour {
   std::optional<Finding> charged_chance() const;
 
  private:
-  std::optional<runs::Record> hang_again(const runs::Test& test) const;
   runs::Record whatever_the_luck(const runs::Test& test, const runs::Record& checked);
   runs::Record large_whatever_the_luck(const runs::Test& test) const;
 
   const Context& context_;
   std::shared_future<std::vector<Finding>> charged_;
-  /// After one hang, other tests get less time to hang in.
+  /// After one hang, large tests get less time to hang in.
   std::atomic<bool> has_hung_ = false;
+  std::atomic<bool> has_forgiven_ = false;
 };
 
 }  // namespace cugrade::checks

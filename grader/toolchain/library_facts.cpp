@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "score/technique.hpp"
 #include "support/text.hpp"
 #include "toolchain/elf_file.hpp"
 
@@ -9,18 +10,14 @@ namespace cugrade::toolchain {
 namespace {
 
 // Header-only code is inlined into kernels, where it leaves no symbol; but the PTX lists the files that its
-// instructions came from. Merely including CUB defines an empty kernel, in a file outside these folders.
+// instructions came from.
 void add_libraries_in_kernels(std::string_view bytes, std::set<std::string>& libraries) {
   constexpr std::string_view directive = "\n.file\t";
   for (std::size_t at = bytes.find(directive); at != std::string_view::npos;
        at = bytes.find(directive, at + 1)) {
     const std::string_view line = bytes.substr(at + 1, bytes.find('\n', at + 1) - at - 1);
-    const auto names = [&](std::string_view folder) { return line.find(folder) != std::string_view::npos; };
-    if (!names("\"/")) continue;
-    if (names("/thrust/")) libraries.insert("thrust");
-    if (names("/cub/block/") || names("/cub/warp/") || names("/cub/device/") || names("/cub/thread/")) {
-      libraries.insert("cub");
-    }
+    const auto library = library_of_header(line.substr(line.find('"') + 1));
+    if (library) libraries.emplace(name_of(*library));
   }
 }
 

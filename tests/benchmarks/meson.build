@@ -39,8 +39,15 @@ benchmark(
   depends: [worker_programs, emulated_runtime],
 )
 
-benchmark('class', find_program('class_benchmark'), args: cugrade, depends: testkit_programs, timeout: 7200)
-benchmark('grade', find_program('grade_benchmark'), args: cugrade, depends: testkit_programs, timeout: 3600)
+write_variants = executable(
+  'write_variants',
+  'write_variants.cpp',
+  dependencies: authoring_dep,
+  build_by_default: false,
+  override_options: test_options,
+)
+benchmark('class', find_program('class_benchmark'), args: [cugrade, write_variants], depends: testkit_programs, timeout: 7200)
+benchmark('grade', find_program('grade_benchmark'), args: [cugrade, write_variants], depends: testkit_programs, timeout: 3600)
 benchmark('launch', find_program('launch_benchmark'), args: cugrade, depends: testkit_programs, timeout: 300)
 benchmark('steadiness', find_program('steadiness_benchmark'), args: cugrade, depends: testkit_programs, timeout: 900)
 

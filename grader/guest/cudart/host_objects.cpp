@@ -32,11 +32,11 @@ class HeapBlocks {
  public:
   void add(Address start, HostObject object) {
     // A list's or a tree's nodes would crowd out the arrays.
-    const bool is_small = object.size < 1024;
-    if (is_small && small_ones_.load(std::memory_order_relaxed) >= most_small_ones) return;
+    if (is_small(object) && small_ones_.load(std::memory_order_relaxed) >= most_small_ones) return;
     const std::lock_guard lock(mutex_);
-    small_ones_ += is_small ? 1 : 0;
-    if (blocks_.size() < most_blocks && blocks_.try_emplace(start, object).second) ++counter_for(start);
+    if (blocks_.size() >= most_blocks || !blocks_.try_emplace(start, object).second) return;
+    ++counter_for(start);
+    if (is_small(object)) ++small_ones_;
   }
 
   /// Its size, or 0 if it was not known.
@@ -48,6 +48,7 @@ class HeapBlocks {
     node = blocks_.extract(start);
     if (node.empty()) return 0;
     --counter_for(start);
+    if (is_small(node.mapped())) --small_ones_;
     return node.mapped().size;
   }
 
@@ -63,6 +64,8 @@ class HeapBlocks {
  private:
   static constexpr std::size_t most_small_ones = 20'000;
   static constexpr std::size_t most_blocks = 60'000;
+
+  static bool is_small(const HostObject& object) { return object.size < 1024; }
 
   std::atomic<std::uint16_t>& counter_for(Address start) {
     return counters_[(start >> 4 ^ start >> 19) % counters_.size()];
