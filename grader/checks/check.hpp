@@ -33,6 +33,8 @@ struct Settings {
   bool spares_faults_of_the_course = true;
   /// With no card. If it is off, they are all pending.
   bool emulates_large_tests = true;
+  /// With no card. The estimate decides no point.
+  bool estimates_speed = true;
   sandbox::Author author = sandbox::Author::someone_else;
   /// How many cores its runs may keep busy, beside the one that each check has.
   std::size_t threads = 1;

@@ -30,6 +30,7 @@ void join(RuntimeReport& report, RuntimeReport& part) {
   append(report.counts, part.counts);
   append(report.survey, part.survey);
   report.trail += part.trail;
+  if (part.estimate) report.estimate = std::move(part.estimate);
   if (!part.output_digest.empty()) report.output_digest = part.output_digest;
   add_without_wrapping(report.warp_instructions, part.warp_instructions);
   add_without_wrapping(report.launches, part.launches);

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <vector>
 
+#include "protocol/estimate.hpp"
 #include "protocol/facts.hpp"
 #include "protocol/focus.hpp"
 #include "protocol/mutation.hpp"
@@ -121,13 +122,15 @@ struct Experiment {
   std::uint64_t call_budget = 0;
   /// Records a trail. Not with `check_safety`.
   std::optional<Focus> focus;
+  /// Not with `trace`.
+  std::optional<EstimatePlan> estimating;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
                     self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
-                    self.watches_techniques, self.omitted, self.call_budget, self.focus);
+                    self.watches_techniques, self.omitted, self.call_budget, self.focus, self.estimating);
   }
 };
 
@@ -246,11 +249,12 @@ struct RuntimeReport {
   std::vector<Use> uses;
   /// Under a Focus: for trail::decode.
   std::string trail;
+  std::optional<Estimate> estimate;
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
                     self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels,
-                    self.survey, self.output_digest, self.suspicions, self.uses, self.trail);
+                    self.survey, self.output_digest, self.suspicions, self.uses, self.trail, self.estimate);
   }
 };
 

@@ -206,8 +206,12 @@ struct Origin {
   HostStack stack;
   /// In a traced run, how much the program has printed.
   std::uint64_t printed_bytes = 0;
+  /// Where timers read estimates: how long its own code has run since it started one.
+  std::uint64_t own_nanoseconds = 0;
 
-  static auto members(auto& self) { return std::tie(self.name, self.stack, self.printed_bytes); }
+  static auto members(auto& self) {
+    return std::tie(self.name, self.stack, self.printed_bytes, self.own_nanoseconds);
+  }
 };
 
 struct ToDevice {
@@ -227,8 +231,10 @@ struct ToDevice {
 struct Welcome {
   /// Clocks, prints and entropy go through the device. Any program can see that by reading a clock.
   bool is_traced = false;
+  /// ReadClock then gives what the modelled card has added to the program's own time.
+  bool timers_read_estimates = false;
 
-  static auto members(auto& self) { return std::tie(self.is_traced); }
+  static auto members(auto& self) { return std::tie(self.is_traced, self.timers_read_estimates); }
 };
 
 struct Done {

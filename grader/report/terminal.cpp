@@ -39,23 +39,6 @@ fmt::text_style look_of(CheckStatus status) {
 }
 
 // A sentence that starts at `column`. Its later lines start at `indent`.
-std::string wrapped(std::string_view sentence, std::size_t column, std::size_t indent, TerminalStyle style) {
-  const std::string safe = on_one_line(sentence);
-  std::string lines;
-  for (std::string_view rest = safe; !rest.empty();) {
-    std::string_view word = rest.substr(0, rest.find(' ', 1));
-    rest.remove_prefix(word.size());
-    if (style.columns > 0 && column + word.size() > style.columns && word.starts_with(' ')) {
-      lines += '\n' + std::string(indent, ' ');
-      column = indent;
-      word.remove_prefix(1);
-    }
-    lines += word;
-    column += word.size();
-  }
-  return lines + '\n';
-}
-
 // Student text never starts a line, so it cannot pass for a line of ours.
 std::string quotation(std::string_view margin, std::string_view text, TerminalStyle style) {
   const std::string safe = printable(text);
@@ -122,6 +105,23 @@ std::string table_of(const Score& score, TerminalStyle style) {
 }
 
 }  // namespace
+
+std::string wrapped(std::string_view sentence, std::size_t column, std::size_t indent, TerminalStyle style) {
+  const std::string safe = on_one_line(sentence);
+  std::string lines;
+  for (std::string_view rest = safe; !rest.empty();) {
+    std::string_view word = rest.substr(0, rest.find(' ', 1));
+    rest.remove_prefix(word.size());
+    if (style.columns > 0 && column + word.size() > style.columns && word.starts_with(' ')) {
+      lines += '\n' + std::string(indent, ' ');
+      column = indent;
+      word.remove_prefix(1);
+    }
+    lines += word;
+    column += word.size();
+  }
+  return lines + '\n';
+}
 
 TerminalStyle TerminalStyle::for_descriptor(int descriptor) {
   winsize window{};

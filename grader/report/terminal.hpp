@@ -18,6 +18,9 @@ struct TerminalStyle {
   static TerminalStyle for_descriptor(int descriptor);
 };
 
+/// The sentence and a newline. It starts at `column`, and its further lines at `indent`.
+std::string wrapped(std::string_view sentence, std::size_t column, std::size_t indent, TerminalStyle style);
+
 std::string for_terminal(const Score& score, TerminalStyle style);
 
 /// Each cause as a compiler would: `file:line: kind: message`, the source line and the hint; then its

@@ -18,6 +18,12 @@ SpeedSpec read_speed_spec(Fields& fields) {
   fields.read("bytes", spec.bytes);
   fields.read("flops", spec.flops);
   fields.read("hint", spec.hint);
+  if (const auto estimates = fields.find("estimated_reference_ms")) {
+    for (const auto& [test, time] : estimates->entries()) {
+      if (time.number() == 0) time.reject("a time must be above 0");
+      spec.estimated_reference_ms[test.text()] = time.number();
+    }
+  }
   if (spec.full_marks_ratio < 1.1) {
     fields.reject("full_marks_ratio must be at least 1.1, or noise could cost the reference points");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "rubric/fields.hpp"
@@ -18,6 +19,8 @@ struct SpeedSpec {
   double flops = 0;
   /// What a slow answer is told to try.
   std::string hint;
+  /// By test. A handout has no reference, so its rubric keeps what the speed model says of that.
+  std::map<std::string, double> estimated_reference_ms;
 
   /// The share of the points that this ratio earns: 1 on the plateau, then less by the same for each
   /// doubling.
