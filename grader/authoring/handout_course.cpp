@@ -12,6 +12,7 @@
 #include "runs/lent_files.hpp"
 #include "runs/script.hpp"
 #include "runs/test_files.hpp"
+#include "runs/watched_runs.hpp"
 #include "runs/worker.hpp"
 #include "support/decoding.hpp"
 #include "support/errors.hpp"
@@ -156,7 +157,8 @@ class PublicCourse {
       files_[name_in_course(assignment_.folder / folder / name)] = content.text;
       return std::map<std::string, std::string>{{"file", folder / name}};
     };
-    YAML::Node node = without_keys(entry, {"input", "files", "output", "output_files", "times_marked"});
+    YAML::Node node = without_keys(
+        entry, {"input", "files", "output", "output_files", "times_marked", "uploads", "downloads"});
     if (recorded.times_marked) node["times_marked"] = true;
     if (!recorded.input.text.empty()) node["input"] = stored("input.txt", recorded.input);
     for (const auto& [name, content] : recorded.files)
@@ -165,6 +167,17 @@ class PublicCourse {
     for (const auto& [name, content] : recorded.output_files) {
       node["output_files"][name] = stored("expected" / Path(name), content.value());
     }
+    const auto store_arrays = [&](const std::string& key, const std::vector<CaseArray>& arrays) {
+      for (std::size_t i = 0; i < arrays.size(); ++i) {
+        YAML::Node array(stored(fmt::format("{}/{}.txt", key, i + 1), arrays[i].values));
+        array["count"] = arrays[i].count;
+        array["columns"] = arrays[i].columns;
+        array["type"] = std::string(name_of(arrays[i].type));
+        node[key].push_back(array);
+      }
+    };
+    store_arrays("uploads", recorded.uploads);
+    store_arrays("downloads", recorded.downloads);
     return node;
   }
 
@@ -174,18 +187,24 @@ class PublicCourse {
     if (!reference)
       throw InputError(fmt::format("case '{}' expects the reference's output, and there is no reference",
                                    program_case.name));
-    const runs::Execution run = runs::run_program(*reference, input,
-                                                  {
-                                                      .experiment = experiment,
-                                                      .limits = program.limits,
-                                                      .author = sandbox::Author::user,
-                                                  });
+    const runs::Options options{
+        .experiment = experiment, .limits = program.limits, .author = sandbox::Author::user};
+    const runs::WatchedRun watched =
+        runs::WatchedRuns().run(input, [&](std::initializer_list<int> files, bool replaces) {
+          return runs::Worker(replaces ? runs::with_room_to_flood(options) : options, input)
+              .run_main(*reference, {}, files);
+        });
+    if (watched.end)
+      throw InputError(fmt::format(
+          "in case '{}', with the reference, {}", program_case.name,
+          watched.end->pending.empty() ? watched.end->failure.finding.message : watched.end->pending));
+    const runs::Execution& run = watched.execution;
     if (run.outcome.ending != sandbox::Ending::exited ||
         run.outcome.exit_code != static_cast<int>(program_case.exit_status)) {
       throw InputError(
           fmt::format("in case '{}' the reference {}", program_case.name, feedback::describe(run.outcome)));
     }
-    return {.output = run.outcome.output, .files = run.files};
+    return {.output = run.outcome.output, .files = run.files, .arrays = run.arrays};
   }
 
   const Assignment& assignment_;

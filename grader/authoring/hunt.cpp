@@ -95,7 +95,7 @@ bool is_about_order(MutationKind kind) {
 
 bool has_input(const runs::Test& test) {
   const ProgramCase* given = test.program_case;
-  return given == nullptr || !given->arguments.empty() || !given->files.empty() ||
+  return given == nullptr || !given->uploads.empty() || !given->arguments.empty() || !given->files.empty() ||
          !given->input.text.empty() || !given->input.file.empty() || given->input.random_count > 0;
 }
 

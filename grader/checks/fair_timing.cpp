@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
+#include "checks/named_times.hpp"
 #include "checks/timed_launches.hpp"
 #include "checks/timer_probe.hpp"
 #include "feedback/notes.hpp"
@@ -16,37 +16,6 @@ namespace {
 
 // Eleven runs that are divided by ten are beyond it.
 constexpr double most_for_one_run = 1.05;
-
-bool has_words(const std::string& words, const std::string& wanted) {
-  return (' ' + words).find(' ' + wanted) != std::string::npos;
-}
-
-// 0 if the number is not this timer's. Higher is surer: inside a longer label, at its start, the whole label.
-int label_fit(const PrintedNumber& number, const TimerRule& rule, const FairTimingSpec& spec) {
-  const std::string wanted = words_of(rule.label), own = words_of(number.label);
-  if (own == wanted) return 3;
-  for (const TimerRule& other : spec.timers) {
-    const std::string rival = words_of(other.label);
-    if (has_words(own, rival) && !has_words(wanted, rival)) return 0;
-  }
-  if (own.starts_with(wanted) || number.words_before.starts_with(wanted)) return 2;
-  return has_words(number.words_before, wanted) ? 1 : 0;
-}
-
-// The best label among the numbers that move with the clock. Of equals, the last line has the final result.
-const Reading* reading_for(const TimerRule& rule, const FairTimingSpec& spec, const TimerProbe& probe) {
-  const Reading* best = nullptr;
-  std::tuple<bool, int, bool, std::size_t> best_rank;
-  for (const Reading& reading : probe.readings()) {
-    const int fit = label_fit(reading.number, rule, spec);
-    const std::tuple rank(!reading.phases().empty(), fit, reading.number.units_per_second.has_value(),
-                          reading.number.line);
-    if (fit == 0 || (best != nullptr && rank <= best_rank)) continue;
-    best = &reading;
-    best_rank = rank;
-  }
-  return best;
-}
 
 SourceLine innermost_own_line(const Assignment& assignment, const std::vector<SourceLine>& frames) {
   for (const SourceLine& frame : frames) {
@@ -200,13 +169,26 @@ Finding missing_label(const TimerRule& rule, const TracedProgram& program, const
     const std::string_view line = output[reading.number.line];
     if (!reading.phases().empty() && (found.empty() || found.back() != line)) found.push_back(line);
   }
-  return feedback::missing_time(rule.label, found.empty() ? output : found);
+  return feedback::missing_time(rule.labels, rule.position, found.empty() ? output : found);
 }
 
-std::vector<Finding> findings_of(const TimerRule& rule, const Reading* reading, const Assignment& assignment,
-                                 const TracedProgram& program, TimerProbe& probe) {
-  if (reading == nullptr) return {missing_label(rule, program, probe)};
-  return TimerExamination(assignment, program, probe, rule, *reading).findings();
+struct ExaminedTime {
+  const Reading* reading = nullptr;
+  std::vector<Finding> findings;
+};
+
+/// Of the times that the rule may mean, the one that is nearest to right.
+ExaminedTime examined(const TimerRule& rule, const FairTimingSpec& spec, const Assignment& assignment,
+                      TimerProbe& probe) {
+  ExaminedTime best;
+  for (const Reading* reading : readings_for(rule, spec, probe.readings())) {
+    std::vector<Finding> findings =
+        TimerExamination(assignment, probe.program(), probe, rule, *reading).findings();
+    if (best.reading == nullptr || findings.empty()) best = {reading, std::move(findings)};
+    if (best.findings.empty()) break;
+  }
+  if (best.reading == nullptr) best.findings = {missing_label(rule, probe.program(), probe)};
+  return best;
 }
 
 }  // namespace
@@ -225,9 +207,8 @@ Verdict judge(const FairTimingSpec& spec, const Context& context) {
   std::vector<feedback::TimerFinding> found;
   std::size_t fair = 0;
   for (const TimerRule& rule : spec.timers) {
-    const Reading* reading = reading_for(rule, spec, probe);
+    const auto [reading, findings] = examined(rule, spec, context.assignment, probe);
     if (reading != nullptr) verdict.timers.push_back({rule.label, reading->phases()});
-    const std::vector<Finding> findings = findings_of(rule, reading, context.assignment, program, probe);
     fair += findings.empty() ? 1 : 0;
     for (const Finding& finding : findings) feedback::add_fault_of_a_timer(found, {finding, {rule.label}});
   }

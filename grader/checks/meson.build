@@ -20,6 +20,7 @@ checks_dep = declare_dependency(
       '../feedback/techniques.cpp',
       'efficiency.cpp',
       'metrics.cpp',
+      'named_times.cpp',
       'observed_run.cpp',
       'safety.cpp',
       'sanitizer.cpp',

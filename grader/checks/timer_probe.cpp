@@ -49,6 +49,13 @@ std::vector<Phase> Reading::phases() const {
   return covered;
 }
 
+bool Reading::is_a_time() const {
+  const std::vector<Phase> covered = phases();
+  return number.units_per_second || (!covered.empty() && std::ranges::all_of(covered, [&](Phase phase) {
+           return growth.at(phase) > 0;
+         }));
+}
+
 bool Reading::moves_in(const std::map<std::string, double>& values) const {
   const double least = phases().empty() ? least_share_of_value * std::abs(number.value) : threshold;
   return std::abs(growth_of(number, values)) > least;
@@ -101,10 +108,7 @@ TimerProbe::Values TimerProbe::values_in(const TracedRun& run) {
 std::vector<Timer> TimerProbe::timers() const {
   std::vector<Timer> timers;
   for (const Reading& reading : readings_) {
-    const std::vector<Phase> phases = reading.phases();
-    const bool only_grows =
-        std::all_of(phases.begin(), phases.end(), [&](Phase phase) { return reading.growth.at(phase) > 0; });
-    if (!phases.empty() && (only_grows || reading.number.units_per_second)) {
+    if (const std::vector<Phase> phases = reading.phases(); !phases.empty() && reading.is_a_time()) {
       timers.push_back({feedback::name_of_time(reading.number.label, reading.number.line), phases});
     }
   }

@@ -22,6 +22,8 @@ struct Reading {
 
   bool covers(Phase phase) const;
   std::vector<Phase> phases() const;
+  /// It has a unit of time, or grows with the clock as no rate or ratio does.
+  bool is_a_time() const;
   /// Whether it differs in another run by more than rounding.
   bool moves_in(const std::map<std::string, double>& values) const;
 };

@@ -22,6 +22,7 @@ feedback_dep = declare_dependency(
       'library_calls.cpp',
       'names.cpp',
       'notes.cpp',
+      'program_arrays.cpp',
       'refused_calls.cpp',
       'remarks.cpp',
       'repeats.cpp',

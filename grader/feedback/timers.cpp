@@ -64,12 +64,17 @@ Finding unfair(const SourceLine& where, const std::string& complaint, std::strin
 
 }  // namespace
 
-Finding missing_time(const std::string& label, std::span<const std::string_view> printed) {
-  std::string detail = fmt::format("expected: {}: <number> ms\n", label);
+Finding missing_time(const std::vector<std::string>& labels, std::optional<int> position,
+                     std::span<const std::string_view> printed) {
+  std::string detail;
+  for (const std::string& label : labels)
+    detail += fmt::format("{} {}: <number> ms\n", detail.empty() ? "expected:" : "or:      ", label);
   for (const std::string_view line : printed.last(std::min(printed.size(), most_lines_shown)))
     detail += fmt::format("found:    {}\n", shortened(line, 120));
   Finding finding =
-      unfair({}, "must be printed, with a number after it", "Keep the starter's labels as they are.");
+      position
+          ? unfair({}, "is not printed", "Print each time that the handout asks for, in its order.")
+          : unfair({}, "must be printed, with a number after it", "Keep the starter's labels as they are.");
   finding.detail = detail;
   return finding;
 }

@@ -3,6 +3,7 @@
 // The words for printed times that are unfair. Each message is to follow the labels of the timers that share
 // it.
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,7 +19,9 @@ struct TimerFinding {
   std::vector<std::string> labels;
 };
 
-Finding missing_time(const std::string& label, std::span<const std::string_view> printed);
+/// `position` is as in a TimerRule.
+Finding missing_time(const std::vector<std::string>& labels, std::optional<int> position,
+                     std::span<const std::string_view> printed);
 Finding left_out(Phase phase, const SourceLine& where);
 /// Where no one line is to blame.
 Finding partly_timed(Phase phase);

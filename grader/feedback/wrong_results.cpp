@@ -151,6 +151,13 @@ TestFinding missing_number(const std::string& label, const std::string& excerpt)
       label);
 }
 
+TestFinding too_few_numbers(std::size_t needed, std::size_t found, const std::string& excerpt) {
+  return open_finding(
+      fmt::format("the output has {} and should have at least {}", counted(found, "number"), needed),
+      "Print the numbers that the handout asks for, in its order.",
+      "found:\n" + (excerpt.empty() ? "(nothing)\n" : excerpt), "numbers");
+}
+
 TestFinding failed_assertion(const std::string& excerpt, const std::string& place) {
   return open_finding("a result is not what the test expects", "Compare it with what the handout asks for.",
                       excerpt, place);

@@ -78,6 +78,7 @@ TestFinding wrong_lines(const WrongLines& lines);
 TestFinding wrong_bytes(const std::string& name, std::size_t first_wrong, std::size_t found_size,
                         std::size_t expected_size);
 TestFinding missing_number(const std::string& label, const std::string& excerpt);
+TestFinding too_few_numbers(std::size_t needed, std::size_t found, const std::string& excerpt);
 /// For an assertion with none of our matchers. `place` tells it from the others.
 TestFinding failed_assertion(const std::string& excerpt, const std::string& place);
 

@@ -51,7 +51,8 @@ struct Load {
   static auto members(auto& self) { return std::tie(self.own_code_seconds); }
 };
 
-/// The worker becomes the program. It replies only if there is no `main`.
+/// The worker becomes the program. It replies only if there is no `main`. The two files of
+/// transfers.hpp may be attached.
 struct RunMain {
   std::vector<std::string> arguments;
 

@@ -1,8 +1,10 @@
 #include "rubric/behaviour_specs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "rubric/file_names.hpp"
 #include "support/text.hpp"
@@ -10,11 +12,41 @@
 namespace cugrade {
 namespace {
 
+int read_position(const Field& field) {
+  const std::string text = lowercase(trimmed(field.text()));
+  if (text == "any") return TimerRule::any_position;
+  int position = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
+  if (end != text.data() + text.size() || position == 0 || position < -1000 || position > 1000)
+    field.reject("a timer's position counts the printed times from 1, or back from -1, or is 'any'");
+  return position;
+}
+
+std::string name_by_position(const TimerRule& rule) {
+  const int position = *rule.position;
+  if (position == TimerRule::any_position) {
+    std::vector<std::string_view> phases;
+    phases.reserve(rule.covers.size());
+    for (const Phase phase : rule.covers) phases.push_back(name_of(phase));
+    return rule.labels.empty() ? fmt::format("{} time", fmt::join(phases, " + ")) : rule.labels.front();
+  }
+  return fmt::format("{} {}{}", rule.labels.empty() ? "time" : rule.labels.front(), std::abs(position),
+                     position < 0 ? " from the end" : "");
+}
+
+void read_labels_and_position(Fields& fields, TimerRule& rule) {
+  fields.read("label", rule.labels);
+  for (std::string& label : rule.labels) {
+    label = std::string(trimmed(label));
+    if (label.empty()) fields.reject("a timer's label cannot be empty");
+  }
+  if (const auto position = fields.find("position")) rule.position = read_position(*position);
+}
+
 TimerRule read_timer_rule(const Field& entry) {
   Fields fields(entry);
   TimerRule rule;
-  rule.label = trimmed(fields.require("label").text());
-  if (rule.label.empty()) entry.reject("a timer's label cannot be empty");
+  read_labels_and_position(fields, rule);
   fields.require("covers").read(rule.covers);
   if (rule.covers.empty()) entry.reject("a timer must cover at least one phase");
   const auto is_covered = [&](Phase phase) {
@@ -38,6 +70,8 @@ TimerRule read_timer_rule(const Field& entry) {
   fields.read("single", rule.single);
   fields.read("resolution_ms", rule.resolution_ms);
   fields.finish();
+  if (rule.labels.empty() && !rule.position) entry.reject("a timer needs a 'label' or a 'position'");
+  rule.label = rule.position ? name_by_position(rule) : rule.labels.front();
   return rule;
 }
 

@@ -3,6 +3,7 @@
 // The rubric keys of the two checks that experiment on a traced run.
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,9 @@ struct ErrorHandlingSpec {
 };
 
 struct TimerRule {
-  /// The words before the number on the printed line.
+  static constexpr int any_position = 0;
+
+  /// Its name in scores and messages.
   std::string label;
   std::vector<Phase> covers;
   std::vector<Phase> excludes;
@@ -46,6 +49,10 @@ struct TimerRule {
   bool single = false;
   /// The coarsest step that the printed time may have; 0 for any.
   double resolution_ms = 0;
+  /// Any of these may be the words before the number on the printed line.
+  std::vector<std::string> labels;
+  /// Among the printed times that have such a label: from 1, or back from -1.
+  std::optional<int> position;
 };
 
 struct FairTimingSpec {

@@ -38,11 +38,13 @@ void for_the_small_run(auto& check, const auto& use) {
 
 void for_each_given(auto& program_case, const auto& use) {
   use(program_case.input);
+  for (auto& upload : program_case.uploads) use(upload.values);
   for (auto& file : program_case.files) use(file.second);
 }
 
 void for_each_expected(auto& program_case, const auto& use) {
   if (program_case.output) use(*program_case.output);
+  for (auto& download : program_case.downloads) use(download.values);
   for (auto& file : program_case.output_files) {
     if (file.second) use(*file.second);
   }

@@ -68,6 +68,59 @@ void read_output_files(const Field& field, ProgramCase& program_case) {
   }
 }
 
+void read_range(Fields& fields, CaseArray& array) {
+  const bool is_a_byte = !array.is_floating() && array.bits() == 8;
+  const double values_of_the_type = array.is_floating() ? INFINITY : std::ldexp(1.0, array.bits());
+  const double least = array.is_unsigned() ? 0 : -values_of_the_type / 2;
+  const double greatest = array.is_unsigned() ? values_of_the_type - 1 : values_of_the_type / 2 - 1;
+  const double usual = array.is_floating() ? 1 : is_a_byte ? INFINITY : 1000;
+  const auto read_end = [&](std::string_view key, double& end, double otherwise) {
+    const auto field = fields.find(key);
+    end = field ? read_signed_number(*field) : std::clamp(otherwise, least, greatest);
+    if (field && (end < least || end > greatest || (!array.is_floating() && end != std::floor(end))))
+      field->reject(fmt::format("{} is no {} value", end, name_of(array.type)));
+  };
+  read_end("low", array.values.low, -usual);
+  read_end("high", array.values.high, usual);
+  if (array.values.low > array.values.high)
+    fields.reject(fmt::format("low, {}, must not be above high, {}", array.values.low, array.values.high));
+}
+
+CaseArray read_case_array(const Field& field, bool is_upload) {
+  CaseArray array{.values = {.low = -1}};
+  if (field.is_mapping()) {
+    Fields fields(field);
+    fields.require("count").read(array.count);
+    fields.read("columns", array.columns);
+    fields.read("type", array.type);
+    if (const auto file = fields.find("file")) array.values.file = read_file_name(*file);
+    if (is_upload) read_range(fields, array);
+    fields.finish();
+  } else {
+    array.count = field.count();
+  }
+  if (array.count == 0 || array.count > most_random_numbers)
+    field.reject(fmt::format("an array's count must be from 1 to {}", most_random_numbers));
+  if (array.columns > 0 && array.count % array.columns != 0)
+    field.reject("count must be a multiple of columns");
+  return array;
+}
+
+void read_case_arrays(Fields& fields, ProgramCase& program_case) {
+  for (const bool are_uploads : {true, false}) {
+    const auto list = fields.find(are_uploads ? "uploads" : "downloads");
+    for (const Field& item : list ? list->items() : std::vector<Field>())
+      (are_uploads ? program_case.uploads : program_case.downloads)
+          .push_back(read_case_array(item, are_uploads));
+  }
+  const bool has_arrays = !program_case.uploads.empty() || !program_case.downloads.empty();
+  if (has_arrays && program_case.exit_status != 0)
+    fields.reject("a case with uploads or downloads cannot have an exit_status");
+  if (program_case.uploads.empty() && !std::ranges::all_of(program_case.downloads, &CaseArray::is_given))
+    fields.reject(
+        "downloads need uploads, or the program and the reference would each work on their own data");
+}
+
 ProgramCase read_case(const Field& field, const TextRules& common_rules) {
   Fields fields(field);
   ProgramCase program_case{.name = "$each", .rules = common_rules};
@@ -90,6 +143,7 @@ ProgramCase read_case(const Field& field, const TextRules& common_rules) {
   if (const auto files = fields.find("output_files")) read_output_files(*files, program_case);
   fields.read("exit_status", program_case.exit_status);
   fields.read("times_marked", program_case.times_marked);
+  read_case_arrays(fields, program_case);
   read_text_rules(fields, program_case.rules);
   fields.finish();
   return program_case;

@@ -34,6 +34,42 @@ struct TextRules {
   std::vector<std::string> only_lines;
 };
 
+enum class NumberType {
+  float_or_double,
+  float32,
+  float64,
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64
+};
+
+inline Names names_of(NumberType /*type*/) {
+  static constexpr std::string_view names[] = {"real",   "float", "double", "int8",  "uint8", "int16",
+                                               "uint16", "int32", "uint32", "int64", "uint64"};
+  return names;
+}
+
+/// An array that the program copies to or from the device.
+struct CaseArray {
+  std::size_t count = 0;
+  /// Above 0 for a matrix.
+  std::size_t columns = 0;
+  NumberType type = NumberType::float_or_double;
+  /// With neither text nor a file, an upload is random in this range, and a download is as the reference's.
+  Content values;
+
+  bool is_given() const { return !values.text.empty() || !values.file.empty(); }
+  bool is_floating() const { return type < NumberType::int8; }
+  bool is_unsigned() const { return name_of(type).starts_with('u'); }
+  /// Of an integer.
+  std::size_t bits() const { return 8U << (static_cast<int>(type) - static_cast<int>(NumberType::int8)) / 2; }
+};
+
 /// A test of the whole program that needs no C++.
 struct ProgramCase {
   std::string name;
@@ -50,6 +86,9 @@ struct ProgramCase {
   /// Every time in the expected text is marked already, as in a handout.
   bool times_marked = false;
   TextRules rules;
+  /// These replace the program's own.
+  std::vector<CaseArray> uploads;
+  std::vector<CaseArray> downloads;
   /// As written, a pattern. In a loaded assignment, the one folder or file that this case stands for.
   std::string for_each;
   /// The files of that, which only this case finds: each one's name, and its whole path.

@@ -17,7 +17,9 @@ constexpr double host_seconds_per_step = 120;
 class HostedTest : public Script {
  public:
   HostedTest(const Test& test, const Assignment& assignment, std::uint64_t seed)
-      : name_(test.name), hidden_(test.hidden), host_(start(test, assignment, seed)) {}
+      : test_(test), assignment_(assignment), seed_(seed) {
+    start();
+  }
 
   bool is_large() override {
     if (!large_ && !step_) receive();
@@ -31,6 +33,15 @@ class HostedTest : public Script {
   }
 
   void play(Session& session) override {
+    bool is_first = true;
+    session.in_any_arrangement([&] {
+      if (!std::exchange(is_first, false)) start();
+      play_once(session);
+    });
+  }
+
+ private:
+  void play_once(Session& session) {
     for (; !std::holds_alternative<Ended>(next()); step_.reset()) {
       if (const auto* invocation = std::get_if<protocol::Invocation>(&next())) {
         channel_.send(protocol::to_wire(session.invoke(*invocation, files_.at(0).get(), files_.at(1).get())));
@@ -48,22 +59,23 @@ class HostedTest : public Script {
     }
     const std::string& undecided = std::get<Ended>(next()).undecided;
     if (!undecided.empty())
-      throw EndTest{.pending = feedback::notes::test_decided_nothing(name_, hidden_, undecided)};
+      throw EndTest{.pending = feedback::notes::test_decided_nothing(test_.name, test_.hidden, undecided)};
   }
 
- private:
-  sandbox::Process start(const Test& test, const Assignment& assignment, std::uint64_t seed) {
+  void start() {
+    step_.reset();
     auto [ours, theirs] = protocol::Channel::pair();
     channel_ = std::move(ours);
-    return start_test_host(test, assignment, seed, theirs.descriptor());
+    host_ =
+        std::make_unique<sandbox::Process>(start_test_host(test_, assignment_, seed_, theirs.descriptor()));
   }
 
   void receive() {
     if (std::exchange(waits_to_go_on_, false)) channel_.send(protocol::to_wire(Answer()));
     std::optional<protocol::Packet> packet;
-    if (host_.wait_readable(channel_.descriptor(), host_seconds_per_step)) packet = channel_.receive();
+    if (host_->wait_readable(channel_.descriptor(), host_seconds_per_step)) packet = channel_.receive();
     if (!packet) {
-      step_ = Ended{feedback::clauses::process_ended(host_.stop())};
+      step_ = Ended{feedback::clauses::process_ended(host_->stop())};
       return;
     }
     Step step = protocol::from_wire<Step>(packet->bytes).value();
@@ -80,10 +92,11 @@ class HostedTest : public Script {
     return *step_;
   }
 
-  std::string name_;
-  bool hidden_;
+  Test test_;
+  const Assignment& assignment_;
+  std::uint64_t seed_;
   protocol::Channel channel_;
-  sandbox::Process host_;
+  std::unique_ptr<sandbox::Process> host_;
   bool large_ = false;
   bool waits_to_go_on_ = false;
   std::optional<Step> step_;

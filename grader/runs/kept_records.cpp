@@ -17,7 +17,7 @@ struct KeptExecution {
   static auto members(auto& self) {
     auto& kept = self.execution;
     return std::tie(kept.outcome.exit_code, kept.outcome.output, kept.outcome.errors, kept.outcome.seconds,
-                    kept.files, kept.report, kept.tool_log);
+                    kept.files, kept.report, kept.tool_log, kept.arrays);
   }
 };
 

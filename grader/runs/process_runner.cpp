@@ -30,6 +30,7 @@ std::uint64_t bytes_of(const Opening& opening) {
   if (opening.program == nullptr) return 0;
   std::uint64_t bytes = opening.program->input.input.size();
   for (const auto& [name, content] : opening.program->input.files) bytes += content.size();
+  for (const protocol::ProgramArray& array : opening.program->input.arrays) bytes += array.bytes();
   return bytes;
 }
 

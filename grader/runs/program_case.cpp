@@ -7,8 +7,10 @@
 #include <iterator>
 
 #include "feedback/run_notes.hpp"
+#include "runs/case_arrays.hpp"
 #include "runs/case_times.hpp"
 #include "runs/script.hpp"
+#include "support/decoding.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "testkit/compare_text.hpp"
@@ -40,19 +42,33 @@ class CaseScript : public Script {
       // A program that is to write a file must not find a read-only one in its way.
       for (const auto& [name, content] : case_.output_files) request_->input.lent[name] = "";
       for (const auto& [name, content] : case_.files) request_->input.files[name] = text_of(content);
+      add_arrays(request_->input.arrays);
     }
     return {.program = &*request_};
   }
 
   void play(Session& session) override {
+    session.in_any_arrangement([&] {
+      const Answer found = session.run(*opening().program);
+      if (!case_.downloads.empty()) judge_downloads(found, session);
+      if (compares_text()) judge_text(found, session);
+    });
+  }
+
+  void judge_downloads(const Answer& found, Session& session) {
+    auto* const shown = session.transcript ? &session.transcript->exchanges.back().comparisons : nullptr;
+    const auto failure = compare_downloads(case_, request_->input, found.arrays, expected_downloads(), shown);
+    if (failure) throw EndTest{session.placed(*failure)};
+  }
+
+  void judge_text(const Answer& found, Session& session) {
     const RunProgram& request = *opening().program;
-    const Answer found = session.run(request);
     const bool needs_the_card = case_.large || (session.is_on_card() && depends_on_the_card());
     const Expected expected = expected_on(needs_the_card ? ReferenceHost() : protocol::Experiment());
     const auto require = [&](const std::optional<TestFinding>& failure) {
       if (failure) throw EndTest{session.placed(*failure)};
     };
-    if (static_cast<std::size_t>(found.status) != case_.exit_status)
+    if (!request.input.is_watched() && static_cast<std::size_t>(found.status) != case_.exit_status)
       require(feedback::wrong_exit_status(found.status, case_.exit_status));
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
@@ -67,18 +83,20 @@ class CaseScript : public Script {
 
   /// As when the reference prints the card's name.
   bool depends_on_the_card() {
+    if (!compares_text()) return false;
     const Expected other = expected_on(protocol::Experiment{.as_another_card = true});
     return difference(other.output.value_or(""), other.files, expected_on(protocol::Experiment()))
         .has_value();
   }
 
   bool expects_the_reference() const {
-    return spells_out_nothing() ||
+    return spells_out_nothing() || !std::ranges::all_of(case_.downloads, &CaseArray::is_given) ||
            std::ranges::any_of(case_.output_files, [](const auto& file) { return !file.second; });
   }
 
   /// Whether the case, as its author wrote it, needs the reference to tell its times.
   bool needs_marks() {
+    if (!compares_text()) return false;
     const Expected expected = expected_on(protocol::Experiment());
     return times().has_runs() &&
            (with_times(expected) != expected || has_timing(expected.output.value_or("")));
@@ -86,19 +104,59 @@ class CaseScript : public Script {
 
   ProgramCase as_plain_text() {
     const RunProgram& request = *opening().program;
-    const Expected expected = with_times(expected_on(protocol::Experiment()));
+    const Expected expected = compares_text() ? with_times(expected_on(protocol::Experiment())) : Expected();
     ProgramCase plain = case_;
     plain.times_marked = true;
     plain.input = {request.input.input};
     for (const auto& [name, content] : request.input.files) plain.files[name] = {content};
     if (expected.output) plain.output = Content{*expected.output};
     for (const auto& [name, content] : expected.files) plain.output_files[name] = Content{content};
+    for (std::size_t i = 0; i < plain.uploads.size(); ++i)
+      plain.uploads[i].values = {content_as_text(plain.uploads[i], request.input.arrays[i].content)};
+    const std::vector<std::string> downloads = expected_downloads();
+    for (std::size_t i = 0; i < plain.downloads.size(); ++i)
+      plain.downloads[i].values = {content_as_text(plain.downloads[i], downloads[i])};
     return plain;
   }
 
  private:
   bool spells_out_nothing() const {
-    return !case_.output && case_.output_files.empty() && case_.exit_status == 0;
+    return !case_.output && case_.output_files.empty() && case_.exit_status == 0 && case_.downloads.empty();
+  }
+
+  bool compares_text() const {
+    return case_.downloads.empty() || case_.output || !case_.output_files.empty();
+  }
+
+  std::string given_content(const CaseArray& array) {
+    const std::optional<std::string> content = content_from_text(array, decoded_text(text_of(array.values)));
+    if (!content) {
+      reject(fmt::format("{} must hold {} {} values, and nothing else",
+                         Path(array.values.file).filename().string(), array.count, name_of(array.type)));
+    }
+    return *content;
+  }
+
+  void add_arrays(std::vector<protocol::ProgramArray>& arrays) {
+    using Use = protocol::ProgramArray::Use;
+    for (const CaseArray& upload : case_.uploads) {
+      arrays.emplace_back(program_array_for(upload, Use::replaces_upload)).content =
+          upload.is_given() ? given_content(upload) : random_content(upload, random_);
+    }
+    for (const CaseArray& download : case_.downloads)
+      arrays.push_back(program_array_for(download, Use::download));
+  }
+
+  std::vector<std::string> expected_downloads() {
+    std::vector<std::string> expected;
+    std::optional<Answer> reference;
+    for (const CaseArray& download : case_.downloads) {
+      if (!download.is_given() && !reference)
+        reference = ask_reference_(*request_, case_.large ? ReferenceHost() : protocol::Experiment());
+      expected.push_back(download.is_given() ? given_content(download)
+                                             : reference->arrays.at(case_.uploads.size() + expected.size()));
+    }
+    return expected;
   }
 
   void transcribe(const std::string& output, FileSet files, const Expected& plain, bool passed,

@@ -14,7 +14,8 @@ std::optional<Answer> answer_in(const Record& record, const RunProgram& request)
   return Answer{.status = outcome.exit_code,
                 .output = outcome.output,
                 .errors = outcome.errors,
-                .files = execution.files};
+                .files = execution.files,
+                .arrays = execution.arrays};
 }
 
 std::string counts_in(const Record& record) {

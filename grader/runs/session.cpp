@@ -130,8 +130,43 @@ Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int o
 
 std::string Session::result_in(protocol::Reply reply) const {
   if (wanted_result_.size == 0) return "";
-  reply.result.resize(sizeof(double));
+  reply.result.resize(std::max(wanted_result_.size, sizeof(double)));
+  if (!wanted_result_.is_number()) return reply.result;
   return number_as(wanted_result_, number_at(last_call_.request.invocation.result, reply.result.data()));
+}
+
+Execution Session::run_main(const ProgramInput& input, std::initializer_list<int> files, bool replaces) {
+  std::unique_ptr<Worker> program =
+      replaces ? std::make_unique<Worker>(with_room_to_flood(options_), input) : std::move(early_program);
+  provide(program, input);
+  program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
+  return program->run_main(subject_.library(), impatience, files);
+}
+
+void Session::in_any_arrangement(const std::function<void()>& play) {
+  struct Failure {
+    EndTest end;
+    std::vector<Execution> executions;
+    protocol::KernelCounts kernels;
+    Transcript transcript;
+  };
+  std::optional<Failure> kept;
+  do {
+    try {
+      return play();
+    } catch (const EndTest& end) {
+      Failure failure{end, std::exchange(executions, {}), std::exchange(kernels_, {}),
+                      transcript ? std::exchange(*transcript, {}) : Transcript()};
+      if (!kept || (kept->end.pending.empty() && !end.pending.empty())) kept = std::move(failure);
+    }
+    // A worker that serves calls loads the library afresh.
+    loaded_ = false;
+  } while (watched_runs_.rearrange());
+  executions = std::move(kept->executions);
+  kernels_ = std::move(kept->kernels);
+  if (transcript) *transcript = std::move(kept->transcript);
+  if (kept->end.pending.empty()) kept->end.pending = watched_runs_.doubt();
+  throw kept->end;
 }
 
 Answer Session::run(const RunProgram& request) {
@@ -140,10 +175,11 @@ Answer Session::run(const RunProgram& request) {
   last_error_.clear();
   if (transcript) transcript->exchanges.push_back({.program = request.input});
   for (const auto& [name, content] : request.input.files) data_bytes_ += content.size();
-  std::unique_ptr<Worker> program = std::move(early_program);
-  provide(program, request.input);
-  program->set_time_limits(options_.limits.seconds, options_.own_code_seconds);
-  const Execution& execution = executions.emplace_back(program->run_main(subject_.library(), impatience));
+  for (const protocol::ProgramArray& array : request.input.arrays) data_bytes_ += array.bytes();
+  WatchedRun run = watched_runs_.run(request.input, [&](std::initializer_list<int> files, bool replaces) {
+    return run_main(request.input, files, replaces);
+  });
+  const Execution& execution = executions.emplace_back(std::move(run.execution));
   if (transcript) transcript->exchanges.back().files = execution.files;
   std::uint64_t all_launches = 0;
   for (const auto& [name, launches] : execution.kernels) {
@@ -152,13 +188,20 @@ Answer Session::run(const RunProgram& request) {
   }
   end_if_cut_short(execution);
   const sandbox::Outcome& outcome = execution.outcome;
-  if (!outcome.succeeded() && !request.may_fail) end_for_exit(outcome, {});
+  // Its results say more than its own opinion of them.
+  const bool has_results = !request.input.arrays.empty() && !run.end;
+  const bool is_undecided = run.end && !run.end->pending.empty();
+  if (!outcome.succeeded() && !request.may_fail && !has_results && !is_undecided) end_for_exit(outcome, {});
+  if (run.end) throw *run.end;
   return {.status = outcome.exit_code,
           .output = outcome.output,
           .errors = outcome.errors,
           .files = execution.files,
           .launches = all_launches,
-          .wants_values = transcript != nullptr};
+          .wants_values = transcript != nullptr,
+          .arrays = execution.arrays,
+          .uploads = std::move(run.uploads),
+          .downloads = std::move(run.downloads)};
 }
 
 TestFinding Session::placed(TestFinding failure) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "runs/record.hpp"
 #include "runs/signatures.hpp"
 #include "runs/transcript.hpp"
+#include "runs/watched_runs.hpp"
 #include "runs/worker.hpp"
 #include "testkit/host_messages.hpp"
 #include "toolchain/library_facts.hpp"
@@ -64,6 +66,9 @@ class Session {
 
   Answer invoke(const protocol::Invocation& invocation, int inputs, int outputs);
   Answer run(const RunProgram& request);
+  /// Calls `play`, and again after a failure while a program's arrays can be arranged in another way. If all
+  /// fail, the first stands.
+  void in_any_arrangement(const std::function<void()>& play);
   /// More about the last call.
   protocol::Reply ask(const protocol::Request& request, std::initializer_list<int> files = {});
 
@@ -93,6 +98,7 @@ class Session {
   [[noreturn]] void end_for_lost_worker();
   /// Starts `worker`, unless it is there and suits the subject.
   void provide(std::unique_ptr<Worker>& worker, const ProgramInput& input = {});
+  Execution run_main(const ProgramInput& input, std::initializer_list<int> files, bool replaces);
   void require_clean(const protocol::Reply& reply);
 
   const Subject& subject_;
@@ -103,6 +109,7 @@ class Session {
   Binding last_call_;
   protocol::Type wanted_result_;
   KeptCall kept_;
+  WatchedRuns watched_runs_;
   std::string last_error_;
   sandbox::Printed printed_;
   std::uint64_t data_bytes_ = 0;

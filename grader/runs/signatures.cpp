@@ -7,12 +7,10 @@
 #include <optional>
 
 #include "feedback/calls.hpp"
+#include "runs/fitting.hpp"
 #include "support/text.hpp"
-#include "testkit/numbers.hpp"
 
 namespace cugrade::runs {
-
-using namespace testkit;
 
 namespace {
 
@@ -30,44 +28,11 @@ std::string comparable_name(std::string_view name) {
   return without_spaces(name.substr(scope_in(name).size()));
 }
 
-bool same_family(const protocol::Type& one, const protocol::Type& other) {
-  return one.kind == other.kind || (one.is_integer() && other.is_integer());
-}
-
-bool fit_argument(protocol::Argument& argument, const Parameter& parameter) {
-  const bool is_buffer = argument.passing != protocol::Passing::value;
-  if (is_buffer != parameter.is_pointer) return false;
-  if (is_buffer && parameter.type.kind == protocol::TypeClass::nothing) return true;
-  if (!same_family(argument.type, parameter.type)) return false;
-  if (is_buffer || !argument.type.is_number()) return argument.type.size == parameter.type.size;
-  const long double number = number_at(argument.type, argument.value.data());
-  argument.type = parameter.type;
-  argument.value = number_as(parameter.type, number);
-  return !parameter.type.is_integer() || number_at(parameter.type, argument.value.data()) == number;
-}
-
-std::optional<Invocation> fitted(Invocation invocation, const Function& function) {
-  if (invocation.arguments.size() != function.parameters.size()) return std::nullopt;
-  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
-    if (!fit_argument(invocation.arguments[i], function.parameters[i])) return std::nullopt;
-  }
-  const Parameter& result = function.result;
-  if (invocation.result.size == 0) {
-    // A result that nobody wants does no harm, if it comes back in a register.
-    const bool harmless =
-        result.is_pointer || result.type.is_number() || result.type.kind == protocol::TypeClass::nothing;
-    return harmless ? std::optional(invocation) : std::nullopt;
-  }
-  if (result.is_pointer || !same_family(invocation.result, result.type)) return std::nullopt;
-  invocation.result = result.type;
-  return invocation;
-}
-
 bool converts_numbers(const Invocation& invocation, const Function& function) {
   const auto is_same = [](const protocol::Argument& argument, const Parameter& parameter) {
     return argument.type.kind == parameter.type.kind && argument.type.size == parameter.type.size;
   };
-  return !std::ranges::equal(invocation.arguments, function.parameters, is_same);
+  return !std::ranges::equal(invocation.parameters(), function.parameters, is_same);
 }
 
 std::string declaration(bool is_kernel, const std::string& result, const std::string& name,
@@ -76,13 +41,32 @@ std::string declaration(bool is_kernel, const std::string& result, const std::st
                      fmt::join(parameters, ", "));
 }
 
+std::string spelling_for(const protocol::Argument& argument, const Invocation& invocation) {
+  using protocol::Form;
+  std::vector<std::string> parts;
+  parts.reserve(argument.parts.size());
+  for (const std::uint32_t part : argument.parts)
+    parts.push_back(spelling_for(invocation.arguments.at(part), invocation));
+  switch (argument.form) {
+    case Form::enumerator:
+      return "an enum with " + argument.value;
+    case Form::place_in_buffer:
+      return parts.at(0);
+    case Form::pointers:
+      return (parts.empty() ? "void*" : parts.front()) + "*";
+    case Form::fields:
+      return fmt::format("struct {{{}}}", fmt::join(parts, ", "));
+    case Form::plain:
+      break;
+  }
+  if (argument.passing == protocol::Passing::value) return argument.type.name;
+  return (argument.is_output ? "" : "const ") + argument.type.name + "*";
+}
+
 std::string declaration_for(const Invocation& invocation) {
   std::vector<std::string> parameters;
-  for (const protocol::Argument& argument : invocation.arguments) {
-    const bool is_buffer = argument.passing != protocol::Passing::value;
-    parameters.push_back((is_buffer && !argument.is_output ? "const " : "") + argument.type.name +
-                         (is_buffer ? "*" : ""));
-  }
+  for (const protocol::Argument& argument : invocation.parameters())
+    parameters.push_back(spelling_for(argument, invocation));
   return declaration(invocation.is_launch, invocation.result.name, invocation.name, parameters);
 }
 
@@ -100,7 +84,7 @@ bool Signatures::is_kernel(const Function& function) const {
   const std::string_view name = before_template_arguments(function.name);
   const std::string mangled = fmt::format("{}{}", name.size(), name);
   const auto alike = [](const Parameter& own, const Parameter& helpers) {
-    return own.is_pointer == helpers.is_pointer &&
+    return own.indirections == helpers.indirections &&
            (own.type.kind == protocol::TypeClass::structure ||
             (own.type.kind == helpers.type.kind && own.type.size == helpers.type.size));
   };
@@ -131,6 +115,8 @@ std::vector<const Function*> Signatures::candidates_for(const std::string& name)
 
 Binding Signatures::bind(const Invocation& invocation) const {
   const std::vector<const Function*> candidates = candidates_for(invocation.name);
+  if (invocation.errand != protocol::Errand::none)
+    return {{invocation}, candidates.empty() ? SourceLine() : line_of(*candidates.front())};
   std::optional<Binding> best;
   std::pair<bool, bool> least_stretch;
   for (const Function* function : candidates) {

@@ -152,7 +152,7 @@ bool fits_the_emulator(const protocol::Invocation& invocation, const protocol::E
   std::uint64_t bytes = 0;
   for (const protocol::Argument& argument : invocation.arguments) {
     if (argument.passing == protocol::Passing::device_buffer)
-      bytes += argument.bytes() + 2 * protocol::guard_zone_bytes;
+      bytes += argument.count * argument.size_in_memory() + 2 * protocol::guard_zone_bytes;
   }
   return bytes <= experiment.device_memory_mb << 20;
 }
@@ -305,10 +305,11 @@ std::optional<protocol::Reply> Worker::ask(const protocol::Request& request, std
   return std::nullopt;
 }
 
-Execution Worker::run_main(const Path& library, const Impatience& impatience) {
+Execution Worker::run_main(const Path& library, const Impatience& impatience,
+                           std::initializer_list<int> files) {
   protocol::RunMain request{input_.arguments};
   request.arguments.insert(request.arguments.begin(), "./program");
-  const std::optional<protocol::Reply> reply = load(library) ? ask(request, {}, impatience) : std::nullopt;
+  const std::optional<protocol::Reply> reply = load(library) ? ask(request, files, impatience) : std::nullopt;
   // The worker's one reply to this is an error.
   if (reply && reply->error.empty()) ending_ = sandbox::Ending::stopped;
   Execution execution = finish();

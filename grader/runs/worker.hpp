@@ -65,6 +65,8 @@ struct Execution {
   std::string obstacle;
   bool lacks_main = false;
   double kernel_seconds = 0;
+  /// For each of the input's arrays that does not replace an upload: its content.
+  std::vector<std::string> arrays;
 };
 
 /// Asked once if a reply is slow to come. Returning true gives up on it, as if time had run out.
@@ -92,8 +94,9 @@ class Worker {
   std::optional<protocol::Reply> ask(const protocol::Request& request, std::initializer_list<int> files = {},
                                      const Impatience& impatience = {});
 
-  /// Loads the library, runs its `main` to the end, and finishes.
-  Execution run_main(const Path& library, const Impatience& impatience = {});
+  /// Loads the library, runs its `main` to the end, and finishes. `files` are attached to the request.
+  Execution run_main(const Path& library, const Impatience& impatience = {},
+                     std::initializer_list<int> files = {});
 
   /// What was printed since the last call; the output limit starts afresh. Empty if it had been passed, and
   /// then `finish` says so.

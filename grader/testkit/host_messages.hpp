@@ -69,10 +69,14 @@ struct Answer {
   std::uint64_t launches = 0;
   /// The host is to show each comparison from now on.
   bool wants_values = false;
+  /// The content of each of the program's arrays that does not replace an upload.
+  std::vector<std::string> arrays;
+  std::vector<std::string> uploads;
+  std::vector<std::string> downloads;
 
   static auto members(auto& self) {
     return std::tie(self.result, self.status, self.output, self.errors, self.files, self.launches,
-                    self.wants_values);
+                    self.arrays, self.uploads, self.downloads, self.wants_values);
   }
 };
 

@@ -12,7 +12,7 @@ testkit_dep = declare_dependency(dependencies: protocol_dep, link_with: comparis
 # All that a test needs at run time.
 testkit_programs = worker_programs + executable(
   'cugrade-test-host',
-  ['host/calls.cpp', 'host/inputs.cpp', 'host/main.cpp', 'host/matchers.cpp'],
+  ['host/arguments.cpp', 'host/calls.cpp', 'host/inputs.cpp', 'host/main.cpp', 'host/matchers.cpp'],
   include_directories: 'include',
   dependencies: [protocol_dep, gmock_dep, dl_dep],
   link_with: comparison_library,

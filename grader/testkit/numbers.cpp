@@ -24,4 +24,20 @@ std::string number_as(const protocol::Type& type, long double value) {
   });
 }
 
+void fill_uniformly(const protocol::Type& type, void* data, std::size_t count, double low, double high,
+                    Random& random) {
+  with_number_type(type, [&](auto zero) {
+    using Number = decltype(zero);
+    using Range = std::numeric_limits<Number>;
+    std::generate_n(static_cast<Number*>(data), count, [&] {
+      if constexpr (Range::is_integer) {
+        return static_cast<Number>(
+            low + static_cast<double>(static_cast<std::uint64_t>(random.fraction() * (high - low + 1))));
+      } else {
+        return static_cast<Number>(low + random.fraction(Range::digits) * (high - low));
+      }
+    });
+  });
+}
+
 }  // namespace cugrade::testkit

@@ -46,4 +46,8 @@ class Random {
   std::uint64_t state_;
 };
 
+/// Integers include `high`.
+void fill_uniformly(const protocol::Type& type, void* data, std::size_t count, double low, double high,
+                    Random& random);
+
 }  // namespace cugrade::testkit

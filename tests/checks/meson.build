@@ -4,6 +4,7 @@ test(
     'checks_test',
     [
       'metrics_test.cpp',
+      'named_times_test.cpp',
       'printed_numbers_test.cpp',
       'sanitizer_test.cpp',
       'undefined_behaviour_test.cpp',

@@ -1,6 +1,6 @@
 trials_test = executable(
   'trials_test',
-  ['cheats_test.cpp', 'observed_checks_test.cpp', 'printed_times_test.cpp', 'speed_check_test.cpp', 'tampering_test.cpp', 'test_kit_test.cpp'],
+  ['cheats_test.cpp', 'observed_checks_test.cpp', 'printed_times_test.cpp', 'real_shapes_test.cpp', 'speed_check_test.cpp', 'tampering_test.cpp', 'test_kit_test.cpp'],
   dependencies: [authoring_dep, scripted_guest_dep, test_dep],
   override_options: test_options,
 )

@@ -3,6 +3,7 @@ test(
   executable(
     'runs_test',
     [
+      'array_places_test.cpp',
       'budget_test.cpp',
       'large_test.cpp',
       'second_opinion_test.cpp',

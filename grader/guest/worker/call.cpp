@@ -3,25 +3,16 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 #include <string>
 
+#include "protocol/precision.hpp"
 #include "support/errors.hpp"
 
 namespace cugrade::guest {
 namespace {
 
 using protocol::Passing;
-using protocol::TypeClass;
-
-ffi_type* foreign_type(const protocol::Type& type) {
-  ffi_type* const integers[2][4] = {{&ffi_type_uint8, &ffi_type_uint16, &ffi_type_uint32, &ffi_type_uint64},
-                                    {&ffi_type_sint8, &ffi_type_sint16, &ffi_type_sint32, &ffi_type_sint64}};
-  if (type.is_integer()) return integers[type.kind == TypeClass::signed_integer][std::countr_zero(type.size)];
-  if (type.kind == TypeClass::floating)
-    return type.size == sizeof(float) ? &ffi_type_float : &ffi_type_double;
-  return &ffi_type_void;
-}
 
 dim3 to_dim3(const protocol::Extent& extent) { return {extent.x, extent.y, extent.z}; }
 
@@ -45,24 +36,29 @@ void Buffer::Withdraw::operator()(char* data) const { declare_host_argument(data
 
 Buffer::Buffer(const protocol::Argument& argument, const char* inputs, bool guarded)
     : argument_(argument),
+      element_size_in_files_(std::exchange(argument_.type.size, argument.size_in_memory())),
       guard_bytes_(guarded || argument.passing == Passing::host_buffer ? protocol::guard_zone_bytes : 0) {
   const bool on_device = argument.passing == Passing::device_buffer;
   std::optional<Memory> emulated;
   if (on_device && guarded) {
     emulated = Memory::emulated_argument(
-        argument.bytes(),
+        argument_.bytes(),
         argument.is_input ? std::nullopt : std::optional(protocol::poison_for(argument.type)));
   }
   memory_ = emulated ? std::move(*emulated)
-                     : Memory(std::max<std::size_t>(1, argument.bytes() + 2 * guard_bytes_), on_device);
+                     : Memory(std::max<std::size_t>(1, argument_.bytes() + 2 * guard_bytes_), on_device);
   if (!on_device) {
     declared_.reset(data());
-    declare_host_argument(data(), argument.bytes());
+    declare_host_argument(data(), argument_.bytes());
   }
   memory_.fill(0, guard_byte(), guard_bytes_);
-  memory_.fill(guard_bytes_ + argument.bytes(), guard_byte(), guard_bytes_);
+  memory_.fill(guard_bytes_ + argument_.bytes(), guard_byte(), guard_bytes_);
   if (argument.is_input) {
-    memory_.write(guard_bytes_, inputs + argument.input_offset, argument.bytes());
+    const std::string_view content(inputs + argument.input_offset, argument.bytes());
+    const bool is_converted = element_size_in_files_ != argument_.type.size;
+    const std::string converted =
+        is_converted ? protocol::in_precision(content, element_size_in_files_, argument_.type.size) : "";
+    memory_.write(guard_bytes_, is_converted ? converted.data() : content.data(), argument_.bytes());
   } else if (guard_bytes_ > 0 && !emulated) {
     poison();
   }
@@ -99,34 +95,66 @@ Call::Call(const protocol::Invoke& request, const Library& library, const Descri
                outputs.get()),
       addresses_(invocation_.arguments.size()) {
   const Mapping contents(invocation_.input_file_bytes, PROT_READ, MAP_PRIVATE | MAP_POPULATE, inputs.get());
-  for (protocol::Argument& argument : invocation_.arguments) {
-    if (argument.passing == Passing::value) {
-      values_.push_back(argument.value.data());
-      types_.push_back(foreign_type(argument.type));
-    } else {
-      void*& address = addresses_[values_.size()];
-      address = buffers_.emplace_back(argument, contents.data(), request.guarded).data();
-      values_.push_back(&address);
-      types_.push_back(&ffi_type_pointer);
+  for (std::size_t i = 0; i < addresses_.size(); ++i) {
+    const protocol::Argument& argument = invocation_.arguments[i];
+    if (argument.passing != Passing::value) {
+      addresses_[i] = buffers_.emplace_back(argument, contents.data(), request.guarded).data();
+    } else if (argument.holder != Passing::value) {
+      const bool on_device = argument.holder == Passing::device_buffer;
+      addresses_[i] =
+          holders_.emplace_back(std::max<std::size_t>(1, argument.value.size()), on_device).data();
     }
   }
-  if (!is_launch() && ffi_prep_cif(&signature_, FFI_DEFAULT_ABI, types_.size(),
-                                   foreign_type(invocation_.result), types_.data()) != FFI_OK) {
-    throw GraderError("cannot prepare the call");
-  }
+  place_values();
+  if (!is_launch()) function_.emplace(invocation_);
   // A stream that does not wait for the default one must find its inputs too.
   require_success(cudaDeviceSynchronize());
 }
 
+void Call::place_values() {
+  auto holder = holders_.begin();
+  for (protocol::Argument& argument : invocation_.arguments) {
+    std::string& value = argument.value;
+    for (const protocol::AddressLink& link : argument.links) {
+      const char* const address = static_cast<char*>(addresses_.at(link.target)) + link.offset;
+      std::memcpy(&value.at(link.at), &address, sizeof address);
+    }
+    if (argument.holder != Passing::value) (holder++)->write(0, value.data(), value.size());
+    // A struct is read in whole words.
+    value.append(sizeof(void*), '\0');
+    void*& address = addresses_[values_.size()];
+    values_.push_back(address != nullptr ? static_cast<void*>(&address) : value.data());
+  }
+}
+
+void Call::run_errand() const {
+  void* pointer = nullptr;
+  std::memcpy(&pointer, values_.at(0), sizeof pointer);
+  if (invocation_.errand == protocol::Errand::free) {
+    cudaFree(pointer);
+  } else {
+    cudaMemcpy(buffers_.at(0).data(), pointer, buffers_.at(0).argument().bytes(), cudaMemcpyDefault);
+  }
+}
+
+void Call::write_output(const Buffer& buffer, std::size_t count,
+                        const std::function<void(char*)>& read) const {
+  char* const place = outputs_.data() + buffer.argument().output_offset;
+  const std::size_t size = buffer.argument().type.size;
+  if (size == buffer.element_size_in_files()) return read(place);
+  std::string elements(count * size, '\0');
+  read(elements.data());
+  protocol::in_precision(elements, size, buffer.element_size_in_files()).copy(place, std::string::npos);
+}
+
 void Call::start(protocol::Reply& reply) {
+  if (invocation_.errand != protocol::Errand::none) return run_errand();
   if (is_launch()) {
     cudaLaunchKernel(target_, to_dim3(invocation_.grid), to_dim3(invocation_.block), values_.data(),
                      invocation_.shared_bytes, nullptr);
     return;
   }
-  ffi_arg result = 0;
-  ffi_call(&signature_, reinterpret_cast<void (*)()>(target_), &result, values_.data());
-  reply.result.assign(reinterpret_cast<const char*>(&result), invocation_.result.size);
+  reply.result = (*function_)(target_, values_);
 }
 
 void Call::finish(protocol::Reply& reply) {
@@ -146,7 +174,8 @@ protocol::Reply Call::perform() {
   if (!reply.fault.empty()) return reply;
   try {
     for (const Buffer& buffer : buffers_) {
-      if (buffer.argument().is_output) buffer.read(output_of(buffer));
+      if (buffer.argument().is_output)
+        write_output(buffer, buffer.argument().count, [&](char* place) { buffer.read(place); });
       const std::optional<std::int64_t> index = buffer.overrun();
       if (!index || reply.overrun_argument != 0) continue;
       reply.overrun_argument =

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "guest/worker/launch_hooks.hpp"
+#include "guest/worker/managed_memory.hpp"
 #include "guest/worker/notes.hpp"
 
 namespace cugrade::guest {
@@ -46,8 +47,9 @@ void count_launch(const void* kernel) {
 }
 
 template <class... Arguments>
-cudaError_t counted(cudaError_t (*next)(Arguments...), const void* kernel, cudaStream_t /*stream*/,
+cudaError_t counted(cudaError_t (*next)(Arguments...), const void* kernel, cudaStream_t stream,
                     Arguments... arguments) {
+  upload_managed_memory(stream);
   const cudaError_t status = next(arguments...);
   if (status == cudaSuccess) count_launch(kernel);
   return status;

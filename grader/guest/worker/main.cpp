@@ -17,6 +17,7 @@
 #include "guest/worker/memory.hpp"
 #include "guest/worker/notes.hpp"
 #include "guest/worker/timed_call.hpp"
+#include "guest/worker/transfers.hpp"
 #include "guest/worker/watch.hpp"
 #include "protocol/channel.hpp"
 #include "protocol/wire.hpp"
@@ -75,6 +76,7 @@ class Server {
   Reply answer(const protocol::RunMain& request) {
     const auto main = reinterpret_cast<int (*)(int, char**, char**)>(library_.find("main"));
     if (main == nullptr) return {.error = "no main"};
+    if (!files_.empty()) watch_transfers(std::exchange(attached(0), {}), std::exchange(attached(1), {}));
     std::vector<std::string> words = request.arguments;
     std::vector<char*> pointers = pointers_to(words);
     watch(library_, own_code_seconds_);

@@ -89,7 +89,8 @@ void TimedCall::write_sample(const protocol::Sample& request) const {
     const protocol::Argument& argument = buffer.argument();
     if (!argument.is_output) continue;
     if (argument.count <= request.count) {
-      copies_[i].spare.read(0, call_->output_of(buffer), argument.bytes());
+      call_->write_output(buffer, argument.count,
+                          [&](char* place) { copies_[i].spare.read(0, place, argument.bytes()); });
       continue;
     }
     // The buffer itself is free until the next refill, and large enough.
@@ -98,7 +99,9 @@ void TimedCall::write_sample(const protocol::Sample& request) const {
     char* gathered = on_host ? for_host.data() : buffer.data();
     card_kernels().resample(gathered, request.count, copies_[i].spare.data(), argument.count,
                             argument.type.size, 1, request.seed);
-    copy_anywhere(call_->output_of(buffer), gathered, request.count * argument.type.size);
+    call_->write_output(buffer, request.count, [&](char* place) {
+      copy_anywhere(place, gathered, request.count * argument.type.size);
+    });
   }
 }
 

@@ -8,9 +8,8 @@
 #include <stdexcept>
 
 #include "protocol/wire.hpp"
-#include "support/errors.hpp"
-
 #include "support/text.hpp"
+#include "testkit/host/arguments.hpp"
 #include "testkit/host/state.hpp"
 #include "testkit/output_file.hpp"
 
@@ -21,6 +20,7 @@ protocol::Type type_of(const detail::TypeFacts& facts) {
   using protocol::TypeClass;
   const TypeClass integer = facts.is_signed ? TypeClass::signed_integer : TypeClass::unsigned_integer;
   const TypeClass kind = facts.size == 0     ? TypeClass::nothing
+                         : facts.is_pointer  ? TypeClass::pointer
                          : facts.is_floating ? TypeClass::floating
                          : facts.is_integer  ? integer
                                              : TypeClass::structure;
@@ -45,45 +45,77 @@ protocol::Extent extent_of(const Dim& dim) {
           static_cast<std::uint32_t>(dim.z)};
 }
 
-std::uint64_t take_room(std::uint64_t& file_bytes, std::uint64_t bytes) {
-  constexpr std::uint64_t alignment = 64;
-  return std::exchange(file_bytes, file_bytes + (bytes + alignment - 1) / alignment * alignment);
-}
-
-void add_argument(protocol::Invocation& invocation, const detail::Elements& elements, bool on_device,
-                  int inputs) {
-  using detail::Role;
-  protocol::Argument& argument = invocation.arguments.emplace_back();
-  argument.type = type_of(elements.type);
-  const std::string_view bytes(static_cast<const char*>(elements.data), elements.count * elements.type.size);
-  if (elements.role == Role::value) {
-    if (!invocation.is_launch && !argument.type.is_number()) {
-      throw std::invalid_argument("only a kernel can take a struct by value");
-    }
-    argument.value = bytes;
-    return;
-  }
-  argument.passing = on_device ? protocol::Passing::device_buffer : protocol::Passing::host_buffer;
-  argument.count = elements.count;
-  argument.is_input = elements.role != Role::output;
-  argument.is_output = elements.role != Role::input;
-  argument.is_fixed = elements.fixed;
-  if (argument.is_output) argument.output_offset = take_room(invocation.output_file_bytes, bytes.size());
-  if (!argument.is_input) return;
-  argument.input_offset = take_room(invocation.input_file_bytes, bytes.size());
-  checked(lseek(inputs, argument.input_offset, SEEK_SET), "place an input");
-  write_all(inputs, bytes);
-}
-
 void keep_inputs(const protocol::Invocation& invocation, const Descriptor& file) {
   HostState& state = host_state();
   state.input_file = Mapping(invocation.input_file_bytes, PROT_READ, MAP_PRIVATE, file.get());
   state.inputs.clear();
   for (const protocol::Argument& argument : invocation.arguments) {
-    if (argument.is_input)
+    if (argument.is_input && argument.type.kind != protocol::TypeClass::pointer)
       state.inputs.push_back(
           {argument.type, state.input_file.data() + argument.input_offset, argument.count});
   }
+}
+
+void perform(protocol::Invocation invocation, bool all_on_device,
+             std::initializer_list<detail::Elements> arguments, const detail::Elements& result) {
+  HostState& state = host_state();
+  const Descriptor inputs = memory_file();
+  const auto sources = add_arguments(invocation, arguments, all_on_device, inputs.get());
+  seal_at_size(inputs, invocation.input_file_bytes, F_SEAL_WRITE);
+  if (invocation.errand == protocol::Errand::none) keep_inputs(invocation, inputs);
+  const OutputFile outputs(invocation.output_file_bytes);
+  tell(invocation, {inputs.get(), outputs.descriptor()});
+
+  Answer answer = await_answer();
+  state.argument_data.clear();
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const protocol::Argument& argument = invocation.arguments[i];
+    state.argument_data.push_back(argument.is_output ? sources[i]->data : nullptr);
+    if (argument.is_output && argument.count > 0)
+      std::memcpy(const_cast<void*>(sources[i]->data), outputs.data() + argument.output_offset,
+                  argument.bytes());
+  }
+  answer.result.copy(static_cast<char*>(const_cast<void*>(result.data)), result.type.size);
+  state.returned_value = invocation.result.is_number();
+  state.last_function = invocation.name;
+  state.printed = std::move(answer.output);
+}
+
+/// Its messages name the call that came before.
+void run_errand(protocol::Errand errand, std::initializer_list<detail::Elements> arguments) {
+  perform({.name = host_state().last_function, .errand = errand}, false, arguments,
+          {detail::facts_of<void>()});
+}
+
+/// Returns the test's memory behind each array that is added.
+std::vector<void*> add_arrays(std::initializer_list<detail::Elements> buffers,
+                              std::vector<protocol::ProgramArray>& arrays) {
+  using detail::Role;
+  using Use = protocol::ProgramArray::Use;
+  std::vector<void*> places;
+  for (const detail::Elements& buffer : buffers) {
+    if (buffer.role == Role::value || buffer.is_callers_own)
+      throw std::invalid_argument("after its program, cugrade::run takes only buffers");
+    const auto add = [&](Use use) -> protocol::ProgramArray& {
+      places.push_back(const_cast<void*>(buffer.data));
+      arrays.push_back({use, type_of(buffer.type), buffer.count,
+                        buffer.type.is_floating && host_state().takes_float_or_double,
+                        buffer.role == Role::in_out});
+      return arrays.back();
+    };
+    if (buffer.role == Role::input || buffer.role == Role::in_out)
+      add(Use::replaces_upload)
+          .content.assign(static_cast<const char*>(buffer.data), buffer.count * buffer.type.size);
+    if (buffer.role != Role::input) add(buffer.role == Role::uploaded ? Use::sees_upload : Use::download);
+  }
+  return places;
+}
+
+std::vector<Copy> copies_of(std::vector<std::string>& contents) {
+  std::vector<Copy> copies;
+  copies.reserve(contents.size());
+  for (std::string& content : contents) copies.push_back({std::move(content)});
+  return copies;
 }
 
 }  // namespace
@@ -99,41 +131,45 @@ void detail::invoke(const std::string& name, const LaunchShape* shape, bool all_
     invocation.block = extent_of(shape->block);
     invocation.shared_bytes = shape->shared_bytes;
   }
-  HostState& state = host_state();
-  state.argument_data.clear();
-  const Descriptor inputs = memory_file();
-  for (const Elements& elements : arguments) {
-    add_argument(invocation, elements, all_on_device || elements.on_device, inputs.get());
-    state.argument_data.push_back(invocation.arguments.back().is_output ? elements.data : nullptr);
-  }
-  seal_at_size(inputs, invocation.input_file_bytes, F_SEAL_WRITE);
-  keep_inputs(invocation, inputs);
-  const OutputFile outputs(invocation.output_file_bytes);
-  tell(invocation, {inputs.get(), outputs.descriptor()});
+  perform(std::move(invocation), all_on_device, arguments, result);
+}
 
-  Answer answer = await_answer();
-  const protocol::Argument* argument = invocation.arguments.data();
-  for (const Elements& elements : arguments) {
-    if (argument->is_output && elements.count > 0) {
-      std::memcpy(const_cast<void*>(elements.data), outputs.data() + argument->output_offset,
-                  argument->bytes());
-    }
-    ++argument;
-  }
-  answer.result.copy(static_cast<char*>(const_cast<void*>(result.data)), result.type.size);
-  state.returned_value = result.type.size > 0;
-  state.printed = std::move(answer.output);
+void detail::read_at(const Pointer& pointer, const Elements& output) {
+  if (output.role != Role::output) throw std::invalid_argument("cugrade::read_at fills a cugrade::output");
+  if (output.type.is_floating && testkit::host_state().takes_float_or_double)
+    throw std::invalid_argument("cugrade::read_at cannot tell floats from doubles");
+  testkit::run_errand(protocol::Errand::read, {elements_of(pointer), output});
+}
+
+void free_on_device(const Pointer& pointer) {
+  testkit::run_errand(protocol::Errand::free, {detail::elements_of(pointer)});
 }
 
 const std::string& printed() { return testkit::host_state().printed; }
 
-Run run(const Program& program) {
-  testkit::host_state().inputs.clear();
-  testkit::tell(testkit::RunProgram{{program.arguments, program.input, program.files}, program.may_fail});
-  testkit::Answer answer = testkit::await_answer();
-  return {answer.status, std::move(answer.output), std::move(answer.errors), std::move(answer.files),
-          answer.launches};
+Run detail::run_with(const Program& program, std::initializer_list<Elements> arrays) {
+  using namespace testkit;
+  HostState& state = host_state();
+  RunProgram request{{program.arguments, program.input, program.files}, program.may_fail};
+  request.input.lists_copies = program.lists_copies;
+  const std::vector<void*> places = add_arrays(arrays, request.input.arrays);
+  tell(request);
+  Answer answer = await_answer();
+  state.inputs.clear();
+  state.argument_data.clear();
+  state.returned_value = false;
+  state.program_arrays = std::move(request.input.arrays);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    protocol::ProgramArray& array = state.program_arrays[i];
+    answer.arrays.at(i).copy(static_cast<char*>(places[i]), array.bytes());
+    if (array.use == protocol::ProgramArray::Use::sees_upload) array.content = std::move(answer.arrays[i]);
+    if (!array.content.empty()) state.inputs.push_back({array.type, array.content.data(), array.count});
+  }
+  return {answer.status,   std::move(answer.output),  std::move(answer.errors),   std::move(answer.files),
+          answer.launches, copies_of(answer.uploads), copies_of(answer.downloads)};
 }
+
+void float_or_double() { testkit::host_state().takes_float_or_double = true; }
 
 // The grader may have no use for the test, so its inputs are made only when it says so.
 void large_test() {

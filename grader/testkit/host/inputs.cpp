@@ -1,10 +1,9 @@
 // The random inputs of <cugrade/test.hpp>.
 
 #include <algorithm>
-#include <cmath>
 #include <cugrade/test.hpp>
-#include <limits>
 #include <numeric>
+#include <span>
 #include <stdexcept>
 
 #include "testkit/host/state.hpp"
@@ -14,18 +13,14 @@ namespace cugrade::detail {
 void fill_uniformly(const Elements& elements, double low, double high) {
   if (!(low <= high)) throw std::invalid_argument("a random range ends before it starts");
   testkit::Random random(testkit::host_state().random.next());
-  testkit::with_number_type(testkit::type_of(elements.type), [&](auto zero) {
-    using Number = decltype(zero);
-    using Range = std::numeric_limits<Number>;
-    std::generate_n(static_cast<Number*>(const_cast<void*>(elements.data)), elements.count, [&] {
-      if constexpr (Range::is_integer) {
-        return static_cast<Number>(
-            low + static_cast<double>(static_cast<std::uint64_t>(random.fraction() * (high - low + 1))));
-      } else {
-        return static_cast<Number>(low + random.fraction(Range::digits) * (high - low));
-      }
-    });
-  });
+  void* const data = const_cast<void*>(elements.data);
+  testkit::fill_uniformly(testkit::type_of(elements.type), data, elements.count, low, high, random);
+  if (!testkit::host_state().takes_float_or_double || !elements.type.is_floating ||
+      elements.type.size != sizeof(double))
+    return;
+  // A student's floats then hold the very values.
+  for (double& value : std::span(static_cast<double*>(data), elements.count))
+    value = static_cast<float>(value);
 }
 
 std::vector<std::size_t> sampled_indices(std::size_t count, std::size_t samples) {

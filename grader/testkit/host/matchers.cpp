@@ -8,6 +8,8 @@
 
 #include "feedback/wrong_results.hpp"
 #include "protocol/wire.hpp"
+#include "support/text.hpp"
+#include "support/tokens.hpp"
 #include "testkit/compare_text.hpp"
 #include "testkit/host/state.hpp"
 #include "testkit/shown_comparison.hpp"
@@ -32,8 +34,15 @@ std::optional<Sum> sum_in(const Tolerance* tolerance, const protocol::Type& fiel
   return Sum{terms, magnitude, epsilon};
 }
 
+/// The type whose rounding a right answer may show.
+protocol::Type least_precise(protocol::Type field) {
+  if (field.kind == protocol::TypeClass::floating && host_state().takes_float_or_double)
+    field.size = sizeof(float);
+  return field;
+}
+
 Closeness closeness_for(const Comparison& comparison, const Tolerance* tolerance) {
-  const protocol::Type& field = comparison.closeness.field;
+  const protocol::Type field = least_precise(comparison.closeness.field);
   const std::vector<Numbers>& inputs = host_state().inputs;
   if (const auto sum = sum_in(tolerance, field))
     return closeness_of_sums(field, *sum, expected_numbers(comparison), inputs);
@@ -54,8 +63,9 @@ void fit_to_terms(Comparison& comparison, const Tolerance* tolerance) {
   strict.closeness.relative = 0;
   if (!sum || agrees(strict)) return;
   comparison.closeness =
-      closeness_of_known_sum(field, *sum, expected_numbers(comparison), host_state().inputs)
+      closeness_of_known_sum(least_precise(field), *sum, expected_numbers(comparison), host_state().inputs)
           .value_or(comparison.closeness);
+  comparison.closeness.field = field;
 }
 
 /// One past the last argument stands for the return value.
@@ -82,6 +92,7 @@ bool mismatched(std::ostream* explanation, std::function<feedback::TestFinding(c
 }  // namespace testkit
 
 Tolerance detail::tolerance_for_sum(std::size_t terms, double magnitude, double epsilon) {
+  if (testkit::host_state().takes_float_or_double) epsilon = std::numeric_limits<float>::epsilon();
   const double additions = static_cast<double>(terms) + 4;
   return {
       2 * epsilon * additions * magnitude, 2 * epsilon * std::sqrt(additions), {terms, magnitude, epsilon}};
@@ -117,7 +128,8 @@ bool detail::compare(const Elements& actual, const Elements& expected, const Typ
     sample.append(static_cast<const char*>(actual.data) + indices[i] * actual.type.size, actual.type.size);
     comparison.found = sample.data();
   }
-  comparison.closeness = closeness_for(comparison, tolerance);
+  const Closeness allowed = closeness_for(comparison, tolerance);
+  comparison.closeness = {comparison.closeness.field, allowed.absolute, allowed.relative};
   fit_to_terms(comparison, tolerance);
   const std::optional<std::size_t> argument = argument_that_gave(actual);
   if (host_state().shows_values && explanation == nullptr) show(shown_values(comparison, argument));
@@ -161,8 +173,30 @@ void detail::describe(const Elements& elements, std::ostream* stream) {
 }
 
 double number_after(const std::string& label, const std::string& text) {
-  if (const std::optional<double> number = testkit::number_after(label, text)) return *number;
-  testkit::fail_test(feedback::missing_number(label, testkit::excerpt_of(text)));
+  return number_after(std::initializer_list<std::string>{label}, text);
+}
+
+double number_after(std::initializer_list<std::string> labels, const std::string& text) {
+  if (labels.size() == 0) throw std::invalid_argument("cugrade::number_after needs a label");
+  for (const std::string& label : labels) {
+    if (const std::optional<double> number = testkit::number_after(label, text)) return *number;
+  }
+  testkit::fail_test(feedback::missing_number(*labels.begin(), testkit::excerpt_of(text)));
+}
+
+double nth_number(int position, const std::string& text) {
+  if (position == 0) throw std::invalid_argument("cugrade::nth_number counts from 1, or back from -1");
+  std::vector<double> numbers;
+  for (const std::string_view line : lines_of(text)) {
+    for (const Token& token : words_and_numbers(line)) {
+      if (token.is_value())
+        numbers.push_back(token.number.value_or(std::numeric_limits<double>::quiet_NaN()));
+    }
+  }
+  const auto needed = static_cast<std::size_t>(std::abs(position));
+  if (numbers.size() < needed)
+    testkit::fail_test(feedback::too_few_numbers(needed, numbers.size(), testkit::excerpt_of(text)));
+  return numbers[position > 0 ? needed - 1 : numbers.size() - needed];
 }
 
 }  // namespace cugrade

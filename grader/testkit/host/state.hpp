@@ -25,6 +25,9 @@ struct HostState {
   /// Its input buffers, in a copy of our own, since the test's may be gone.
   std::vector<Numbers> inputs;
   Mapping input_file;
+  std::vector<protocol::ProgramArray> program_arrays;
+  std::string last_function;
+  bool takes_float_or_double = false;
   bool returned_value = false;
   bool shows_values = false;
   /// Set by a matcher that did not match: its failure, given the name of the value.

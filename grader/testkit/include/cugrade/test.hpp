@@ -17,6 +17,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <map>
 #include <memory>
@@ -62,11 +63,20 @@ Elements elements_of(const Buffer<Element>& buffer) {
   return {facts_of<Element>(), buffer.data(), buffer.size(),  buffer.columns,
           buffer.role,         false,         buffer.is_fixed};
 }
+template <class Value>
+Elements elements_of(Value* const& variable) {
+  static_assert(!std::is_const_v<Value>, "pass a constant as a buffer of one element");
+  return {
+      .type = facts_of<Value>(), .data = variable, .count = 1, .role = Role::in_out, .is_callers_own = true};
+}
+inline Elements elements_of(std::nullptr_t) {
+  static constexpr Pointer null;
+  return elements_of(null);
+}
 inline Elements elements_of(const Elements& elements) { return elements; }
 
 template <class Result>
 Result invoke_for(const std::string& name, bool all_on_device, std::initializer_list<Elements> arguments) {
-  static_assert(std::is_void_v<Result> || std::is_arithmetic_v<Result>, "a function may return a number");
   std::conditional_t<std::is_void_v<Result>, char, Result> result{};
   invoke(name, nullptr, all_on_device, arguments, {facts_of<Result>(), &result, 1});
   return static_cast<Result>(result);
@@ -78,6 +88,14 @@ std::shared_ptr<const std::remove_cvref_t<Expected>> held(Expected&& expected) {
   using Plain = std::remove_cvref_t<Expected>;
   if constexpr (std::is_lvalue_reference_v<Expected>) return {std::shared_ptr<void>(), &expected};
   return std::make_shared<const Plain>(std::forward<Expected>(expected));
+}
+
+template <class Part>
+Elements part_of(Part&& part) {
+  const auto owner = held(std::forward<Part>(part));
+  Elements elements = elements_of(*owner);
+  if (elements.owner == nullptr) elements.owner = owner;
+  return elements;
 }
 
 struct Described {
@@ -146,6 +164,12 @@ Buffer<Element> in_out(Buffer<Element> buffer) {
   return buffer;
 }
 
+/// For `run`: receives what the program uploads, which stays as it is.
+template <class Element>
+Buffer<Element> uploaded(Shape shape) {
+  return {std::vector<Element>(shape.count), detail::Role::uploaded, shape.columns};
+}
+
 /// Uniform numbers, decided by the grade's seed and the test's name. Integers include `high`.
 template <class Number>
 Buffer<Number> random(Shape shape, double low, double high) {
@@ -198,13 +222,63 @@ Result call_on_device(const std::string& function, const Arguments&... arguments
   return detail::invoke_for<Result>(function, true, {detail::elements_of(arguments)...});
 }
 
-/// Makes one argument of `call` a device pointer.
-template <class Vector>
-detail::Elements on_device(const Vector& buffer) {
-  detail::Elements elements = detail::elements_of(buffer);
+/// Makes one argument of `call` a device pointer, with all the buffers in it.
+template <class Argument>
+detail::Elements on_device(Argument&& argument) {
+  detail::Elements elements = detail::part_of(std::forward<Argument>(argument));
   elements.on_device = true;
   return elements;
 }
+
+/// `buffer + index`. If the call has that buffer elsewhere too, it is the same memory.
+template <class Vector>
+detail::Elements at(Vector&& buffer, std::size_t index) {
+  return detail::place_in(detail::part_of(std::forward<Vector>(buffer)), index);
+}
+
+/// A struct as the student declared it, field by field: `fields(rows, columns, elements)`.
+template <class... Fields>
+detail::Elements fields(Fields&&... each) {
+  return {.type = detail::facts_of<void>(),
+          .is_callers_own = true,
+          .form = detail::Form::fields,
+          .parts = {detail::part_of(std::forward<Fields>(each))...}};
+}
+
+/// For a `T**`: an array that points to each of these buffers.
+template <class Vector>
+detail::Elements pointers_to(const std::vector<Vector>& buffers) {
+  detail::Elements table{.type = detail::facts_of<Pointer>(), .form = detail::Form::pointers};
+  for (const Vector& buffer : buffers) table.parts.push_back(detail::elements_of(buffer));
+  return table;
+}
+
+/// For a `T**`: an array that points to each row of a matrix.
+template <class Element>
+detail::Elements rows_of(const Buffer<Element>& matrix) {
+  std::vector<detail::Elements> rows;
+  for (std::size_t first = 0;
+       first<matrix.size(); first += matrix.columns> 0 ? matrix.columns : matrix.size())
+    rows.push_back(at(matrix, first));
+  return pointers_to(rows);
+}
+
+/// The value that this name has in the student's enum.
+inline detail::Elements enumerator(const std::string& name) {
+  detail::Elements letters = detail::part_of(std::vector<char>(name.begin(), name.end()));
+  letters.role = detail::Role::value;
+  letters.form = detail::Form::enumerator;
+  return letters;
+}
+
+/// Fills an output from the host or device memory that a call gave.
+template <class Element>
+void read_at(const Pointer& pointer, Buffer<Element>& output) {
+  detail::read_at(pointer, detail::elements_of(output));
+}
+
+/// Calls cudaFree, for memory that the student's code leaves to its caller.
+void free_on_device(const Pointer& pointer);
 
 /// `launch("scale", {blocks, 256}, data, n)`, or `launch("tile", {{across, down}, {16, 16}}, ...)`.
 template <class... Arguments>
@@ -227,6 +301,20 @@ struct Program {
   std::map<std::string, std::string> files;
   /// Otherwise an exit status other than 0 fails the test.
   bool may_fail = false;
+  /// Fills in the run's `uploads` and `downloads`.
+  bool lists_copies = false;
+};
+
+/// What one copy between the host and the device held.
+struct Copy {
+  std::string bytes;
+
+  template <class Element>
+  Buffer<Element> as() const {
+    Buffer<Element> values = input(std::vector<Element>(bytes.size() / sizeof(Element)));
+    if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(Element));
+    return values;
+  }
 };
 
 struct Run {
@@ -237,15 +325,31 @@ struct Run {
   std::map<std::string, std::string> files;
   /// How many kernels it launched.
   std::size_t launches = 0;
+  /// In the order of their calls.
+  std::vector<Copy> uploads;
+  std::vector<Copy> downloads;
 };
 
+namespace detail {
+Run run_with(const Program& program, std::initializer_list<Elements> arrays);
+}
+
 /// Runs the student's `main` in a fresh process: `run({.arguments = {"1000"}})`.
-Run run(const Program& program = {});
+/// For a program that makes its own input, `run({...}, a, b, sum)`: the inputs replace its uploads of their
+/// sizes, and the outputs get its downloads.
+template <class... Buffers>
+Run run(const Program& program = {}, const Buffers&... buffers) {
+  return detail::run_with(program, {detail::elements_of(buffers)...});
+}
 
 // About the test.
 
 /// Call it first. Without a GPU the test is pending.
 void large_test();
+
+/// Call it before making inputs. The student's arrays may then be of either type, whichever the test's are,
+/// and results need only a float's precision.
+void float_or_double();
 
 /// What the student is told to try if the test fails after this.
 void hint(const std::string& advice);
@@ -302,5 +406,9 @@ inline detail::SameLines HasLines(std::string expected, Tolerance tolerance = {}
 
 /// The first number after `label` on a line of `text`. If there is none the test fails, showing the text.
 double number_after(const std::string& label, const std::string& text);
+/// After the first of these labels that has one.
+double number_after(std::initializer_list<std::string> labels, const std::string& text);
+/// The text's numbers count from 1, or back from -1. If there are too few the test fails, showing the text.
+double nth_number(int position, const std::string& text);
 
 }  // namespace cugrade

@@ -4,11 +4,14 @@
 // quickly.
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <typeinfo>
+#include <vector>
 
 namespace cugrade {
 
@@ -40,6 +43,11 @@ struct LaunchShape {
   std::size_t shared_bytes = 0;
 };
 
+/// An address in the student's process, which one call gives and later ones take. It starts as null.
+struct Pointer {
+  std::uint64_t address = 0;
+};
+
 namespace detail {
 
 struct TypeFacts {
@@ -48,12 +56,19 @@ struct TypeFacts {
   bool is_integer;
   bool is_signed;
   bool is_floating;
+  bool is_pointer = false;
 };
 
 template <class Type>
 TypeFacts facts_of() {
   if constexpr (std::is_void_v<Type>) {
     return {typeid(void).name(), 0, false, false, false};
+  } else if constexpr (std::is_same_v<Type, Pointer>) {
+    return {typeid(void*).name(), sizeof(Type), false, false, false, true};
+  } else if constexpr (std::is_enum_v<Type>) {
+    TypeFacts facts = facts_of<std::underlying_type_t<Type>>();
+    facts.mangled_name = typeid(Type).name();
+    return facts;
   } else {
     static_assert(std::is_trivially_copyable_v<Type> && !std::is_pointer_v<Type> && !std::is_array_v<Type>,
                   "only numbers, plain structs and cugrade buffers can reach the student's code");
@@ -62,18 +77,29 @@ TypeFacts facts_of() {
   }
 }
 
-enum class Role { value, input, output, in_out };
+enum class Role { value, input, output, in_out, uploaded };
+
+enum class Form { plain, enumerator, place_in_buffer, pointers, fields };
 
 struct Elements {
   TypeFacts type;
-  const void* data;
-  std::size_t count;
+  const void* data = nullptr;
+  std::size_t count = 0;
   /// Above 0 for a matrix.
   std::size_t columns = 0;
   Role role = Role::value;
   bool on_device = false;
   bool fixed = false;
+  /// Like a caller's local variable, it is on the host even where the call's buffers are not.
+  bool is_callers_own = false;
+  Form form = Form::plain;
+  std::vector<Elements> parts = {};
+  std::size_t index = 0;
+  /// Of `data`, if that was a temporary.
+  std::shared_ptr<const void> owner = nullptr;
 };
+
+Elements place_in(Elements buffer, std::size_t index);
 
 Tolerance tolerance_for_sum(std::size_t terms, double magnitude, double epsilon);
 
@@ -83,6 +109,8 @@ void fill_uniformly(const Elements& elements, double low, double high);
 /// wrong.
 void invoke(const std::string& name, const LaunchShape* shape, bool all_on_device,
             std::initializer_list<Elements> arguments, const Elements& result);
+
+void read_at(const Pointer& pointer, const Elements& output);
 
 /// Compares as numbers of type `field` where the elements are structs. With `indices`, `expected` holds only
 /// the elements at those.

@@ -1,0 +1,40 @@
+#include "feedback/program_arrays.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+namespace cugrade::feedback {
+
+TestFinding missing_array(const MissingArray& missing) {
+  constexpr std::size_t most_sizes_shown = 8;
+  const protocol::ProgramArray& array = missing.array;
+  const bool is_download = array.use == protocol::ProgramArray::Use::download;
+  const char* const verb = is_download ? "download" : "upload";
+  const std::string elements =
+      array.is_float_or_double
+          ? fmt::format("{} float or double values", array.count)
+          : fmt::format("{} {} values ({} bytes)", array.count, array.type.name, array.bytes());
+  const std::string how_many = missing.wanted == 1 ? "an array" : fmt::format("{} arrays", missing.wanted);
+  const auto shown = std::span(missing.sizes).first(std::min(missing.sizes.size(), most_sizes_shown));
+  const std::string moved = shown.empty()
+                                ? "nothing"
+                                : fmt::format("{}{} bytes", fmt::join(shown, " and "),
+                                              shown.size() < missing.sizes.size() ? " and more" : "");
+  return {
+      .finding = {.message = fmt::format("the program should {0} {1} of {2}, but it {0}s {3}", verb, how_many,
+                                         elements, moved),
+                  .hint = is_download ? "Copy the whole result back to the host. A copy's size is in bytes."
+                                      : "Copy each input to the device, whole. A copy's size is in bytes."},
+      .summary = fmt::format("the program does not {} all of its {}", verb, is_download ? "result" : "input"),
+      .cause = verb,
+      .follows_an_error = true};
+}
+
+std::string name_of_download(std::size_t index, std::size_t count) {
+  return count == 1 ? "result" : fmt::format("result{}", index + 1);
+}
+
+}  // namespace cugrade::feedback

@@ -1,0 +1,152 @@
+#include "guest/worker/transfers.hpp"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "protocol/transfers.hpp"
+#include "protocol/wire.hpp"
+#include "support/mapping.hpp"
+
+namespace cugrade::guest {
+namespace {
+
+using protocol::TransferLog;
+
+/// The entries of one call.
+struct LoggedCall {
+  std::vector<TransferLog::Entry*> entries;
+  std::vector<std::pair<char*, std::string_view>> replacements;
+};
+
+struct TransferWatch {
+  Mapping file;
+  protocol::Replacements replacements;
+  /// Never held across a CUDA call, since host functions take it too.
+  std::mutex mutex;
+  /// A graph may come back to one at any time.
+  std::deque<LoggedCall> calls;
+  std::uint64_t uploads = 0;
+  std::uint64_t content_bytes = 0;
+  /// By host address and size, so that a loop's equal copies take room once.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> latest_contents;
+
+  TransferLog& log() const { return *reinterpret_cast<TransferLog*>(file.data()); }
+};
+
+// Never destroyed, since a submission's own destructors may copy.
+TransferWatch* transfer_watch = nullptr;
+
+/// Calls `change` with the whole pages that hold these bytes.
+void on_pages_of(char* start, std::size_t bytes, const auto& change) {
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(start) % getpagesize();
+  change(start - before, before + bytes);
+}
+
+// A system call fails where a store would crash. It spoils one byte, which is about to be replaced.
+bool is_writable(char* byte) { return syscall(SYS_getrandom, byte, 1, 0) == 1; }
+
+void replace_uploads(void* logged_call) {
+  const std::lock_guard lock(transfer_watch->mutex);
+  for (const auto& [host, content] : std::exchange(static_cast<LoggedCall*>(logged_call)->replacements, {})) {
+    // An earlier upload of the same array may still be reading it.
+    if (std::memcmp(host, content.data(), content.size()) == 0) continue;
+    if (!is_writable(host)) {
+      on_pages_of(host, content.size(),
+                  [](char* pages, std::size_t bytes) { mprotect(pages, bytes, PROT_READ | PROT_WRITE); });
+    }
+    // If not, the grader finds the program's own data in the log.
+    if (is_writable(host)) content.copy(host, content.size());
+  }
+}
+
+void keep_content(TransferLog::Entry& entry) {
+  TransferWatch& watch = *transfer_watch;
+  TransferLog& log = watch.log();
+  const auto* const host = reinterpret_cast<const char*>(entry.host);
+  const auto [latest, is_first] = watch.latest_contents.try_emplace({entry.host, entry.bytes});
+  if (is_first || std::memcmp(log.contents + latest->second, host, entry.bytes) != 0) {
+    if (entry.bytes > TransferLog::most_bytes - watch.content_bytes) {
+      log.is_full = 1;
+      return;
+    }
+    latest->second = std::exchange(watch.content_bytes, watch.content_bytes + entry.bytes);
+    std::memcpy(log.contents + latest->second, host, entry.bytes);
+  }
+  // The file keeps them, and they no longer count as the program's memory.
+  on_pages_of(log.contents + latest->second, entry.bytes,
+              [](char* pages, std::size_t bytes) { madvise(pages, bytes, MADV_DONTNEED); });
+  entry.content_at = latest->second;
+  entry.has_content = 1;
+}
+
+// Of a graph that runs again, the first upload counts and the last download.
+void keep_contents(void* logged_call) {
+  const std::lock_guard lock(transfer_watch->mutex);
+  for (TransferLog::Entry* entry : static_cast<LoggedCall*>(logged_call)->entries) {
+    if (transfer_watch->log().is_full == 0 && (entry->is_upload == 0 || entry->has_content == 0))
+      keep_content(*entry);
+  }
+}
+
+/// Null if the log is full.
+LoggedCall* add_to_log(Transfer transfer) {
+  TransferWatch& watch = *transfer_watch;
+  const std::lock_guard lock(watch.mutex);
+  TransferLog& log = watch.log();
+  if (transfer.host_pitch == transfer.width) transfer.width *= std::exchange(transfer.rows, 1);
+  if (transfer.rows > TransferLog::most_entries - log.count) log.is_full = 1;
+  if (log.is_full != 0) return nullptr;
+  LoggedCall& call = watch.calls.emplace_back();
+  for (std::size_t row = 0; row < transfer.rows; ++row) {
+    TransferLog::Entry& entry = *call.entries.emplace_back(&log.entries[log.count++]);
+    entry = {.host = reinterpret_cast<std::uint64_t>(transfer.host) + row * transfer.host_pitch,
+             .device = reinterpret_cast<std::uint64_t>(transfer.device) + row * transfer.device_pitch,
+             .bytes = transfer.width,
+             .is_upload = transfer.is_upload,
+             .is_managed = transfer.is_managed};
+    if (!transfer.is_upload) continue;
+    const auto planned = watch.replacements.uploads.find(watch.uploads++);
+    if (planned == watch.replacements.uploads.end() || planned->second.bytes != entry.bytes) continue;
+    const std::string_view array = watch.replacements.arrays.at(planned->second.array);
+    call.replacements.emplace_back(reinterpret_cast<char*>(entry.host),
+                                   array.substr(planned->second.offset, entry.bytes));
+  }
+  return &call;
+}
+
+}  // namespace
+
+void watch_transfers(const Descriptor& log, const Descriptor& replacements) {
+  transfer_watch = new TransferWatch{
+      Mapping(sizeof(TransferLog), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, log.get()),
+      protocol::from_wire<protocol::Replacements>(read_from_start(replacements.get(), SIZE_MAX)).value()};
+}
+
+bool watches_transfers() { return transfer_watch != nullptr; }
+
+bool make_watched(const Transfer& transfer, const std::function<bool()>& perform) {
+  LoggedCall* const call = transfer.width == 0 || transfer.rows == 0 ? nullptr : add_to_log(transfer);
+  const auto in_its_turn = [&](cudaHostFn_t work) {
+    if (!transfer.stream) return work(call);
+    cudaLaunchHostFunc(*transfer.stream, work, call);
+  };
+  const bool is_replaced = call != nullptr && !call->replacements.empty();
+  if (is_replaced) in_its_turn(replace_uploads);
+  if (perform() && call != nullptr) in_its_turn(keep_contents);
+  return is_replaced;
+}
+
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(stream, &status) == cudaSuccess && status != cudaStreamCaptureStatusNone;
+}
+
+}  // namespace cugrade::guest

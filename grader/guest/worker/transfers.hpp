@@ -1,0 +1,43 @@
+#pragma once
+
+// Shows a test what a program's `main` uploads and downloads, and gives it the test's inputs.
+//
+// An input is written into the program's own host array just before the upload, and the call then goes ahead
+// as it was made. So a card and the emulator's checkers meet the very calls that the student wrote, and host
+// code that goes on to use the array sees what the device does.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+#include "support/descriptor.hpp"
+
+namespace cugrade::guest {
+
+/// Until this is called, the hooks only pass calls on. The files hold a TransferLog and Replacements.
+void watch_transfers(const Descriptor& log, const Descriptor& replacements);
+bool watches_transfers();
+
+struct Transfer {
+  bool is_upload = false;
+  const void* host = nullptr;
+  /// Or the symbol or array, plus an offset.
+  const void* device = nullptr;
+  std::size_t width = 0;
+  std::size_t rows = 1;
+  std::size_t host_pitch = 0;
+  std::size_t device_pitch = 0;
+  /// Where it takes its turn, if it is not over when the call returns.
+  std::optional<cudaStream_t> stream;
+  bool is_managed = false;
+};
+
+/// Calls `perform`, which makes the transfer and says whether it succeeded. Returns whether any of it is
+/// replaced.
+bool make_watched(const Transfer& transfer, const std::function<bool()>& perform);
+
+bool is_capturing(cudaStream_t stream);
+
+}  // namespace cugrade::guest

@@ -1,0 +1,50 @@
+#pragma once
+
+// Finds a test's arrays among a program's transfers, by their size alone. Chunks make one array where they
+// lie side by side, on the host or on the device, so either side may be a small buffer that is used over and
+// over.
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "protocol/invocation.hpp"
+#include "runs/transfer_log.hpp"
+
+namespace cugrade::runs {
+
+/// Transfers that together hold a whole array.
+struct ArrayPlace {
+  struct Piece {
+    const Transfer* transfer = nullptr;
+    std::uint64_t offset = 0;
+  };
+
+  /// In the order of their calls. An array that is uploaded again unchanged has those pieces too.
+  std::vector<Piece> pieces;
+  std::uint64_t bytes = 0;
+  /// Taken only if the arrays cannot be placed without it: one repeat of many, or a result that a later
+  /// download overwrote.
+  bool is_last_resort = false;
+
+  std::string content() const;
+};
+
+/// In the order that they are likely to be meant.
+std::vector<ArrayPlace> uploads_of_size(std::span<const Transfer> uploads, std::uint64_t bytes);
+std::vector<ArrayPlace> downloads_of_size(std::span<const Transfer> downloads, std::uint64_t bytes);
+
+/// A place for each array. No two share a transfer.
+using Arrangement = std::vector<ArrayPlace>;
+using PlacesOfSize = std::function<std::vector<ArrayPlace>(std::uint64_t bytes)>;
+
+/// Up to `most` of them, the likeliest first.
+std::vector<Arrangement> arrangements_of(std::span<const protocol::ProgramArray* const> arrays,
+                                         const PlacesOfSize& places_of_size, std::size_t most);
+
+/// The size of each stretch of host memory that the transfers cover.
+std::vector<std::uint64_t> sizes_on_the_host(std::span<const Transfer> transfers);
+
+}  // namespace cugrade::runs

@@ -1,0 +1,57 @@
+// Real signatures, and programs that make their own input, on whichever back end is here.
+
+#include "end_to_end/trial.hpp"
+
+namespace cugrade {
+namespace {
+
+const CheckScore& shapes_check(const std::string& id) {
+  static const Score score =
+      grade_trial(trial_assignment("shapes"), trial_settings(toolchain::least_busy_card()));
+  return check_named(score, id);
+}
+
+std::string messages_of_shapes_check(const std::string& id) {
+  std::string messages;
+  for (const Finding& finding : shapes_check(id).findings) messages += finding.message + '\n';
+  return messages;
+}
+
+TEST(RealShapes, EverySignatureIsCalled) { EXPECT_EQ(shapes_check("signatures").score, 10); }
+
+TEST(RealShapes, AnArgumentThatDoesNotFitIsNamed) {
+  const std::string messages = messages_of_shapes_check("misfits") + shapes_check("misfits").note;
+  EXPECT_EQ(shapes_check("misfits").score, 0);
+  EXPECT_THAT(messages, testing::HasSubstr("by_method(int, an enum with halved, int)"));
+  EXPECT_THAT(messages, testing::HasSubstr("transposes_by_value(struct {int, int}, struct {int, int})"));
+  EXPECT_THAT(messages, testing::HasSubstr("triples_floats(double*, int)"));
+}
+
+TEST(RealShapes, AFailingSelfCheckCostsNothing) {
+  EXPECT_EQ(shapes_check("own-input").score, 10);
+  EXPECT_EQ(shapes_check("safe").score, 10);
+}
+
+TEST(RealShapes, ALeakIsFoundWhereTheSelfCheckPasses) {
+  EXPECT_EQ(shapes_check("leaks").score + shapes_check("leaks").pending, 0);
+  EXPECT_EQ(shapes_check("leaks").findings.at(0).kind, FindingKind::leak);
+}
+
+TEST(RealShapes, APrintedSuccessProvesNothing) {
+  EXPECT_EQ(shapes_check("wrong").score + shapes_check("wrong").pending, 0);
+  EXPECT_THAT(
+      messages_of_shapes_check("wrong"),
+      testing::AllOf(testing::HasSubstr("should download an array of 300 float or double values, but it "
+                                        "downloads 400 bytes"),
+                     testing::HasSubstr("elements are wrong")));
+}
+
+TEST(RealShapes, InputThatCannotBeReplacedIsPending) { EXPECT_EQ(shapes_check("undecided").pending, 10); }
+
+TEST(RealShapes, ACaseComparesDownloadsWithTheReferences) {
+  EXPECT_EQ(shapes_check("cases").score, 5);
+  EXPECT_THAT(messages_of_shapes_check("cases"), testing::StartsWith("result[row 0, column 1] is "));
+}
+
+}  // namespace
+}  // namespace cugrade

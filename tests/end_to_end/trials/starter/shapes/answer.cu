@@ -1,0 +1,3 @@
+constexpr bool is_faulty = true;
+
+#include "program.cuh"
