@@ -30,6 +30,7 @@ Action export_command(CLI::App& command);
 Action grade_command(CLI::App& command);
 Action gradescope_command(CLI::App& command);
 Action handout_command(CLI::App& command);
+Action import_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action list_command(CLI::App& command);
 Action new_command(CLI::App& command);

@@ -6,6 +6,7 @@ cli_sources = files(
   'grade_command.cpp',
   'gradescope_command.cpp',
   'handout_command.cpp',
+  'import_command.cpp',
   'inspect_command.cpp',
   'interruption.cpp',
   'list_command.cpp',

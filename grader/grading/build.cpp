@@ -117,6 +117,11 @@ void set_the_library_apart(const Assignment& assignment, FileSet supplied,
     request.library.push_back({name, std::ranges::any_of(assignment.files, is_reached)});
   }
   request.supplied = std::move(supplied);
+  // The answer may be all headers, for a supplied source to include.
+  if (request.sources.empty()) {
+    request.sources = {"cugrade-empty.cu"};
+    request.files[request.sources.front()];
+  }
 }
 
 }  // namespace

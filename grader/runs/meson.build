@@ -9,6 +9,7 @@ runs_dep = declare_dependency(
       'emulated/diagnosis.cpp',
       'emulated/large.cpp',
       'gpu/second_opinion.cpp',
+      'lent_files.cpp',
       'kept_records.cpp',
       'process_runner.cpp',
       'reference.cpp',

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runs/early_end.hpp"
+#include "runs/lent_files.hpp"
 #include "runs/reference.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
@@ -72,6 +73,7 @@ std::unique_ptr<Script> Stage::start(const Spec& spec, Service& service) const {
 Options Stage::options_for(const Spec& spec, bool large) const {
   Options options{.limits = setup_.assignment.limits,
                   .author = spec.whose == Whose::reference ? sandbox::Author::user : setup_.author};
+  options.lent = data_of(setup_.assignment);
   double& seconds = options.limits.seconds;
   const bool hurried = spec.patience == Patience::after_a_hang;
   options.own_code_seconds = hurried && !large ? std::min(seconds, std::max(0.2, seconds / 10)) : seconds;

@@ -16,6 +16,7 @@
 #include <cctype>
 
 #include "feedback/endings.hpp"
+#include "support/digest.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -26,6 +27,7 @@
 #include "toolchain/ptx_places.hpp"
 #include "toolchain/resource_usage.hpp"
 #include "toolchain/student_names.hpp"
+#include "toolchain/supplied_library.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace cugrade::toolchain {
@@ -101,11 +103,26 @@ class BuildJob {
     for (const auto& [name, content] : request.files) utime((folder_.path() / name).c_str(), &same_date);
   }
 
-  BuiltLibrary build() {
+  BuiltLibrary build(const Cache& cache) {
     Words objects;
     for (const std::string& source : request_.sources)
       objects.push_back(compile_source(source, objects.size()));
-    return {link(objects), log_, files_for_names(device_code_, request_.files)};
+    // After the answer, whose own errors say more than those that it causes in the library.
+    const SuppliedLibrary library(request_, targets_, cache);
+    add_needed_objects(library, objects);
+    try {
+      return {link(objects), log_, files_for_names(device_code_, request_.files)};
+    } catch (StepFailed& failure) {
+      failure.outcome.output.insert(0, library.errors_behind(failure.outcome.output));
+      throw;
+    }
+  }
+
+  std::string build_alone() {
+    const std::string& source = request_.sources.at(0);
+    // Its number must differ from that of every source that it is linked with.
+    const std::uint32_t number = Digest().add(source).number() | 0x8000'0000U;
+    return read_file(folder_.path() / compile_source(source, number));
   }
 
  private:
@@ -211,6 +228,15 @@ class BuildJob {
     return scratch + "/object.o";
   }
 
+  void add_needed_objects(const SuppliedLibrary& library, Words& objects) const {
+    std::vector<Path> own;
+    for (const std::string& object : objects) own.push_back(folder_.path() / object);
+    for (const Path& needed : library.needed_by(own)) {
+      objects.push_back(fmt::format("{}{}.o", intermediates_folder, objects.size()));
+      copy_file(needed, folder_.path() / objects.back());
+    }
+  }
+
   std::set<std::string> symbols_missing_from(const Words& objects) const {
     std::set<std::string> missing, defined;
     for (const std::string& object : objects) {
@@ -264,6 +290,7 @@ std::string recipe_of(const CompileRequest& request) {
                  std::to_string(request.card ? request.card->compute_capability : 0),
                  architectures_to_try(flags.architectures).front().name()};
   for (const Path& folder : outside_folders(flags)) words.push_back(stamp_of(folder));
+  for (const LibrarySource& source : request.library) words.push_back(source.name);
   for (const Words& part :
        {common_options(request, flags), link_options(flags), flags.architectures, Words{flags.language},
         flags.libraries, request.sources, request.never_left_out, request.libraries}) {
@@ -273,19 +300,23 @@ std::string recipe_of(const CompileRequest& request) {
 }
 
 // A warning must cost nothing, whether by -Werror, by filling the log, or by words that pass for an error's.
-BuiltLibrary build_library(const CompileRequest& request, const Targets& targets) {
+BuiltLibrary build_library(const CompileRequest& request, const Targets& targets, const Cache& cache) {
   const auto makes_errors_of_them = [](const std::string& flag) {
     return flag.find("Werror") != std::string::npos;
   };
   try {
     if (std::ranges::none_of(request.flags, makes_errors_of_them))
-      return BuildJob(request, targets, true).build();
+      return BuildJob(request, targets, true).build(cache);
   } catch (const StepFailed& failure) {
     const sandbox::Outcome& outcome = failure.outcome;
     if (outcome.ending == sandbox::Ending::time_limit || outcome.output.find("warning") == std::string::npos)
       throw;
   }
-  return BuildJob(request, targets, false).build();
+  return BuildJob(request, targets, false).build(cache);
+}
+
+std::string build_object(const CompileRequest& request, const Targets& targets) {
+  return BuildJob(request, targets, false).build_alone();
 }
 
 }  // namespace cugrade::toolchain

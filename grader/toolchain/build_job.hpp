@@ -35,6 +35,9 @@ struct BuiltLibrary {
 };
 
 /// Builds in the sandbox. Throws StepFailed, whose messages hold no warnings.
-BuiltLibrary build_library(const CompileRequest& request, const Targets& targets);
+BuiltLibrary build_library(const CompileRequest& request, const Targets& targets, const Cache& cache);
+
+/// The object file of the request's one source, likewise.
+std::string build_object(const CompileRequest& request, const Targets& targets);
 
 }  // namespace cugrade::toolchain

@@ -12,6 +12,7 @@
 #include "toolchain/build_job.hpp"
 #include "toolchain/diagnostics.hpp"
 #include "toolchain/flags.hpp"
+#include "toolchain/include_graph.hpp"
 #include "toolchain/library_facts.hpp"
 
 namespace cugrade::toolchain {
@@ -68,25 +69,26 @@ FileSet entry_for(BuiltLibrary built) {
 }
 
 /// Throws StepFailed.
-FileSet build_for(const CompileRequest& request, const Architecture& emulated, const Flags& flags) {
+FileSet build_for(const CompileRequest& request, const Architecture& emulated, const Flags& flags,
+                  const Cache& cache) {
   const int capability = capability_to_emulate(emulated, flags.architectures);
   if (request.card) {
     const Targets targets{emulated, capability, request.card,
                           architecture_for(*request.card, emulated, flags.architectures)};
     try {
       if (targets.for_card.runs_on(request.card->compute_capability))
-        return entry_for(build_library(request, targets));
+        return entry_for(build_library(request, targets, cache));
     } catch (const StepFailed& failure) {
       if (failure.stage != Stage::card_alone || !is_compile_error(failure.outcome, request.files)) throw;
     }
   }
-  FileSet entry = entry_for(build_library(request, {emulated, capability}));
+  FileSet entry = entry_for(build_library(request, {emulated, capability}, cache));
   if (request.card) entry[too_new_name] = "";
   return entry;
 }
 
 /// If no architecture suits the device code, the errors are those of the one that had the fewest.
-FileSet build_for_the_first_that_suits(const CompileRequest& request) {
+FileSet build_for_the_first_that_suits(const CompileRequest& request, const Cache& cache) {
   const Flags flags = read_flags(request.flags);
   std::optional<StepFailed> best;
   const auto errors_in = [&](const StepFailed& failure) {
@@ -97,7 +99,7 @@ FileSet build_for_the_first_that_suits(const CompileRequest& request) {
         architecture.suffix.empty() || !best || best->outcome.output.find(".target") != std::string::npos;
     if (!could_help) break;
     try {
-      return build_for(request, architecture, flags);
+      return build_for(request, architecture, flags, cache);
     } catch (const StepFailed& failure) {
       if (failure.stage != Stage::device || !is_compile_error(failure.outcome, request.files)) throw;
       const bool lacked_a_feature = best && best->outcome.output.find(".target") != std::string::npos &&
@@ -108,7 +110,7 @@ FileSet build_for_the_first_that_suits(const CompileRequest& request) {
   throw *best;
 }
 
-FileSet build_each_source_once(const CompileRequest& request) {
+FileSet build_each_source_once(const CompileRequest& request, const Cache& cache) {
   CompileRequest outermost = request;
   outermost.sources.clear();
   std::vector<std::string> included;
@@ -117,10 +119,10 @@ FileSet build_each_source_once(const CompileRequest& request) {
         std::ranges::count(request.never_left_out, source) == 0 && is_included(source, request.files);
     (is_left_out ? included : outermost.sources).push_back(source);
   }
-  if (outermost.sources.empty() || included.empty()) return build_for_the_first_that_suits(request);
+  if (outermost.sources.empty() || included.empty()) return build_for_the_first_that_suits(request, cache);
   // The #include may stand in a comment or an unused branch. Then the line tables lack that file.
   try {
-    FileSet entry = build_for_the_first_that_suits(outermost);
+    FileSet entry = build_for_the_first_that_suits(outermost, cache);
     const auto was_compiled = [&](const std::string& source) {
       return entry.at(library_name).find(Path(source).filename()) != std::string::npos;
     };
@@ -128,29 +130,30 @@ FileSet build_each_source_once(const CompileRequest& request) {
   } catch (const StepFailed& failure) {
     if (failure.stage != Stage::link) throw;
   }
-  return build_for_the_first_that_suits(request);
+  return build_for_the_first_that_suits(request, cache);
 }
 
 /// An error at no line of the student's is theirs only if the same recipe builds a known-good program.
-void rule_out_the_compiler(const CompileRequest& request, const std::string& log) {
+void rule_out_the_compiler(const CompileRequest& request, const std::string& log, const Cache& cache) {
   const auto is_placed = [](const Finding& error) { return error.where.line > 0; };
   if (std::ranges::any_of(explain_errors(log, request.files), is_placed)) return;
   CompileRequest known_good = request;
+  known_good.library.clear();
   known_good.sources = {"cugrade-known-good.cu"};
   known_good.files[known_good.sources.front()] = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n";
   try {
-    build_for_the_first_that_suits(known_good);
+    build_for_the_first_that_suits(known_good, cache);
   } catch (const StepFailed& failure) {
     blame_the_machine(failure.outcome.output);
   }
 }
 
-void fill_entry(const CompileRequest& request, const Path& entry) {
+void fill_entry(const CompileRequest& request, const Path& entry, const Cache& cache) {
   try {
-    write_files(entry, build_each_source_once(request));
+    write_files(entry, build_each_source_once(request, cache));
   } catch (const StepFailed& failure) {
     if (!is_compile_error(failure.outcome, request.files)) throw;
-    rule_out_the_compiler(request, failure.outcome.output);
+    rule_out_the_compiler(request, failure.outcome.output, cache);
     write_files(entry, {{errors_name, failure.outcome.output}});
   }
 }
@@ -170,13 +173,7 @@ std::vector<Finding> missing_functions(const CompileRequest& request, const Path
 }  // namespace
 
 bool is_included(const std::string& source, const FileSet& files) {
-  return std::ranges::any_of(files, [&](const auto& file) {
-    return file.first != source && std::ranges::any_of(lines_of(file.second), [&](std::string_view line) {
-             const std::string_view quoted = included_name(line, "\"\"");
-             return Path(quoted.empty() ? included_name(line, "<>") : quoted).filename() ==
-                    Path(source).filename();
-           });
-  });
+  return IncludeGraph(files).is_included(source);
 }
 
 Build compile(const CompileRequest& request, const Cache& cache) {
@@ -186,7 +183,7 @@ Build compile(const CompileRequest& request, const Cache& cache) {
     const Path entry =
         cache.find_or_make(recipe_of(request) + Digest().add(request.files).hex(), [&](const Path& folder) {
           build.from_cache = false;
-          fill_entry(request, folder);
+          fill_entry(request, folder, cache);
         });
     build.findings = exists(entry / errors_name)
                          ? explain_errors(read_file(entry / errors_name), request.files)

@@ -17,6 +17,7 @@ toolchain_dep = declare_dependency(
       'library_facts.cpp',
       'nvcc_steps.cpp',
       'ptx_places.cpp',
+      'supplied_library.cpp',
       'resource_usage.cpp',
       'architecture.cpp',
       'binary_libraries.cpp',

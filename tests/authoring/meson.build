@@ -4,6 +4,7 @@ test(
     'authoring_test',
     [
       'handout_test.cpp',
+      'import_test.cpp',
       'hunt_test.cpp',
       'variants_test.cpp',
     ],

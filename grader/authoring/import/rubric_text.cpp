@@ -1,0 +1,127 @@
+#include "authoring/import/rubric_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace cugrade::authoring {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Texts common_supplies(const Draft& draft) {
+  Texts common = draft.programs.front().supplied;
+  for (const ProgramDraft& program : draft.programs)
+    std::erase_if(common,
+                  [&](const std::string& name) { return std::ranges::count(program.supplied, name) == 0; });
+  return common;
+}
+
+std::string programs_text(const Draft& draft) {
+  const ProgramDraft& first = draft.programs.front();
+  const Texts common = common_supplies(draft);
+  const bool share_flags =
+      std::ranges::count(draft.programs, first.flags, &ProgramDraft::flags) == std::ssize(draft.programs);
+  std::string text =
+      draft.programs.size() == 1 ? fmt::format("files: {}\n", yaml_list(first.files)) : "programs:\n";
+  for (const ProgramDraft& program : draft.programs) {
+    if (draft.programs.size() == 1) break;
+    Texts own = program.supplied;
+    std::erase_if(own, [&](const std::string& name) { return std::ranges::count(common, name) > 0; });
+    text += fmt::format("  {}: {{files: {}", yaml_word(program.name), yaml_list(program.files));
+    if (!own.empty()) text += ", supplied: " + yaml_list(own);
+    if (!share_flags && !program.flags.empty())
+      text += fmt::format(", build: {{flags: {}}}", yaml_list(program.flags));
+    text += "}\n";
+  }
+  if (!common.empty()) text += fmt::format("supplied: {}\n", yaml_list(common));
+  if (share_flags && !first.flags.empty())
+    text += fmt::format("build: {{flags: {}}}\n", yaml_list(first.flags));
+  return text;
+}
+
+/// The keys that say how a case starts the program. `each` stands for $each.
+Texts keys_to_start(const CaseDraft& draft, const std::string& each) {
+  Texts arguments = draft.arguments;
+  for (std::string& argument : arguments) argument = replaced(argument, "$each", each);
+  Texts keys = {"arguments: " + yaml_list(arguments)};
+  if (!draft.input.empty())
+    keys.push_back(fmt::format("input: {{file: {}}}", yaml_word(replaced(draft.input, "$each", each))));
+  return keys;
+}
+
+std::string case_text(const ProgramDraft& program, std::size_t index) {
+  const CaseDraft& draft = program.cases[index];
+  Texts keys = keys_to_start(draft, "$each");
+  if (draft.arguments.empty()) keys.erase(keys.begin());
+  const std::string name =
+      program.cases.size() == 1 ? program.name : fmt::format("{}-{}", program.name, index + 1);
+  keys.insert(keys.begin(),
+              draft.for_each.empty() ? "name: " + yaml_word(name) : "for_each: " + yaml_word(draft.for_each));
+  if (program.is_large) keys.emplace_back("large: true");
+  return fmt::format("{{{}}}", fmt::join(keys, ", "));
+}
+
+std::string results_text(Texts keys, const ProgramDraft& program) {
+  if (!program.only_lines.empty()) keys.push_back("only_lines: " + yaml_list(program.only_lines));
+  if (program.cases == std::vector<CaseDraft>(1))
+    return fmt::format("  - {{{}, cases: {}}}\n", fmt::join(keys, ", "), case_text(program, 0));
+  std::string text = fmt::format("  - {}\n    cases:\n", fmt::join(keys, "\n    "));
+  for (std::size_t i = 0; i < program.cases.size(); ++i)
+    text += fmt::format("      - {}\n", case_text(program, i));
+  return text;
+}
+
+std::string check_text(const CheckDraft& check, const Draft& draft) {
+  constexpr const char* kinds[] = {"tests", "safety", "error-handling", "efficiency", "manual"};
+  const ProgramDraft& program = draft.programs[check.program];
+  Texts keys = {"id: " + yaml_word(id_of(check, draft)),
+                fmt::format("kind: {}", kinds[static_cast<int>(check.proposal)])};
+  if (draft.programs.size() > 1) keys.push_back("program: " + yaml_word(program.name));
+  keys.push_back(fmt::format("points: {}", check.points));
+  if (check.needs_results) keys.push_back("needs: " + yaml_word(id_of({check.program}, draft)));
+  if (check.proposal == Proposal::results) return results_text(keys, program);
+  const CaseDraft& first = program.cases.front();
+  if (check.proposal == Proposal::errors && first != CaseDraft()) {
+    for (std::string& key : keys_to_start(first, first.first)) keys.push_back(std::move(key));
+  }
+  if (check.proposal == Proposal::efficiency)
+    keys.emplace_back("bounds: {global_bytes: {times_reference: 1.5}, global_atomics: {times_reference: 2}}");
+  return fmt::format("  - {{{}}}\n", fmt::join(keys, ", "));
+}
+
+}  // namespace
+
+std::string yaml_list(const std::vector<std::string>& texts) {
+  YAML::Emitter list;
+  list << YAML::Flow << texts;
+  return list.c_str();
+}
+
+std::string yaml_word(const std::string& text) {
+  const std::string list = yaml_list({text});
+  return list.substr(1, list.size() - 2);
+}
+
+std::string id_of(const CheckDraft& check, const Draft& draft) {
+  constexpr const char* names[] = {"results", "safety", "errors", "efficiency", "review"};
+  std::string name = names[static_cast<int>(check.proposal)];
+  if (draft.programs.size() == 1) return name;
+  return draft.programs[check.program].name + '-' + name;
+}
+
+std::string rubric_text(const Draft& draft, const std::vector<CheckDraft>& checks, int points_for_documents) {
+  std::string text = "# yaml-language-server: $schema=../assignment.schema.json\n" + programs_text(draft);
+  if (!draft.documents.empty()) text += fmt::format("documents: {}\n", yaml_list(draft.documents));
+  text += "checks:\n";
+  for (const CheckDraft& check : checks) text += check_text(check, draft);
+  if (points_for_documents > 0)
+    text += fmt::format("  - {{id: write-up, kind: manual, points: {}}}\n", points_for_documents);
+  return text;
+}
+
+}  // namespace cugrade::authoring

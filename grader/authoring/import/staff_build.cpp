@@ -1,0 +1,158 @@
+// Even a dry run of make runs $(shell ...), and CMake runs whatever its lists say. So both work on a copy, in
+// the sandbox. The copy has links to the homework's neighbours, which such a build often reads.
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "authoring/import/commands.hpp"
+#include "feedback/endings.hpp"
+#include "rubric/patterns.hpp"
+#include "sandbox/process.hpp"
+#include "support/environment.hpp"
+#include "support/text.hpp"
+#include "toolchain/toolkit.hpp"
+
+namespace cugrade::authoring {
+namespace {
+
+class StaffBuild {
+ public:
+  StaffBuild(const Homework& homework, const FileSet& files, Doubts& doubts) : doubts_(doubts) {
+    constexpr int levels_above = 2;
+    copy_ = top_ / "tree" / homework.place.relative_path();
+    write_files(copy_, files);
+    Path real = homework.place, mirror = copy_;
+    for (int level = 0; level < levels_above && real.parent_path().has_relative_path(); ++level) {
+      real = real.parent_path();
+      mirror = mirror.parent_path();
+      readable_.push_back(real);
+      std::error_code taken;
+      for (const auto& entry : std::filesystem::directory_iterator(real, taken))
+        create_symlink(entry.path(), mirror / entry.path().filename(), taken);
+    }
+  }
+
+  std::vector<ShellCommand> of_make() {
+    const std::vector<std::string> dry_run = {
+        "--dry-run", "--always-make", "--keep-going", "--print-directory", "-C", copy_};
+    const sandbox::Outcome build = run("make", dry_run);
+    if (!build.succeeded()) doubt("make's dry run", build);
+    std::vector<std::string> with_goals = dry_run;
+    with_goals.insert(with_goals.end(), {"all", "run", "test", "check"});
+    return from_the_homework(commands_in(build.output + run("make", with_goals).output, copy_));
+  }
+
+  std::vector<ShellCommand> of_cmake() {
+    const toolchain::Toolkit& toolkit = toolchain::toolkit();
+    const Path build = top_ / "build";
+    // The trial build would fail for an architecture that this toolkit has dropped.
+    const sandbox::Outcome outcome =
+        run("cmake", {"-S", copy_, "-B", build, "-G", "Unix Makefiles", "-Wno-dev",
+                      "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CUDA_COMPILER=" + toolkit.nvcc.string(),
+                      "-DCMAKE_CXX_COMPILER=" + toolkit.host_compiler.string(),
+                      "-DCMAKE_CUDA_HOST_COMPILER=" + toolkit.host_compiler.string(),
+                      "-DCMAKE_CUDA_COMPILER_WORKS=ON"});
+    if (!outcome.succeeded() || !exists(build / "compile_commands.json")) {
+      doubt("CMake", outcome);
+      return {};
+    }
+    std::vector<ShellCommand> commands;
+    const auto add = [&](std::string_view script, const Path& folder) {
+      for (ShellCommand& command : commands_in(script, folder))
+        commands.push_back(with_option_files_read(std::move(command)));
+    };
+    for (const nlohmann::json& entry : nlohmann::json::parse(read_file(build / "compile_commands.json")))
+      add(entry.at("command").get<std::string>(), entry.at("directory").get<std::string>());
+    for (const std::string& name : files_at(top_, "build")) {
+      const Path script = top_ / name;
+      if (script.filename() == "link.txt")
+        add(read_file(script), script.parent_path().parent_path().parent_path());
+    }
+    return from_the_homework(std::move(commands));
+  }
+
+ private:
+  sandbox::Outcome run(const std::string& tool, std::vector<std::string> arguments) const {
+    const toolchain::Toolkit& toolkit = toolchain::toolkit();
+    const std::optional<Path> program = find_program(tool);
+    if (!program) return {.exit_code = 127, .errors = tool + " is not installed"};
+    const Path home = canonical(*program).parent_path().parent_path(),
+               cuda = toolkit.nvcc.parent_path().parent_path();
+    std::vector<Path> readable = readable_;
+    readable.insert(readable.end(), toolkit.folders.begin(), toolkit.folders.end());
+    readable.insert(readable.end(), {program->parent_path(), home / "bin", home / "lib", home / "share"});
+    arguments.insert(arguments.begin(), *program);
+    const std::string search_path =
+        fmt::format("{}:{}:{}:/usr/bin:/bin", toolkit.nvcc.parent_path().string(),
+                    toolkit.host_compiler.parent_path().string(), program->parent_path().string());
+    return sandbox::run(
+        {.arguments = std::move(arguments),
+         .environment = {{"PATH", search_path}, {"LC_ALL", "C"}, {"CUDA_HOME", cuda}, {"CUDA_PATH", cuda}},
+         .folder = top_},
+        {.limits = default_compile_limits,
+         .readable = readable,
+         .author = sandbox::Author::user,
+         .child_processes = true});
+  }
+
+  void doubt(std::string_view what, const sandbox::Outcome& outcome) {
+    doubts_.push_back(fmt::format("{} {}, so check the files and flags. It said: {}", what,
+                                  feedback::describe(outcome),
+                                  shortened(trimmed(replaced(outcome.errors, copy_.string(), ".")), 400)));
+  }
+
+  static ShellCommand with_option_files_read(ShellCommand command) {
+    std::vector<std::string> written = std::exchange(command.words, {});
+    for (std::size_t i = 0; i < written.size(); ++i) {
+      if (written[i] == "--options-file" && i + 1 < written.size()) written[++i].insert(0, "@");
+      const Path file = command.folder / written[i].substr(1);
+      if (!written[i].starts_with('@') || !is_regular_file(file)) {
+        command.words.push_back(written[i]);
+        continue;
+      }
+      for (const ShellCommand& line : commands_in(read_file(file)))
+        command.words.insert(command.words.end(), line.words.begin(), line.words.end());
+    }
+    return command;
+  }
+
+  /// Spells the copy's paths as the homework's.
+  std::vector<ShellCommand> from_the_homework(std::vector<ShellCommand> commands) const {
+    for (ShellCommand& command : commands) {
+      for (std::string& word : command.words) {
+        const std::size_t at = word.find(top_.native());
+        if (at == std::string::npos) continue;
+        const Path& base = word.starts_with("-D") ? copy_ : command.folder;
+        word = word.substr(0, at) +
+               Path(word.substr(at)).lexically_normal().lexically_relative(base.lexically_normal()).string();
+      }
+      command.folder = command.folder.lexically_normal().lexically_relative(copy_);
+    }
+    return commands;
+  }
+
+  Doubts& doubts_;
+  TemporaryFolder folder_;
+  Path top_ = canonical(folder_.path());
+  Path copy_;
+  std::vector<Path> readable_;
+};
+
+}  // namespace
+
+BuildCommands commands_of_the_build(const Homework& homework, Doubts& doubts) {
+  const FileSet files = homework.solved();
+  if (files.contains("CMakeLists.txt")) {
+    std::vector<ShellCommand> commands = StaffBuild(homework, files, doubts).of_cmake();
+    if (!commands.empty()) return {"CMakeLists.txt", std::move(commands)};
+  }
+  for (const char* name : {"GNUmakefile", "makefile", "Makefile"}) {
+    if (files.contains(name))
+      return {fmt::format("the {}", name), StaffBuild(homework, files, doubts).of_make()};
+  }
+  return {};
+}
+
+}  // namespace cugrade::authoring

@@ -1,0 +1,120 @@
+// Homeworks as existing courses have them: several programs, a folder of helper code, and folders of data.
+
+#include "end_to_end/small_course.hpp"
+
+namespace cugrade {
+namespace {
+
+using testing::HasSubstr;
+
+// Plain C++ builds in a fraction of the time that a .cu takes.
+class ExistingHomework : public SmallCourse {
+ protected:
+  static std::string main_that(const std::string& statements) {
+    return "#include <stdio.h>\nint main(int, char** argv) { " + statements + " }\n";
+  }
+};
+
+TEST_F(ExistingHomework, EachProgramIsBuiltAndFailsAlone) {
+  const std::string prints_the_value = "int value();\n" + main_that(R"(printf("%d\n", value());)");
+  write({{rubric, R"(
+programs:
+  one: {files: [one/main.cpp, value.cpp], build: {flags: -DBASE=1}}
+  two: {files: [two/main.cpp, value.cpp], build: {flags: -DBASE=2}}
+  three: {files: three.cpp}
+checks:
+  - {id: one, kind: tests, program: one, points: 1, require_kernel: false, cases: {name: c, output: 1}}
+  - {id: two, kind: tests, program: two, points: 2, require_kernel: false, cases: {name: c, output: 2}}
+  - {id: three, kind: tests, program: three, points: 4, require_kernel: false, cases: {name: c, output: 3}})"},
+         {"starter/lab/one/main.cpp", ""},
+         {"starter/lab/two/main.cpp", ""},
+         {"starter/lab/value.cpp", ""},
+         {"starter/lab/three.cpp", ""},
+         {"answer/hw/two/main.cpp", prints_the_value},
+         {"answer/hw/value.cpp", "int value() { return BASE; }\n"},
+         {"answer/hw/three.cpp", "int main() { return missing; }\n"}});
+  const Score score = grade();
+  EXPECT_EQ(score.score, 2) << to_yaml(score);
+  EXPECT_THAT(score.checks[0].findings.at(0).message, HasSubstr("no one/main.cpp"));
+  EXPECT_EQ(score.checks[2].findings.at(0).kind, FindingKind::compile_error);
+}
+
+TEST_F(ExistingHomework, FoldersGiveALibraryAndReadOnlyDataAndKeepTheirSecrets) {
+  const auto answer = [](const std::string& more) {
+    return "#include <help.h>\n" +
+           main_that(more +
+                     R"(FILE* out = fopen("data/sum", "w"); fprintf(out, "%d", 2 * number_in(argv[1]));)");
+  };
+  write({{rubric, R"(
+files: a.cpp
+supplied: [lib/, data/]
+build: {flags: -Ilib}
+checks:
+  - id: results
+    kind: tests
+    points: 2
+    require_kernel: false
+    cases:
+      - {for_each: data/0, arguments: $each/in, output_files: {data/sum: {file: $each/out}}}
+      - {for_each: data/1, arguments: $each/in, output_files: {data/sum: {file: $each/out}}, hidden: true})"},
+         {"assignments/lab/README.md", "# Lab\n"},
+         {"starter/lab/a.cpp", ""},
+         {"starter/lab/lib/help.h", "extern \"C\" int number_in(const char* file);\n"},
+         {"starter/lab/lib/help.c",
+          "#include <stdio.h>\nint number_in(const char* file) { int n = 0; fscanf(fopen(file, \"r\"), "
+          "\"%d\", &n); return n; }\n"},
+         {"starter/lab/lib/tool.c", "int main() { return 1; }\n"},
+         {"starter/lab/lib/windows.c", "#include <windows.h>\n"},
+         {"starter/lab/data/0/in", "4"},
+         {"starter/lab/data/0/out", "8"},
+         {"starter/lab/data/1/in", "21"},
+         {"starter/lab/data/1/out", "42"},
+         {"reference/lab/a.cpp", answer("")},
+         {"answer/a.cpp", answer(fmt::format(R"(
+             if (fopen("data/0/in", "w") || fopen("data/0/out", "r") || fopen("{0}/0/out", "r")) return 1;
+             if (argv[1][5] == '0' && (fopen("data/1/in", "r") || fopen("{0}/1/in", "r"))) return 2;)",
+                                             path("starter/lab/data").string()))}});
+  expect_full_marks(grade());
+  ASSERT_TRUE(cugrade({"handout", "lab", "handout"}).succeeded());
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path("handout")))
+    EXPECT_THAT(entry.path().string(), testing::Not(HasSubstr("data/1")));
+  EXPECT_THAT(cugrade({"grade", "lab", "answer", "--course", "handout/.cugrade", "--format", "yaml"}).output,
+              HasSubstr("score: 1\n"));
+}
+
+TEST_F(ExistingHomework, AnImportedOneValidatesAndItsFilesStayAsTheyWere) {
+  const auto program = [](const std::string& factor) {
+    return R"(#include <common.h>
+__global__ void scale(int* value) { *value *= )" +
+           factor + R"(; }
+int main(int, char** argv) {
+  int* value;
+  cudaMallocManaged(&value, sizeof(int));
+  fscanf(fopen(argv[1], "r"), "%d", value);
+  scale<<<1, 1>>>(value);
+  cudaDeviceSynchronize();
+  printf("%d\n", *value);
+  cudaFree(value);
+})";
+  };
+  write({{"old/common/common.h", "#include <stdio.h>\n"},
+         {"old/hw/Makefile",
+          "X := $(shell touch made)\nscale: scale.cu\n\tnvcc -DFACTOR=3 -I../common $< -o "
+          "$@\nrun:\n\t./scale data/0/in\n"},
+         {"old/hw/data/0/in", "4"},
+         {"old/hw/data/1/in", "5"},
+         {"old/hw/scale.cu", program("FIXME")},
+         {"old/hw/scale_solution.cu", program("FACTOR")}});
+  const std::string before = stamp_of(path("old"));
+  const sandbox::Outcome imported = cugrade({"import", "old/hw", "--course", ".", "--backend", "cpu"});
+  ASSERT_TRUE(imported.succeeded()) << imported.errors;
+  EXPECT_THAT(imported.output, testing::AllOf(HasSubstr("-DFACTOR=3, -Icommon"),
+                                              HasSubstr("for_each: data/*"), HasSubstr("kind: safety")));
+  EXPECT_EQ(stamp_of(path("old")), before);
+  EXPECT_FALSE(exists(path("starter/hw/scale_solution.cu")));
+  const sandbox::Outcome validated = cugrade({"validate", "hw", "--backend", "cpu"});
+  EXPECT_TRUE(validated.succeeded()) << validated.output << validated.errors;
+}
+
+}  // namespace
+}  // namespace cugrade
