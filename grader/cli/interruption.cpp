@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <thread>
 
@@ -23,6 +24,8 @@ using namespace std::chrono_literals;
 constexpr std::string_view cleaner_name = "cugrade (cleaning up)";
 /// A driver may be slow to let a process go, and a shell may have left us a child that is not ours.
 constexpr auto patience_with_children = 5s;
+
+std::atomic<void (*)()> undo_first = nullptr;
 
 void wait_for_children() {
   const auto give_up = std::chrono::steady_clock::now() + patience_with_children;
@@ -46,6 +49,7 @@ void wait_for_children() {
 [[noreturn]] void await_signal(sigset_t signals) {
   int signal = 0;
   sigwait(&signals, &signal);
+  if (const auto undo = undo_first.load()) undo();
   const std::vector<Path> paths = freeze_scratch_paths();
   std::vector<std::string> arguments = {std::string(cleaner_name), std::to_string(signal)};
   arguments.insert(arguments.end(), paths.begin(), paths.end());
@@ -55,6 +59,8 @@ void wait_for_children() {
 }
 
 }  // namespace
+
+void call_when_interrupted(void (*undo)()) { undo_first = undo; }
 
 void clean_up_when_interrupted(int argc, char** argv) {
   if (argc >= 2 && argv[0] == cleaner_name) {

@@ -7,4 +7,7 @@ namespace cugrade::cli {
 /// process that does that cleaning.
 void clean_up_when_interrupted(int argc, char** argv);
 
+/// For what the cleaning cannot undo. It runs on another thread, and replaces any earlier one.
+void call_when_interrupted(void (*undo)());
+
 }  // namespace cugrade::cli

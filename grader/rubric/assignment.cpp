@@ -44,7 +44,9 @@ const CheckKind& read_check_kind(const Field& field) {
   return check_kinds[field.choice(names)];
 }
 
-std::string read_earlier_id(const Field& field, const std::vector<Check>& earlier) {
+/// `which` says where the check must stand.
+std::string read_check_id(const Field& field, const std::vector<Check>& earlier,
+ std::string_view which = "above this one") {
   std::vector<std::string_view> ids;
   ids.reserve(earlier.size());
   for (const Check& check : earlier) ids.emplace_back(check.id);
@@ -52,7 +54,7 @@ std::string read_earlier_id(const Field& field, const std::vector<Check>& earlie
     if (lowercase(id) == lowercase(field.text())) return std::string(id);
   }
   field.reject(
-      fmt::format("'{}' is not the id of a check above this one{}", field.text(),
+      fmt::format("'{}' is not the id of a check {}{}", field.text(), which,
                   ids.empty() ? "" : fmt::format("; did you mean '{}'?", nearest(field.text(), ids))));
 }
 
@@ -60,12 +62,12 @@ std::vector<Need> read_needs(const Field& field, const std::vector<Check>& earli
   std::vector<Need> needs;
   for (const Field& item : field.items()) {
     if (!item.is_mapping()) {
-      needs.push_back({read_earlier_id(item, earlier)});
+      needs.push_back({read_check_id(item, earlier)});
       continue;
     }
     for (const auto& [id, share] : item.entries()) {
       if (share.number() > 1) share.reject("a threshold is a share of the check's points, from 0 to 1");
-      needs.push_back({read_earlier_id(id, earlier), share.number()});
+      needs.push_back({read_check_id(id, earlier), share.number()});
     }
   }
   return needs;
@@ -222,6 +224,8 @@ Assignment read_rubric(const Field& document, Assignment assignment) {
   for (const Field& entry : checks.items())
     assignment.checks.push_back(read_check(entry, assignment.checks, programs));
   if (assignment.checks.empty()) checks.reject("'checks' must list at least one check");
+  const auto read_id = [&](const Field& id) { return read_check_id(id, assignment.checks, "in this rubric"); };
+  if (const auto steps = fields.find("steps")) assignment.steps = read_steps(*steps, read_id);
   fields.finish();
   add_programs(programs, assignment);
   return assignment;

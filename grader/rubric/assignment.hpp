@@ -8,6 +8,7 @@
 #include "rubric/efficiency_spec.hpp"
 #include "rubric/safety_spec.hpp"
 #include "rubric/speed_spec.hpp"
+#include "rubric/steps.hpp"
 #include "rubric/tests_spec.hpp"
 #include "rubric/uses_spec.hpp"
 #include "score/finding.hpp"
@@ -96,6 +97,7 @@ struct Assignment {
   std::vector<std::string> hidden_data;
   /// What the student hands in for staff to read.
   std::vector<std::string> documents;
+  std::vector<Step> steps;
   /// Each of `programs` with its own files, build, limits and checks, whose `needs` may lie in another. The
   /// lists of files above are then those of all together. Go over them with `programs_of`.
   std::vector<Assignment> programs;

@@ -13,6 +13,7 @@ rubric_dep = declare_dependency(
       'programs.cpp',
       'safety_spec.cpp',
       'speed_spec.cpp',
+      'steps.cpp',
       'supplies.cpp',
       'tests_spec.cpp',
       'uses_spec.cpp',

@@ -142,9 +142,9 @@ Documents documents_in(Contents& contents, const WantedDocuments& wanted) {
   return documents;
 }
 
-std::optional<Finding> advice_on_document(const std::string& name, const std::vector<std::string>& paths,
-                                          const std::vector<std::string>& not_kept) {
-  if (paths.empty()) return feedback::documents::missing(name, not_kept);
+std::optional<Finding> advice_on_document(const std::string& name, const Document& document) {
+  const std::vector<std::string> paths = document.paths();
+  if (paths.empty()) return feedback::documents::missing(name, document.not_kept);
   const auto has_the_name = [&](const std::string& path) { return fit_of(path, name) <= Fit::numbered_copy; };
   if (std::ranges::any_of(paths, has_the_name)) return std::nullopt;
   return feedback::documents::guessed(name, paths);

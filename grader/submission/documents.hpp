@@ -35,8 +35,7 @@ using Documents = std::map<std::string, Document>;
 
 Documents documents_in(Contents& contents, const WantedDocuments& wanted);
 
-/// What to tell the student, if the document is missing or the files at `paths` are only a guess at it.
-std::optional<Finding> advice_on_document(const std::string& name, const std::vector<std::string>& paths,
-                                          const std::vector<std::string>& not_kept);
+/// What to tell the student, if the document is missing or its files are only a guess at it.
+std::optional<Finding> advice_on_document(const std::string& name, const Document& document);
 
 }  // namespace cugrade::submission

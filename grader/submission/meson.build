@@ -14,6 +14,7 @@ submission_dep = declare_dependency(
       'leftovers.cpp',
       'notebook.cpp',
       'repository.cpp',
+      'saves.cpp',
       'snapshot.cpp',
       'tree.cpp',
     ],

@@ -22,6 +22,7 @@ test(
       'intake/questions_test.cpp',
       'interruption_test.cpp',
       'pages/derived_files_test.cpp',
+      'pages/desk_test.cpp',
       'pages/renderings_test.cpp',
       'resources_test.cpp',
       'run_test.cpp',

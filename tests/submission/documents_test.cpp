@@ -32,7 +32,7 @@ TEST_F(DocumentTest, IsFoundUnderTheNamesThatPeopleAndLmssGiveIt) {
   for (const char* path : {"report.pdf", "Report.PDF", "docs/report.pdf", "report-1.pdf", "report (2).pdf",
                            "report.pdf.pdf", "report-1-1.pdf"}) {
     EXPECT_THAT(report_among({{path, "mine"}, {"slides.pdf", "other"}}), ElementsAre(path));
-    EXPECT_EQ(advice_on_document("report.pdf", {path}, {}), std::nullopt) << path;
+    EXPECT_EQ(advice_on_document("report.pdf", {{{path, "mine"}}}), std::nullopt) << path;
   }
   EXPECT_THAT(report_among({{"report.pdf", "old"}, {"report (1).pdf", "new"}, {"z/report.pdf", "old"}}),
               ElementsAre("report (1).pdf", "report.pdf"));
@@ -43,14 +43,14 @@ TEST_F(DocumentTest, AGuessIsKeptAndCalledOne) {
               ElementsAre("hw2_Report.pdf"));
   EXPECT_THAT(report_among({{"report.docx", "mine"}}), ElementsAre("report.docx"));
   EXPECT_THAT(report_among({{"jane.pdf", "mine"}, {"task.pdf", "the task"}}), ElementsAre("jane.pdf"));
-  EXPECT_EQ(advice_on_document("report.pdf", {"jane.pdf"}, {}).value().message,
+  EXPECT_EQ(advice_on_document("report.pdf", {{{"jane.pdf", "mine"}}}).value().message,
             "report.pdf is missing, so staff are given jane.pdf in its place.");
 }
 
 TEST_F(DocumentTest, TheTemplateAnEmptyFileAndOurOwnPageAreNoReport) {
   EXPECT_THAT(report_among({{"report.pdf", "template"}, {"a/report.pdf", ""}, {"report.html", "ours"}}),
               IsEmpty());
-  EXPECT_EQ(advice_on_document("report.pdf", {}, {}).value().message,
+  EXPECT_EQ(advice_on_document("report.pdf", {}).value().message,
             "report.pdf is missing from the submission.");
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "classroom/gradebook/student_causes.hpp"
+#include "classroom/grader_version.hpp"
 #include "classroom/intake/stored_json.hpp"
 #include "score/points.hpp"
 #include "score/yaml.hpp"
@@ -13,7 +15,7 @@
 namespace cugrade::classroom {
 
 CUGRADE_STORED_KEYS(CheckTotal, id, status, score, pending, note, needs_gpu, needs_met_by_staff)
-CUGRADE_STORED_KEYS(Totals, file_digest, inputs, error, backend, device, checks)
+CUGRADE_STORED_KEYS(Totals, file_digest, inputs, error, backend, device, checks, causes)
 
 namespace {
 
@@ -94,6 +96,7 @@ Totals totals_of(const Score& score, const std::string& inputs) {
         totals.checks.back().needs_met_by_staff.push_back(figure.substr(met_by_staff_figure.size()));
     }
   }
+  for (const Finding& cause : one_cause_of_each_kind(score)) totals.causes.push_back(cause.kind);
   return totals;
 }
 
@@ -115,7 +118,8 @@ ScoreStore::ScoreStore(const Classroom& classroom)
     const Path file = classroom.folder().score_of(handin.owner);
     if (!handin.is_own_work() || !exists(file)) continue;
     const std::string text = read_file(file);
-    const std::string digest = Digest().add(text).hex();
+    // Another version may find other causes in the same score.
+    const std::string digest = Digest().add(text).add(grader_version()).hex();
     const auto known = remembered_.find(handin.owner);
     auto totals =
         known != remembered_.end() && known->second.file_digest == digest ? known->second : totals_in(text);

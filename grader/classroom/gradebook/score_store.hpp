@@ -38,6 +38,8 @@ struct Totals {
   Backend backend = Backend::cpu;
   std::string device;
   std::vector<CheckTotal> checks;
+  /// Why points were lost, each kind once.
+  std::vector<FindingKind> causes;
 
   double score() const;
   double pending() const;

@@ -17,6 +17,11 @@ std::string with_reason(const std::string& step, const std::string& reason) {
   return sentence.ends_with('.') ? sentence : sentence + '.';
 }
 
+double penalty_on(double raw, const Handin& handin, const Classroom& classroom) {
+  return in_hundredths(
+      late_penalty(handin.timing.days_late, raw, classroom.record().max_score(), classroom.settings().late));
+}
+
 class Reckoning {
  public:
   Reckoning(const Classroom& classroom, const Handin& handin, const Totals* totals)
@@ -47,9 +52,10 @@ class Reckoning {
       standing_.reason = "Canvas calls it late but gives no time; enter 'submitted' in staff.csv";
     }
     apply_penalty_and_adjustments();
+    gather_comments();
     if (!standing_.reason.empty()) return standing_;
     standing_.state = is_missing ? State::missing : State::graded;
-    if (!is_missing || gives_zero) standing_.grade = scaled_grade();
+    if (!is_missing || gives_zero) standing_.grade = grade_with(0, standing_, classroom_);
     return standing_;
   }
 
@@ -131,23 +137,36 @@ class Reckoning {
 
   void apply_penalty_and_adjustments() {
     const std::size_t days = handin_.timing.days_late;
-    standing_.late_penalty = in_hundredths(
-        late_penalty(days, standing_.raw, classroom_.record().max_score(), classroom_.settings().late));
+    standing_.late_penalty = penalty_on(standing_.raw, handin_, classroom_);
     if (days > 0) {
       standing_.steps.push_back(
           fmt::format("{} late: {:g} points off.", counted(days, "day"), standing_.late_penalty));
     }
-    for (const StaffPoints& adjustment : own_.adjustments) {
-      standing_.adjustment = in_hundredths(standing_.adjustment + adjustment.points);
-      standing_.steps.push_back(
-          with_reason(fmt::format("Adjusted by {:+g}", adjustment.points), adjustment.reason));
+    for (const StaffDecisions* decisions : own_and_by_cause()) {
+      for (const StaffPoints& adjustment : decisions->adjustments) {
+        standing_.adjustment = in_hundredths(standing_.adjustment + adjustment.points);
+        standing_.steps.push_back(
+            with_reason(fmt::format("Adjusted by {:+g}", adjustment.points), adjustment.reason));
+      }
     }
   }
 
-  double scaled_grade() const {
-    const double points = std::max(0.0, standing_.raw - standing_.late_penalty + standing_.adjustment);
-    const double max_score = classroom_.record().max_score();
-    return in_hundredths(max_score > 0 ? points * grade_scale(classroom_) / max_score : points);
+  std::vector<const StaffDecisions*> own_and_by_cause() const {
+    std::vector<const StaffDecisions*> all = {&own_};
+    if (totals_ == nullptr) return all;
+    for (const FindingKind cause : totals_->causes) all.push_back(&classroom_.decisions_on(cause));
+    return all;
+  }
+
+  void gather_comments() {
+    std::vector<StaffComment>& comments = standing_.comments;
+    for (const StaffDecisions* decisions : own_and_by_cause())
+      comments.insert(comments.end(), decisions->comments.begin(), decisions->comments.end());
+    for (const StaffDecisions* partners : decisions_on_work(classroom_, handin_)) {
+      if (partners == &own_) continue;
+      std::ranges::copy_if(partners->comments, std::back_inserter(comments),
+                           [](const StaffComment& comment) { return !comment.is_personal; });
+    }
   }
 
   const Classroom& classroom_;
@@ -167,6 +186,12 @@ std::vector<Standing> standings_of(const Classroom& classroom, const ScoreStore&
     standings.push_back(Reckoning(classroom, handin, scores.current(handin)).standing(some_are_unmatched));
   }
   return standings;
+}
+
+double grade_with(double more, const Standing& standing, const Classroom& classroom) {
+  const double max_score = classroom.record().max_score(), raw = standing.raw + more;
+  const double points = std::max(0.0, raw - penalty_on(raw, *standing.handin, classroom) + standing.adjustment);
+  return in_hundredths(max_score > 0 ? points * grade_scale(classroom) / max_score : points);
 }
 
 double grade_scale(const Classroom& classroom) {

@@ -40,10 +40,15 @@ struct Standing {
   std::optional<double> grade;
   /// One sentence for each step between the grader's score and the grade. The student may read them.
   std::vector<std::string> steps;
+  /// The student may read these too.
+  std::vector<StaffComment> comments;
 };
 
 /// One for each student.
 std::vector<Standing> standings_of(const Classroom& classroom, const ScoreStore& scores);
+
+/// What the grade would be if the student earned `more` of the pending points.
+double grade_with(double more, const Standing& standing, const Classroom& classroom);
 
 /// The gradebook's maximum.
 double grade_scale(const Classroom& classroom);

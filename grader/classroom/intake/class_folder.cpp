@@ -20,10 +20,6 @@ constexpr const char* record_name = "class.json";
 constexpr const char* lock_name = ".lock";
 constexpr const char* card_model_name = "card-model.txt";
 
-Path archive_path(const Path& root, const std::string& digest) {
-  return root / "attempts" / (digest + ".zip");
-}
-
 }  // namespace
 
 ClassFolder::ClassFolder(const Path& root) : root_(weakly_canonical(absolute(root))) {}
@@ -78,15 +74,15 @@ void ClassFolder::sweep() const {
 
 std::string ClassFolder::store(const FileSet& files) const {
   std::string digest = Digest().add(files).hex();
-  if (files.empty() || exists(archive_path(root_, digest))) return digest;
+  if (files.empty() || exists(archive_of(digest))) return digest;
   ZipWriter zip;
   for (const auto& [name, content] : files) zip.add(name, content);
-  write_atomically(archive_path(root_, digest), zip.finish());
+  write_atomically(archive_of(digest), zip.finish());
   return digest;
 }
 
 FileSet ClassFolder::stored_files(const std::string& digest) const {
-  return digest == Digest().add(FileSet()).hex() ? FileSet() : read_zip(archive_path(root_, digest));
+  return digest == Digest().add(FileSet()).hex() ? FileSet() : read_zip(archive_of(digest));
 }
 
 submission::Snapshot ClassFolder::snapshot_of(const Attempt& attempt) const {

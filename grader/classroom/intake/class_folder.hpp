@@ -37,6 +37,7 @@ class ClassFolder {
 
   /// Keeps the files, and returns the digest that finds them again.
   std::string store(const FileSet& files) const;
+  Path archive_of(const std::string& digest) const { return root_ / "attempts" / (digest + ".zip"); }
   FileSet stored_files(const std::string& digest) const;
   submission::Snapshot snapshot_of(const Attempt& attempt) const;
 

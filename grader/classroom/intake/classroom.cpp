@@ -5,6 +5,15 @@
 #include "rubric/course.hpp"
 
 namespace cugrade::classroom {
+namespace {
+
+const StaffDecisions& decisions_under(const auto& key, const auto& all) {
+  static const StaffDecisions none;
+  const auto found = all.find(key);
+  return found == all.end() ? none : found->second;
+}
+
+}  // namespace
 
 CourseSettings settings_for(const ClassRecord& record, const ClassFolder& folder) {
   const bool course_is_there = record.course_is_at_hand();
@@ -20,8 +29,8 @@ Classroom::Classroom(ClassFolder folder, ClassRecord record)
   if (exists(folder_.staff_sheet())) {
     staff_ = load_staff_sheet(folder_.staff_sheet(), Directory(record_.students), record_.checks, settings_);
   }
-  matches_ = match_submitters(record_, settings_, staff_);
-  handins_ = handins_of(record_, settings_, staff_, matches_);
+  matches_ = match_submitters(record_, settings_, staff());
+  handins_ = handins_of(record_, settings_, staff(), matches_);
 }
 
 std::vector<const Match*> Classroom::unmatched() const {
@@ -38,9 +47,27 @@ const Handin& Classroom::handin_of(const std::string& student) const {
 }
 
 const StaffDecisions& Classroom::decisions_on(const std::string& student) const {
-  static const StaffDecisions none;
-  const auto found = staff_.find(student);
-  return found == staff_.end() ? none : found->second;
+  return decisions_under(student, staff_.students);
+}
+
+const StaffDecisions& Classroom::decisions_on(FindingKind cause) const {
+  return decisions_under(cause, staff_.causes);
+}
+
+void list_work_to_mark(const Classroom& classroom) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  for (const Handin& handin : classroom.handins()) {
+    for (const CheckOutline& check : classroom.record().checks) {
+      const auto has_a_row = [&](const std::string& student) {
+        const StaffDecisions& decisions = classroom.decisions_on(student);
+        return decisions.listed_checks.contains(check.id) ||
+               (decisions.total && (!decisions.excused || handin.team.size() == 1));
+      };
+      if (check.kind == "manual" && handin.is_own_work() && std::ranges::none_of(handin.team, has_a_row))
+        rows.emplace_back(handin.owner, check.id);
+    }
+  }
+  if (!rows.empty()) add_rows_to_fill_in(classroom.folder().staff_sheet(), rows);
 }
 
 }  // namespace cugrade::classroom

@@ -116,6 +116,26 @@ void add_plain_attempt(std::vector<Attempt>& attempts, Attempt attempt, const st
   attempts.push_back(std::move(attempt));
 }
 
+void add_version(std::vector<Attempt>& versions, Attempt version, const Upload& upload, const Submitter& who) {
+  // Moodle's download tells neither time nor order.
+  if (is_lms(who.origin) && who.origin != Origin::moodle)
+    return add_lms_attempt(versions, std::move(version), upload.stamp);
+  version.feedback_name = upload.stamp.feedback_name;
+  add_plain_attempt(versions, std::move(version), who.found_in);
+}
+
+/// Adds what an earlier commit held, unless that is known.
+void add_by_commit_date(std::vector<Attempt>& attempts, Attempt attempt) {
+  const auto is_known = [&](const Attempt& other) {
+    return other.archive == attempt.archive && other.committed <= attempt.committed;
+  };
+  const auto next = std::find_if(attempts.begin(), attempts.end(),
+                                 [&](const Attempt& other) { return other.committed > attempt.committed; });
+  if (next == attempts.end() || std::any_of(attempts.begin(), attempts.end(), is_known)) return;
+  attempt.absent = next->absent;
+  attempts.insert(next, std::move(attempt));
+}
+
 /// The index in `submitters` of each delivery's submitter, which is added if it is new.
 std::vector<std::size_t> seat_submitters(const std::vector<Delivery>& deliveries,
                                          std::vector<Submitter>& submitters) {
@@ -170,20 +190,18 @@ void Collector::collect_uploads(const Delivery& delivery, Submitter& submitter) 
     const std::span<const Attempt> earlier = attempts_before(uploads[i], submitter);
     submission::Snapshot snapshot;
     try {
-      snapshot = completed_snapshot(uploads.first(i + 1), earlier);
+      snapshot = snapshot_of(uploads.subspan(i, 1));
+      for (auto& [name, version] : documents_from(snapshot))
+        add_version(submitter.documents[name], std::move(version), uploads[i], submitter);
+      snapshot = completed_snapshot(std::move(snapshot), uploads.first(i + 1), earlier);
+    } catch (const WriteError&) {
+      throw;
     } catch (const std::exception& failure) {
       refuse_full_disk(failure);
       submitter.problem = printable(failure.what());
       return;
     }
-    // Moodle's download tells neither time nor order.
-    if (is_lms(submitter.origin) && submitter.origin != Origin::moodle) {
-      add_lms_attempt(submitter.attempts, attempt_from(snapshot, latest_work_in(earlier)), uploads[i].stamp);
-    } else {
-      Attempt attempt = attempt_from(snapshot);
-      attempt.feedback_name = uploads[i].stamp.feedback_name;
-      add_plain_attempt(submitter.attempts, std::move(attempt), submitter.found_in);
-    }
+    add_version(submitter.attempts, attempt_from(snapshot, latest_work_in(earlier)), uploads[i], submitter);
   }
 }
 
@@ -202,11 +220,10 @@ FileSet Collector::includable_files(std::span<const Attempt> attempts) const {
   return files;
 }
 
-submission::Snapshot Collector::completed_snapshot(std::span<const Upload> uploads,
+submission::Snapshot Collector::completed_snapshot(submission::Snapshot own, std::span<const Upload> uploads,
                                                    std::span<const Attempt> earlier) const {
-  submission::Snapshot own = snapshot_of(uploads.last(1));
   // It may replace one file of several, or add one that was forgotten.
-  if (!own.usable() && uploads.size() > 1 && assignment_.files.size() > 1) return snapshot_of(uploads);
+  if (!own.is_whole() && uploads.size() > 1 && assignment_.files.size() > 1) return snapshot_of(uploads);
   const std::vector<std::string> paths = source_paths_in(own);
   if (paths.empty()) return own;
   const auto laid_over = [&](FileSet files) {
@@ -241,6 +258,8 @@ submission::Snapshot Collector::completed_snapshot(std::span<const Upload> uploa
 
 submission::Snapshot Collector::snapshot_of(submission::Source source) const {
   source.with_leftovers = true;
+  source.may_lack_files = !assignment_.programs.empty();
+  source.documents = {assignment_.documents, assignment_.starter_folder};
   return submission::take_snapshot(source, assignment_.files, starter_, includes_);
 }
 
@@ -293,10 +312,29 @@ Attempt Collector::attempt_from(const submission::Snapshot& snapshot, const Atte
     // It could also be a fresh start, so staff are asked if the earlier work loses points.
     if (attempt.likeness == Likeness::other) attempt.rivals.push_back(portable_path(saved_as));
   }
+  // It lacks a program that the earlier work may have had.
+  if (attempt.has_work && earlier_work != nullptr && !snapshot.is_whole() && attempt.likeness == Likeness::answer)
+    attempt.likeness = Likeness::unsure;
   keep_leftovers(snapshot, attempt);
+  note_times(snapshot, attempt);
+  return attempt;
+}
+
+std::map<std::string, Attempt> Collector::documents_from(const submission::Snapshot& snapshot) const {
+  std::map<std::string, Attempt> versions;
+  for (const auto& [name, document] : snapshot.documents) {
+    FileSet files;
+    for (const auto& [path, bytes] : document.files) files[portable_path(path)] = bytes;
+    Attempt& version = versions[name] = {.archive = folder_.store(files)};
+    if (const auto advice = submission::advice_on_document(name, document)) version.findings = {*advice};
+    note_times(snapshot, version);
+  }
+  return versions;
+}
+
+void Collector::note_times(const submission::Snapshot& snapshot, Attempt& attempt) const {
   attempt.collected = attempt.last_seen = clock_();
   if (snapshot.committed_at) attempt.committed = Moment(std::chrono::seconds(*snapshot.committed_at));
-  return attempt;
 }
 
 void Collector::collect_as_of(Moment deadline, const std::string& location, Submitter& submitter) const {
@@ -308,18 +346,12 @@ void Collector::collect_as_of(Moment deadline, const std::string& location, Subm
     submitter.problem = printable(failure.what());
     return;
   }
-  if (!snapshot.usable() || !snapshot.committed_at) return;
+  if (!snapshot.committed_at) return;
+  for (auto& [name, version] : documents_from(snapshot))
+    add_by_commit_date(submitter.documents[name], std::move(version));
+  if (!snapshot.usable()) return;
   Attempt attempt = attempt_from(snapshot);
-  std::vector<Attempt>& attempts = submitter.attempts;
-  const auto is_known = [&](const Attempt& other) {
-    return other.archive == attempt.archive && other.committed <= attempt.committed;
-  };
-  const auto next = std::find_if(attempts.begin(), attempts.end(),
-                                 [&](const Attempt& other) { return other.committed > attempt.committed; });
-  if (!attempt.has_work || next == attempts.end() || std::any_of(attempts.begin(), attempts.end(), is_known))
-    return;
-  attempt.absent = next->absent;
-  attempts.insert(next, std::move(attempt));
+  if (attempt.has_work) add_by_commit_date(submitter.attempts, std::move(attempt));
 }
 
 Attempt Collector::collect_patch(const std::string& location) const {

@@ -29,8 +29,8 @@ class Collector {
 
  private:
   void collect_uploads(const Delivery& delivery, Submitter& submitter) const;
-  /// Of the last of `uploads`, which may need files from the others, or from the `earlier` attempts.
-  submission::Snapshot completed_snapshot(std::span<const Upload> uploads,
+  /// `own` is of the last of `uploads`, which may need files from the others, or from the `earlier` attempts.
+  submission::Snapshot completed_snapshot(submission::Snapshot own, std::span<const Upload> uploads,
                                           std::span<const Attempt> earlier) const;
   FileSet includable_files(std::span<const Attempt> attempts) const;
   /// Later files replace earlier ones, and all replace those `beneath`.
@@ -38,6 +38,9 @@ class Collector {
   submission::Snapshot snapshot_of(submission::Source source) const;
   void keep_leftovers(const submission::Snapshot& snapshot, Attempt& attempt) const;
   Attempt attempt_from(const submission::Snapshot& snapshot, const Attempt* earlier_work = nullptr) const;
+  /// By the rubric's name for each.
+  std::map<std::string, Attempt> documents_from(const submission::Snapshot& snapshot) const;
+  void note_times(const submission::Snapshot& snapshot, Attempt& attempt) const;
 
   const Assignment& assignment_;
   const ClassFolder& folder_;

@@ -10,6 +10,7 @@
 #include "classroom/intake/zip.hpp"
 #include "classroom/roster/sheet.hpp"
 #include "classroom/roster/spelling.hpp"
+#include "rubric/case_files.hpp"
 #include "rubric/test_sources.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
@@ -43,6 +44,24 @@ std::string work_of(const Submitter& submitter, const Attempt& attempt) {
   return Digest().add(submitter.name).add(submitter.lms_id).add(attempt.work_digest()).hex();
 }
 
+/// Their whole paths.
+std::set<Path> files_of_cases(const Assignment& assignment) {
+  std::set<Path> paths;
+  for (const Check& check : assignment.checks) {
+    if (const SmallRun* run = small_run_of(check)) {
+      for (const auto& [name, path] : run->sources) paths.emplace(path);
+    }
+    const TestSelection* selection = selection_of(check);
+    if (selection == nullptr) continue;
+    for (const ProgramCase& program_case : selection->cases) {
+      for (const auto& [name, path] : program_case.data) paths.emplace(path);
+      for (const Content& content : contents_of(program_case)) paths.emplace(content.file);
+    }
+  }
+  paths.erase(Path());
+  return paths;
+}
+
 class Registrar {
  public:
   Registrar(const Enrolment& request, const Assignment& assignment, const ClassFolder& folder)
@@ -64,9 +83,11 @@ class Registrar {
     if (!request_.matches.empty()) remember_names();
     collect_as_of_deadlines();
     apply_patches_and_regrades();
-    date_decisions(record_, Classroom(folder_, record_).staff());
+    const Classroom classroom(folder_, record_);
+    date_decisions(record_, classroom.staff());
     ++record_.runs;
     save();
+    list_work_to_mark(classroom);
   }
 
  private:
@@ -89,10 +110,7 @@ class Registrar {
     for (const Check& check : assignment_.checks)
       record_.checks.push_back({check.id, check.kind, check.points, check.needs});
     if (request_.seed) record_.common_seed = request_.seed;
-    for (const Submitter& submitter : record_.submitters) {
-      for (const Attempt& attempt : submitter.attempts)
-        earlier_runs_.emplace(work_of(submitter, attempt), attempt.run);
-    }
+    for_each_version([&](const std::string& work, Attempt& version) { earlier_runs_.emplace(work, version.run); });
     settings_ = settings_for(record_, folder_);
   }
 
@@ -280,14 +298,21 @@ class Registrar {
     }
   }
 
-  /// Work that an earlier run had from the same person is not new, whatever holds it now.
-  void date_attempts() {
+  void for_each_version(const std::function<void(const std::string& work, Attempt&)>& visit) {
     for (Submitter& submitter : record_.submitters) {
-      for (Attempt& attempt : submitter.attempts) {
-        const auto earlier = earlier_runs_.find(work_of(submitter, attempt));
-        attempt.run = earlier != earlier_runs_.end() ? earlier->second : this_run_;
+      for (Attempt& attempt : submitter.attempts) visit(work_of(submitter, attempt), attempt);
+      for (auto& [name, versions] : submitter.documents) {
+        for (Attempt& version : versions) visit(work_of(submitter, version), version);
       }
     }
+  }
+
+  /// Work that an earlier run had from the same person is not new, whatever holds it now.
+  void date_attempts() {
+    for_each_version([&](const std::string& work, Attempt& version) {
+      const auto earlier = earlier_runs_.find(work);
+      version.run = earlier != earlier_runs_.end() ? earlier->second : this_run_;
+    });
   }
 
   void save() {
@@ -330,7 +355,7 @@ std::string rubric_digest_of(const Assignment& assignment) {
     if (entry.is_regular_file() && name != "README.md" && !is_editors)
       files["assignment/" + name] = entry.path();
   }
-  for (const auto* names : {&assignment.files, &assignment.supplied}) {
+  for (const auto* names : {&assignment.files, &assignment.supplied, &assignment.data, &assignment.hidden_data}) {
     for (const std::string& name : *names) {
       files["starter/" + name] = assignment.starter_folder / name;
       if (exists(assignment.reference_folder / name))
@@ -340,6 +365,10 @@ std::string rubric_digest_of(const Assignment& assignment) {
   for (const bool hidden : {false, true}) {
     for (const auto& [path, content] : test_sources_of(assignment, hidden))
       files["assignment" / Path(path).lexically_relative(assignment.folder)] = path;
+  }
+  for (const Path& path : files_of_cases(assignment)) {
+    if (is_within(path, assignment.starter_folder))
+      files.emplace("starter" / relative(path, assignment.starter_folder), path);
   }
   Digest digest;
   for (const auto& [name, path] : files) digest.add(name).add(read_file(path));

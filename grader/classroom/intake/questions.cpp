@@ -17,6 +17,8 @@ struct Judgement {
   std::string key() const { return fmt::format("{}: {}", what, value); }
 };
 
+std::string points_for(const std::string& check) { return fmt::format("the points for '{}'", check); }
+
 std::vector<Judgement> judgements_in(const StaffDecisions& decisions) {
   std::vector<Judgement> judgements;
   if (decisions.excused) return judgements;
@@ -24,7 +26,7 @@ std::vector<Judgement> judgements_in(const StaffDecisions& decisions) {
     return fmt::format("{:g}{}", given.points, !given.passed ? "" : *given.passed ? " passed" : " failed");
   };
   for (const auto& [check, given] : decisions.checks)
-    judgements.push_back({fmt::format("the points for '{}'", check), value_of(given)});
+    judgements.push_back({points_for(check), value_of(given)});
   if (decisions.total) judgements.push_back({"the total", value_of(*decisions.total)});
   if (decisions.submitted)
     judgements.push_back({"'submitted'", std::to_string(decisions.submitted->time_since_epoch().count())});
@@ -79,6 +81,12 @@ void date_decisions(ClassRecord& record, const StaffSheet& staff) {
           known != earlier.end() ? known->second : std::max<std::uint64_t>(record.runs, 1);
     }
   }
+}
+
+bool came_after_points(const Attempt& work, const std::string& check, const Seat& seat) {
+  const std::string start = Judgement{points_for(check)}.key();
+  const auto decided = seat.decided.lower_bound(start);
+  return decided != seat.decided.end() && decided->first.starts_with(start) && work.run >= decided->second;
 }
 
 Question newer_work_question(const std::string& what, const Attempt& work) {

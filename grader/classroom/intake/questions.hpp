@@ -18,4 +18,7 @@ Question newer_work_question(const std::string& what, const Attempt& work);
 void complete_questions(std::vector<Handin>& handins, const ClassRecord& record, const StaffSheet& staff,
                         const std::vector<Match>& matches);
 
+/// Whether staff entered this student's points for the check before any run had collected `work`.
+bool came_after_points(const Attempt& work, const std::string& check, const Seat& seat);
+
 }  // namespace cugrade::classroom

@@ -32,7 +32,7 @@ CUGRADE_STORED_KEYS(Attempt, archive, digest, commit, findings, has_work, likene
                     not_kept, unread, run, collected, last_seen, absent, committed, seen_in, feedback_name,
                     lms_order, lms_time, lms_late, lms_moment)
 CUGRADE_STORED_KEYS(Submitter, origin, name, lms_id, number, shared_upload, found_in, problem, vanished,
-                    attempts)
+                    attempts, documents)
 CUGRADE_STORED_KEYS(Patch, replaces, copy)
 CUGRADE_STORED_KEYS(Seat, seed, regrades, patch, decided, released)
 CUGRADE_STORED_KEYS(ClassRecord, assignment, title, course, rubric_digest, graded_by, runs, checks, roster,

@@ -101,6 +101,8 @@ struct Submitter {
   bool vanished = false;
   /// Oldest first.
   std::vector<Attempt> attempts;
+  /// The versions of each of the rubric's documents, oldest first. No score depends on them.
+  std::map<std::string, std::vector<Attempt>> documents;
 };
 
 /// Staff's corrected copy of one attempt.

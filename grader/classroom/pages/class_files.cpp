@@ -1,54 +1,14 @@
 #include "classroom/pages/class_files.hpp"
 
-#include "classroom/gradebook/staff_points.hpp"
 #include "classroom/intake/zip.hpp"
 #include "classroom/pages/class_report.hpp"
-#include "classroom/pages/derived_files.hpp"
-#include "report/html_report.hpp"
-#include "score/excerpt.hpp"
+#include "classroom/pages/document_files.hpp"
+#include "classroom/pages/staff_page.hpp"
+#include "classroom/pages/student_page.hpp"
+#include "grading/build.hpp"
 
 namespace cugrade::classroom {
 namespace {
-
-using report::Html;
-using report::html;
-
-Html grade_notice(const Standing& standing, const Classroom& classroom, const Score& score) {
-  Html lines;
-  for (const std::string& step : standing.steps) lines += html("<p>{}</p>", step);
-  if (standing.state == State::held) {
-    lines += html("<p><b>This is not your final grade.</b></p>");
-  } else if (standing.state == State::excused) {
-    lines += html("<p><b>You are excused from this assignment.</b></p>");
-  } else if (!lines.empty() || grade_scale(classroom) != score.max_score) {
-    lines += html("<p><b>Your grade: {:g} / {:g}</b></p>", standing.grade.value(), grade_scale(classroom));
-  }
-  return lines.empty() ? lines : html(R"(<div class="card">{}</div>)", lines);
-}
-
-/// The table with the points that count, so that it adds up to what the notice starts from.
-Score as_it_stands(Score score, const Standing& standing) {
-  for (std::size_t i = 0; i < score.checks.size(); ++i) {
-    CheckTotal total = standing.checks[i];
-    if (standing.state == State::graded && total.status == CheckStatus::pending)
-      total = {
-          .status = CheckStatus::blocked, .score = total.score, .note = "The grade does not depend on it."};
-    score.checks[i] = with_points_of(total, score.checks[i]);
-  }
-  score.score = standing.raw;
-  score.pending = standing.pending;
-  score.status = standing.pending > 0 ? ScoreStatus::provisional : ScoreStatus::final;
-  return score;
-}
-
-std::string feedback_page(const Standing& standing, const Classroom& classroom, const Assignment& assignment,
-                          const Score& score, const FileSet& sources) {
-  Score shown = without_staff_details(score);
-  if (standing.state != State::excused) shown = as_it_stands(std::move(shown), standing);
-  // With the seed, a resubmission could know its inputs.
-  shown.environment.seed = 0;
-  return report::for_html(shown, assignment, sources, grade_notice(standing, classroom, score));
-}
 
 /// Where the LMS expects it: beside the student's own upload, which for a partner is not the one graded.
 std::map<std::string, std::string> lms_names(const Classroom& classroom) {
@@ -78,40 +38,75 @@ void write_ungraded(const Handin& handin, const ClassFolder& folder, DerivedFile
   }
 }
 
+/// Takes one student at a time, so that a class's scores and files are never in memory at once.
+class ClassFiles {
+ public:
+  ClassFiles(const Classroom& classroom, const Assignment& assignment, const ScoreStore& scores)
+      : classroom_(classroom), assignment_(assignment), scores_(scores) {}
+
+  void add(const Standing& standing, Neighbours neighbours) {
+    const Handin& handin = *standing.handin;
+    const Student& student = *handin.student;
+    write_sources(handin);
+    write_ungraded(handin, folder_, derived_);
+    const Totals* totals = scores_.current(handin);
+    std::optional<Score> score;
+    if (totals != nullptr && totals->error.empty()) score = load_score(folder_, handin);
+    const FileSet sources = handin.attempt != nullptr ? folder_.stored_files(handin.attempt->archive) : FileSet();
+    Dossier& dossier =
+        dossiers_.emplace_back(dossier_of(standing, score ? &*score : nullptr, shelf_.documents_of(handin)));
+    const report::Html documents = write_documents(dossier, classroom_, derived_);
+    report::PageExtras extras = staff_extras(dossier, neighbours, classroom_, documents, starter_, sources);
+    add_staffs_words(extras, dossier, classroom_, assignment_, sources);
+    if (score) score = as_it_stands(std::move(*score), dossier);
+    derived_.write(staff_page_of(student), staff_page(score ? &*score : nullptr, assignment_, sources, extras));
+    if (score) write_feedback(student.id, feedback_page(*score, dossier, classroom_, assignment_, sources));
+  }
+
+  void finish() {
+    for (const std::string& name : assignment_.files)
+      derived_.write(Path("starter") / name, read_file(assignment_.starter_folder / name));
+    derived_.finish();
+    write_if_changed(folder_.root() / "feedback.zip", zip_.finish());
+    write_if_changed(folder_.root() / "report.html", class_report(classroom_, dossiers_, scores_.changes()));
+  }
+
+ private:
+  void write_sources(const Handin& handin) {
+    if (!handin.is_own_work() || handin.original == nullptr || !handin.original->has_work) return;
+    for (const auto& [name, text] : folder_.stored_files(handin.original->archive))
+      derived_.write(Path("sources") / handin.owner / name, text);
+  }
+
+  void write_feedback(const std::string& student, const std::string& page) {
+    derived_.write("feedback/" + student + ".html", page);
+    // An LMS's zip holds only names that the LMS gave.
+    if (lms_names_.empty()) zip_.add(student + "/feedback.html", page);
+    if (lms_names_.contains(student)) zip_.add(lms_names_.at(student), page);
+  }
+
+  const Classroom& classroom_;
+  const Assignment& assignment_;
+  const ScoreStore& scores_;
+  const ClassFolder& folder_ = classroom_.folder();
+  const FileSet starter_ = grading::answer_files(assignment_, assignment_.starter_folder);
+  const std::map<std::string, std::string> lms_names_ = lms_names(classroom_);
+  const DocumentShelf shelf_{classroom_, assignment_.documents};
+  DerivedFiles derived_{folder_.root()};
+  ZipWriter zip_;
+  std::vector<Dossier> dossiers_;
+};
+
 }  // namespace
 
 void write_class_files(const Classroom& classroom, const Assignment& assignment, const ScoreStore& scores,
                        const std::vector<Standing>& standings) {
-  const Path& root = classroom.folder().root();
-  DerivedFiles derived(root);
-  for (const std::string& name : assignment.files)
-    derived.write(Path("starter") / name, read_file(assignment.starter_folder / name));
-  const std::map<std::string, std::string> names = lms_names(classroom);
-  ZipWriter zip;
-  ClassReport report;
-  for (const Standing& standing : standings) {
-    const Handin& handin = *standing.handin;
-    const std::string& student = handin.student->id;
-    if (handin.is_own_work() && handin.original != nullptr && handin.original->has_work) {
-      for (const auto& [name, text] : classroom.folder().snapshot_of(*handin.original).files) {
-        derived.write(Path("sources") / student / name, text);
-      }
-    }
-    write_ungraded(handin, classroom.folder(), derived);
-    const Totals* totals = scores.current(handin);
-    if (totals == nullptr || !totals->error.empty()) continue;
-    const Score score = load_score(classroom.folder(), handin);
-    if (handin.is_own_work()) report.add(student, score);
-    const std::string text = feedback_page(standing, classroom, assignment, score,
-                                           classroom.folder().snapshot_of(*handin.attempt).files);
-    derived.write("feedback/" + student + ".html", text);
-    // An LMS's zip holds only names that the LMS gave.
-    if (names.empty()) zip.add(student + "/feedback.html", text);
-    if (names.contains(student)) zip.add(names.at(student), text);
-  }
-  derived.finish();
-  write_if_changed(root / "feedback.zip", zip.finish());
-  write_if_changed(root / "report.html", report.html_page(classroom, standings, scores.changes()));
+  ClassFiles files(classroom, assignment, scores);
+  const std::vector<const Standing*> order = in_desk_order(standings);
+  const auto student_at = [&](std::size_t i) { return i < order.size() ? order[i]->handin->student : nullptr; };
+  for (std::size_t i = 0; i < order.size(); ++i)
+    files.add(*order[i], {i > 0 ? student_at(i - 1) : nullptr, student_at(i + 1)});
+  files.finish();
 }
 
 }  // namespace cugrade::classroom

@@ -7,8 +7,8 @@
 
 namespace cugrade::classroom {
 
-/// Writes all of a class folder that follows from its scores: report.html, feedback/, feedback.zip, sources/,
-/// ungraded/ and starter/. What is out of date there is removed.
+/// Writes all of a class folder that follows from its scores: report.html, staff/, feedback/, feedback.zip,
+/// sources/, documents/, ungraded/ and starter/. What is out of date there is removed.
 void write_class_files(const Classroom& classroom, const Assignment& assignment, const ScoreStore& scores,
                        const std::vector<Standing>& standings);
 

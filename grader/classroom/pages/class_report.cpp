@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
-#include <set>
 
 #include "class.css.hpp"
 #include "classroom/pages/class_summary.hpp"
-#include "report/html.hpp"
-#include "report/wording.hpp"
+#include "classroom/pages/student_table.hpp"
+#include "student_table.js.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::classroom {
@@ -21,9 +21,8 @@ using report::bar;
 using report::Html;
 using report::html;
 
-constexpr std::size_t mistakes_shown = 12;
+constexpr std::size_t examples_per_cause = 4;
 constexpr std::size_t distribution_bins = 10;
-constexpr std::size_t longest_example = 300;
 
 double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
@@ -34,32 +33,52 @@ Html table_section(std::string_view heading, const Html& header, const Html& row
       heading, header, rows);
 }
 
-Html student_link(const Standing& standing, const std::set<std::string>& with_feedback) {
-  const std::string& id = standing.handin->student->id;
-  return with_feedback.contains(standing.handin->owner) ? html(R"(<a href="feedback/{0}.html">{0}</a>)", id)
-                                                        : Html(id);
+Html student_link(const Dossier& dossier) {
+  return html("{} ", link_to(staff_page_of(dossier.student()), "", Html(dossier.student().id)));
 }
 
-Html figure_tiles(const Classroom& classroom, const std::vector<Standing>& standings,
-                  const std::vector<double>& grades) {
-  const auto tile = [](const Html& figure, std::string_view label) {
-    return html(R"(<div><p class="total">{}</p><p class="faint">{}</p></div>)", figure, label);
-  };
-  const auto count_in = [&](State state) {
-    return html("{}", std::count_if(standings.begin(), standings.end(),
-                                    [&](const Standing& one) { return one.state == state; }));
-  };
-  Html tiles = tile(html("{} <small>of {}</small>", grades.size(), standings.size()), "graded");
-  if (!grades.empty()) {
-    const double median = (grades[(grades.size() - 1) / 2] + grades[grades.size() / 2]) / 2;
-    const double mean =
-        std::accumulate(grades.begin(), grades.end(), 0.0) / static_cast<double>(grades.size());
-    tiles += tile(html("{:.4g} <small>of {:g}</small>", median, grade_scale(classroom)), "median");
-    tiles += tile(html("{:.1f}", mean), "mean");
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+double mean_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+Html tile(const Html& figure, std::string_view label) {
+  return html(R"(<div><p class="total">{}</p><p class="faint">{}</p></div>)", figure, label);
+}
+
+/// A held student counts with the points that they have so far.
+Html average_tiles(const Classroom& classroom, const std::vector<Dossier>& dossiers) {
+  std::vector<double> least, most;
+  std::size_t with_pending = 0;
+  for (const Dossier& dossier : dossiers) {
+    const Standing& standing = *dossier.standing;
+    if (standing.state != State::graded && !(standing.state == State::held && dossier.has_score)) continue;
+    least.push_back(grade_with(0, standing, classroom));
+    most.push_back(grade_with(standing.pending, standing, classroom));
+    with_pending += standing.pending > 0 ? 1 : 0;
   }
-  tiles += tile(count_in(State::held), "with no grade yet");
-  tiles += tile(count_in(State::missing), "missing");
-  return html(R"(<div class="tiles">{}</div>)", tiles);
+  if (least.empty()) return {};
+  const auto average_tile = [&](std::string_view name, const auto& average_of) {
+    const double sure = average_of(least), possible = average_of(most);
+    return tile(html("{:.4g} <small>of {:g}</small>", sure, grade_scale(classroom)),
+                possible > sure ? fmt::format("{}, or up to {:.4g}", name, possible) : std::string(name));
+  };
+  return html("{}{}{}", average_tile("median", median_of), average_tile("mean", mean_of),
+              with_pending > 0 ? tile(html("{}", with_pending), "with points pending") : Html());
+}
+
+Html figure_tiles(const Classroom& classroom, const std::vector<Dossier>& dossiers) {
+  const auto count_in = [&](State state) {
+    return html("{}", std::ranges::count(dossiers, state, [](const Dossier& one) { return one.standing->state; }));
+  };
+  return html(R"(<div class="tiles">{}{}{}{}</div>)",
+              tile(html("{} <small>of {}</small>", count_in(State::graded), dossiers.size()), "graded"),
+              average_tiles(classroom, dossiers), tile(count_in(State::held), "with no grade yet"),
+              tile(count_in(State::missing), "missing"));
 }
 
 /// Of raw scores, so that it says something while points are still pending.
@@ -112,161 +131,120 @@ Html checks_section(const Classroom& classroom, const std::vector<const Standing
       rows);
 }
 
-Html mistakes_section(const ClassReport::Mistakes& mistakes) {
-  std::vector<const ClassReport::Mistakes::value_type*> ranked;
-  for (const auto& entry : mistakes) ranked.push_back(&entry);
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto* left, const auto* right) {
-    return left->second.students.size() > right->second.students.size();
-  });
-  ranked.resize(std::min(ranked.size(), mistakes_shown));
-  Html cards;
-  for (const auto* entry : ranked) {
-    const auto& [check, kind, hint] = entry->first;
-    const std::vector<std::string>& students = entry->second.students;
-    cards += html(
-        R"(<div class="card failed"><details><summary><b>{}</b> <span class="badge">{}</span> in {}</summary>)"
-        R"(<p>{}</p></details><p>For example: {}</p><p class="faint">{}</p></div>)",
-        counted(students.size(), "student"), name_of(kind), check,
-        fmt::format("{}", fmt::join(students, ", ")), entry->second.example, hint);
+/// The students with one cause.
+struct Group {
+  FindingKind kind{};
+  Html students;
+  std::size_t count = 0, as_first_cause = 0;
+  /// By hint: messages differ from student to student, but one mistake has one hint.
+  std::map<std::string, std::vector<const Finding*>> mistakes;
+};
+
+std::vector<Group> groups_in(const std::vector<Dossier>& dossiers) {
+  std::vector<Group> groups;
+  for (const Dossier& dossier : dossiers) {
+    for (const Finding& cause : dossier.causes) {
+      const auto known = std::ranges::find(groups, cause.kind, &Group::kind);
+      Group& group = known != groups.end() ? *known : groups.emplace_back(Group{cause.kind});
+      group.students += student_link(dossier);
+      ++group.count;
+      group.as_first_cause += &cause == dossier.causes.data() ? 1 : 0;
+      group.mistakes[cause.hint].push_back(&cause);
+    }
   }
-  return cards.empty() ? cards : html("<h2>Commonest mistakes</h2>{}", cards);
+  std::ranges::stable_sort(groups, std::greater(), &Group::count);
+  return groups;
 }
 
+Html group_card(const Group& group) {
+  std::vector<std::vector<const Finding*>> mistakes;
+  for (const auto& [hint, findings] : group.mistakes) mistakes.push_back(findings);
+  std::ranges::stable_sort(mistakes, std::greater(), [](const auto& findings) { return findings.size(); });
+  mistakes.resize(std::min(mistakes.size(), examples_per_cause));
+  Html examples;
+  for (const auto& findings : mistakes) {
+    examples += html(R"(<p>{} like this: {} <span class="faint">{}</span></p>)", findings.size(),
+                     findings.front()->message, findings.front()->hint);
+  }
+  return html(R"(<div class="card failed"><details><summary><span class="badge">@{}</span> <b>{}</b>, )"
+              R"(and the first cause for {}</summary><p>{}</p></details>{}</div>)",
+              name_of(group.kind), counted(group.count, "student"), group.as_first_cause, group.students, examples);
+}
+
+Html mistakes_section(const std::vector<Group>& groups) {
+  Html cards;
+  for (const Group& group : groups) cards += group_card(group);
+  if (cards.empty()) return cards;
+  return html(R"(<h2>Mistakes by cause</h2><p class="faint">A row of staff.csv for a name such as @{} reaches all )"
+              R"(of its students.</p><div id="mistakes">{}</div>)",
+              name_of(groups.front().kind), cards);
+}
+
+Html concern_row(std::string_view why, const Html& who) { return html("<tr><td>{}</td><td>{}</td></tr>", why, who); }
+
 /// Groups of students who are not partners, and whose files are the same to the byte.
-Html identical_work_rows(const std::vector<Standing>& standings, const std::set<std::string>& with_feedback) {
-  std::map<std::string, std::vector<const Standing*>> by_archive;
-  for (const Standing& standing : standings) {
-    const Attempt* work = standing.handin->original;
-    if (standing.handin->is_own_work() && work != nullptr && work->has_work) {
-      by_archive[work->archive].push_back(&standing);
-    }
+Html identical_work_rows(const std::vector<Dossier>& dossiers) {
+  std::map<std::string, std::vector<const Dossier*>> by_archive;
+  for (const Dossier& dossier : dossiers) {
+    const Handin& handin = *dossier.standing->handin;
+    if (handin.is_own_work() && handin.original != nullptr && handin.original->has_work)
+      by_archive[handin.original->archive].push_back(&dossier);
   }
   Html rows;
   for (const auto& [archive, group] : by_archive) {
-    if (group.size() < 2) continue;
     Html students;
-    for (const Standing* standing : group) students += html("{} ", student_link(*standing, with_feedback));
-    rows += html("<tr><td>Their files are identical. Are they partners?</td><td>{}</td></tr>", students);
+    for (const Dossier* dossier : group) students += student_link(*dossier);
+    if (group.size() > 1) rows += concern_row("Their files are identical. Are they partners?", students);
   }
   return rows;
 }
 
 /// What holds a large part of the class back is said once.
-Html concerns_section(const Classroom& classroom, const std::vector<Standing>& standings,
-                      const ClassReport::Concerns& found_in_scores,
-                      const std::set<std::string>& with_feedback) {
+Html concerns_section(const Classroom& classroom, const std::vector<Dossier>& dossiers,
+                      const std::vector<Group>& groups) {
   std::map<std::string, Html> students_by_concern;
-  for (const Standing& standing : standings) {
-    const Handin& handin = *standing.handin;
-    std::vector<std::string> concerns = handin.remarks;
-    if (standing.state == State::held) {
-      concerns.push_back("No grade yet: " + standing.reason +
-                         (standing.awaits_release ? ". --release accepts it as it is." : ""));
-    }
-    for (const Question& question : handin.questions) {
-      if (!standing.awaits_release && question.about == Question::About::better_work)
-        concerns.push_back(question.text);
-    }
-    if (handin.timing.changed_after_deadline)
-      concerns.emplace_back("It counts as on time, but changed after the deadline.");
-    if (const auto found = found_in_scores.find(handin.owner); found != found_in_scores.end()) {
-      concerns.insert(concerns.end(), found->second.begin(), found->second.end());
-    }
-    for (const std::string& concern : concerns)
-      students_by_concern[concern] += html("{} ", student_link(standing, with_feedback));
+  for (const Dossier& dossier : dossiers) {
+    for (const std::string& concern : dossier.concerns) students_by_concern[concern] += student_link(dossier);
   }
   Html rows;
-  for (const Match* match : classroom.unmatched()) {
-    rows += html("<tr><td>Unmatched submission: {}</td><td>{}</td></tr>", match->doubt, match->handle);
+  for (const Match* match : classroom.unmatched())
+    rows += concern_row("Unmatched submission: " + match->doubt, Html(match->handle));
+  for (const auto& [cause, decisions] : classroom.staff_on_causes()) {
+    if (std::ranges::count(groups, cause, &Group::kind) == 0)
+      rows += concern_row("staff.csv has a row for a cause that nobody has.", html("@{}", name_of(cause)));
   }
-  for (const auto& [concern, students] : students_by_concern)
-    rows += html("<tr><td>{}</td><td>{}</td></tr>", concern, students);
-  rows += identical_work_rows(standings, with_feedback);
+  for (const auto& [concern, students] : students_by_concern) rows += concern_row(concern, students);
+  rows += identical_work_rows(dossiers);
   return table_section("Needs a look", html("<th>Why</th><th>Who</th>"), rows);
-}
-
-Html student_row(const Standing& standing, const Classroom& classroom,
-                 const std::set<std::string>& with_feedback) {
-  constexpr std::string_view tones[] = {"passed", "failed", "blocked", "pending"};
-  const Timing& timing = standing.handin->timing;
-  const auto unless_zero = [](double points) { return points != 0 ? html("{:+g}", points) : Html(); };
-  const bool has_work = standing.handin->attempt != nullptr;
-  Html raw = has_work || standing.state == State::graded ? html("{:g}", standing.raw) : Html();
-  if (standing.pending > 0) raw += html(R"( <span class="faint">+{:g}?</span>)", standing.pending);
-  const std::string time = timing.submitted
-                               ? classroom.settings().calendar.show(*timing.submitted).substr(0, 16)
-                           : timing.late_by_unknown_days ? "late"
-                                                         : "";
-  return html(
-      R"(<tr><th scope="row">{}</th><td>{}</td><td><span class="badge {}">{}</span></td>)"
-      R"(<td class="number">{}</td><td class="number">{}</td><td class="number">{}</td>)"
-      R"(<td class="number"><b>{}</b></td><td class="time">{} <span class="faint">{}</span></td></tr>)",
-      student_link(standing, with_feedback), standing.handin->student->name,
-      tones[static_cast<std::size_t>(standing.state)], name_of(standing.state), raw,
-      unless_zero(-standing.late_penalty), unless_zero(standing.adjustment),
-      standing.grade ? html("{:g}", *standing.grade) : Html(), time, has_work ? name_of(timing.source) : "");
 }
 
 }  // namespace
 
-void ClassReport::add(const std::string& student, const Score& score) {
-  for (const CheckScore& check : score.checks) {
-    for (const Finding& finding : check.findings) {
-      if (finding.advisory) continue;
-      Mistake& mistake = mistakes_[{check.id, finding.kind, finding.hint}];
-      if (mistake.students.empty()) mistake.example = shortened(finding.message, longest_example);
-      if (mistake.students.empty() || mistake.students.back() != student) mistake.students.push_back(student);
-    }
-  }
-  std::set<std::string> concerns;
-  for (const Finding& finding : report::findings_of(score)) {
-    const bool is_misnamed_file =
-        finding.kind == FindingKind::submission && finding.advisory && !finding.where.file.empty();
-    if (finding.kind == FindingKind::compile_error && !finding.advisory)
-      concerns.emplace("It does not compile.");
-    if (finding.kind == FindingKind::suspicious ||
-        (finding.kind == FindingKind::submission && !is_misnamed_file)) {
-      concerns.insert(
-          fmt::format("{}: {}", name_of(finding.kind), shortened(finding.message, longest_example)));
-    }
-  }
-  concerns_[student].assign(concerns.begin(), concerns.end());
-}
-
-std::string ClassReport::html_page(const Classroom& classroom, const std::vector<Standing>& standings,
-                                   const std::vector<ScoreChange>& changes) const {
-  std::set<std::string> with_feedback;
-  for (const auto& [student, concerns] : concerns_) with_feedback.insert(student);
+std::string class_report(const Classroom& classroom, const std::vector<Dossier>& dossiers,
+                         const std::vector<ScoreChange>& changes) {
   std::vector<const Standing*> scored;
-  std::vector<double> grades;
-  Html students, changed;
-  for (const Standing& standing : standings) {
-    if (standing.state != State::excused && with_feedback.contains(standing.handin->owner))
-      scored.push_back(&standing);
-    if (standing.state == State::graded) grades.push_back(standing.grade.value());
-    students += student_row(standing, classroom, with_feedback);
+  for (const Dossier& dossier : dossiers) {
+    if (dossier.has_score && dossier.standing->state != State::excused) scored.push_back(dossier.standing);
   }
-  std::sort(grades.begin(), grades.end());
+  Html changed;
   for (const ScoreChange& change : changes) {
     changed += html(R"(<tr><th scope="row">{}</th><td>{}</td></tr>)", change.student, change_text(change));
   }
+  const std::vector<Group> groups = groups_in(dossiers);
   const auto due = classroom.settings().due;
   const std::string card = classroom.folder().card_model();
   Html body = html(R"(<h1>{}</h1><p class="faint">Class report, for staff only{}{}</p>)",
                    classroom.record().title, due ? ". Due " + classroom.settings().calendar.show(*due) : "",
                    card.empty() ? "" : ". Timed on " + card);
-  body += figure_tiles(classroom, standings, grades);
-  body += concerns_section(classroom, standings, concerns_, with_feedback);
+  body += figure_tiles(classroom, dossiers);
+  body += student_table(classroom, dossiers);
+  body += concerns_section(classroom, dossiers, groups);
+  body += mistakes_section(groups);
   body += distribution_section(classroom, scored);
   body += checks_section(classroom, scored);
-  body += mistakes_section(mistakes_);
   body += table_section("Changed since the last run", html("<th>Student</th><th>Score</th>"), changed);
-  body += table_section("Students",
-                        html(R"(<th>Student</th><th>Name</th><th>Status</th><th class="number">Raw</th>)"
-                             R"(<th class="number">Late</th><th class="number">Adjusted</th>)"
-                             R"(<th class="number">Grade</th><th>Submitted, and on whose word</th>)"),
-                        students);
-  return report::page(classroom.record().title + ": class report", body, embedded::class_css);
+  return with_script(report::page(classroom.record().title + ": class report", body, embedded::class_css),
+                      embedded::student_table_js);
 }
 
 }  // namespace cugrade::classroom

@@ -25,6 +25,8 @@ class RecordReader {
   bool at_end() const { return rest_.empty(); }
   /// Where the next record starts.
   int line() const { return line_; }
+  std::string_view rest() const { return rest_; }
+  char separator() const { return separator_; }
 
   /// Nothing if its quotes do not pair up.
   std::optional<std::vector<std::string>> next() {
@@ -124,17 +126,19 @@ void require_utf8(std::string_view text, const std::string& file_name) {
   }
 }
 
-/// Fills in the sheet's header, and returns each position's column: empty for an unknown heading.
-std::vector<std::string_view> read_header(const std::vector<std::string>& headings,
-                                          std::span<const Column> columns, Sheet& sheet) {
-  std::vector<std::string_view> layout;
+void read_header(const std::vector<std::string>& headings, std::span<const Column> columns, Sheet& sheet) {
   for (const std::string& heading : headings) {
     const std::string_view column = column_headed(heading, columns);
     const bool known = !column.empty() && sheet.header.cells.emplace(column, cell_value(heading)).second;
-    layout.push_back(known ? column : std::string_view());
+    sheet.layout.columns.emplace_back(known ? column : std::string_view());
     if (!known && !cell_value(heading).empty()) sheet.other_headings.push_back(cell_value(heading));
   }
-  return layout;
+}
+
+std::size_t end_of_header(std::string_view text, std::span<const Column> columns) {
+  RecordReader reader = find_header(text, columns).value();
+  reader.next();
+  return text.substr(0, text.size() - reader.rest().size()).find_last_not_of("\r\n") + 1;
 }
 
 }  // namespace
@@ -157,9 +161,10 @@ Sheet parse_sheet(std::string_view bytes, const std::string& file_name, std::spa
         fmt::format("{}: no header row; it needs a column such as '{}'", file_name, columns[0].name));
   }
   const auto place = [&] { return fmt::format("{}:{}", file_name, reader->line()); };
-  Sheet sheet{.header = {place()}};
+  Sheet sheet{.layout = {reader->separator()}, .header = {place()}};
   const std::vector<std::string> headings = reader->next().value();
-  const std::vector<std::string_view> layout = read_header(headings, columns, sheet);
+  read_header(headings, columns, sheet);
+  const std::vector<std::string>& layout = sheet.layout.columns;
   while (!reader->at_end()) {
     SheetRow row{place()};
     const auto cells = reader->next();
@@ -208,10 +213,32 @@ Table load_table(const Path& file) {
   return table;
 }
 
-std::string csv_line(const std::vector<std::string>& cells) {
+std::string with_rows_added(std::string_view bytes, const std::string& file_name,
+                            std::span<const Column> columns, const std::vector<SheetRow>& rows) {
+  SheetLayout layout = parse_sheet(bytes, file_name, columns).layout;
+  std::string text = decoded_text(bytes);
+  // Without the mark, Excel would not take it for UTF-8.
+  const std::string mark = text == bytes ? "" : "\xEF\xBB\xBF";
+  for (const Column& column : columns) {
+    const auto uses_it = [&](const SheetRow& row) { return row.cells.contains(column.name); };
+    if (std::ranges::count(layout.columns, column.name) > 0 || std::ranges::none_of(rows, uses_it)) continue;
+    text.insert(end_of_header(text, columns), layout.separator + layout.columns.emplace_back(column.name));
+  }
+  const std::string line_end = text.find('\r') == std::string::npos ? "\n" : "\r\n";
+  if (!text.ends_with('\n') && !text.ends_with('\r')) text += line_end;
+  for (const SheetRow& row : rows) {
+    std::vector<std::string> cells;
+    cells.reserve(layout.columns.size());
+    for (const std::string& column : layout.columns) cells.push_back(text_cell(row[column]));
+    text += replaced(csv_line(cells, layout.separator), "\r\n", line_end);
+  }
+  return mark + text;
+}
+
+std::string csv_line(const std::vector<std::string>& cells, char separator) {
   std::string line;
   for (const std::string& cell : cells) {
-    if (&cell != cells.data()) line += ',';
+    if (&cell != cells.data()) line += separator;
     // A spreadsheet may be set to split at semicolons or tabs too.
     const bool quoted = cell.find_first_of(",;\t\"\r\n") != std::string::npos;
     if (quoted) line += '"';

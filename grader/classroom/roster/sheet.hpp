@@ -30,7 +30,15 @@ struct SheetRow {
   [[noreturn]] void reject(std::string_view reason) const;
 };
 
+/// How a sheet was saved, so that rows can be written to match.
+struct SheetLayout {
+  char separator = ',';
+  /// The column at each position; empty where the heading is unknown.
+  std::vector<std::string> columns;
+};
+
 struct Sheet {
+  SheetLayout layout;
   /// The heading as written, under its column's name.
   SheetRow header;
   /// Headings that are no known column's, or that repeat one.
@@ -53,8 +61,13 @@ using Table = std::vector<std::vector<std::string>>;
 /// one whose quotation marks do not pair up has no cells.
 Table load_table(const Path& file);
 
+/// The sheet with `rows` below it, and with any column that they need after its last. The rest of the text stays
+/// as it is, in UTF-8.
+std::string with_rows_added(std::string_view bytes, const std::string& file_name,
+                            std::span<const Column> columns, const std::vector<SheetRow>& rows);
+
 /// One line of CSV, quoted where RFC 4180 asks for it.
-std::string csv_line(const std::vector<std::string>& cells);
+std::string csv_line(const std::vector<std::string>& cells, char separator = ',');
 
 /// A cell that no spreadsheet takes for a formula. Reading a sheet undoes it.
 std::string text_cell(std::string_view text);

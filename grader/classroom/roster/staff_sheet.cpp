@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -28,6 +27,8 @@ constexpr Column staff_columns[] = {
     {"submitted_as", ""},
     {"reason", ""},
     {"note", ""},
+    {"file", ""},
+    {"line", ""},
 };
 
 constexpr std::string_view whole_score = "total";
@@ -60,6 +61,44 @@ double number_in(const SheetRow& row, std::string_view column) {
   throw InputError(fmt::format("'{}' must be a number such as 5 or 2.5, not '{}'", column, row[column]));
 }
 
+SourceLine place_in(const SheetRow& row) {
+  constexpr double last_line = 1e6;
+  if (row["line"].empty()) return {row["file"]};
+  std::string text = row["line"];
+  const double line = take_number(text).value_or(0);
+  if (!text.empty() || line < 1 || line > last_line || line != std::floor(line))
+    throw InputError(fmt::format("'line' must be one line's number, such as 18, not '{}'", row["line"]));
+  return {row["file"], static_cast<int>(line)};
+}
+
+/// Of "@race", or "@Out of bounds".
+FindingKind cause_in(const std::string& cell) {
+  const Names names = names_of(FindingKind());
+  for (const std::string_view name : names) {
+    if (letters_of(name) == letters_of(cell)) return from_name<FindingKind>(name).value();
+  }
+  throw InputError(fmt::format("'{}' is not a cause that report.html lists; did you mean '@{}'?", cell,
+                               nearest(cell.substr(1), names)));
+}
+
+bool has_any(const SheetRow& row, std::initializer_list<const char*> columns) {
+  return std::ranges::any_of(columns, [&](const char* column) { return row.cells.contains(column); });
+}
+
+void read_words(const SheetRow& row, std::optional<FindingKind> cause, StaffDecisions& decisions) {
+  const SourceLine where = place_in(row);
+  if (has_any(row, {"note"})) decisions.notes.push_back({.text = row["note"], .where = where, .cause = cause});
+  if (!cause && where == SourceLine()) return;
+  if (!has_any(row, {"reason", "note", "points"}))
+    throw InputError("this row says nothing; write the comment under 'reason', or a private one under 'note'");
+  if (!has_any(row, {"reason"})) return;
+  decisions.comments.push_back({.text = row["reason"],
+                                .where = where,
+                                .is_a_reason = has_any(row, {"points", "adjustment"}),
+                                .is_personal = has_any(row, {"adjustment"}),
+                                .cause = cause});
+}
+
 template <class Value>
 void set_once(std::optional<Value>& field, const Value& value, std::string_view what) {
   if (field) throw InputError(fmt::format("a row above already gives this student {}", what));
@@ -74,10 +113,38 @@ class StaffRowReader {
     for (const CheckOutline& check : checks) max_score_ += check.max_score;
   }
 
-  void read(const SheetRow& row, StaffSheet& sheet) const {
-    if (row["student"].empty()) throw InputError("this row names no student");
-    StaffDecisions& decisions = sheet[directory_.require(row["student"]).id];
+  void read(const SheetRow& row, StaffFile& file) const {
+    const std::string student = row["student"];
+    if (student.empty()) throw InputError("this row names no student");
+    if (student.starts_with('@')) return read_for_cause(row, cause_in(student), file);
+    // A row that waits to be filled in must not stop the class when its student has left it.
+    const bool is_unfilled = row.cells.size() == 2 && has_any(row, {"check"});
+    if (is_unfilled && directory_.called(student).empty()) return;
+    read_for_student(row, file.students[directory_.require(student).id]);
+  }
+
+ private:
+  void read_for_cause(const SheetRow& row, FindingKind cause, StaffFile& file) const {
+    if (has_any(row, {"check", "points", "extension", "submitted", "partner", "submitted_as"})) {
+      throw InputError(fmt::format("a row for '{}' takes only 'adjustment', 'reason', 'note', 'file' and 'line'",
+                                   row["student"]));
+    }
+    StaffDecisions& decisions = file.causes[cause];
+    if (has_any(row, {"adjustment"})) {
+      const StaffPoints adjustment = adjustment_in(row);
+      for (const StaffPoints& earlier : decisions.adjustments) {
+        if (earlier.points == adjustment.points && earlier.reason == adjustment.reason)
+          throw InputError(fmt::format("a row above already gives '{}' this adjustment", row["student"]));
+      }
+      decisions.adjustments.push_back(adjustment);
+    }
+    read_words(row, cause, decisions);
+  }
+
+  void read_for_student(const SheetRow& row, StaffDecisions& decisions) const {
+    if (const CheckOutline* check = check_meant_by(row["check"])) decisions.listed_checks.insert(check->id);
     if (row["points"].empty()) refuse_missing_points(row);
+    read_words(row, std::nullopt, decisions);
     if (!row["points"].empty()) read_points(row, decisions);
     if (!row["adjustment"].empty()) decisions.adjustments.push_back(adjustment_in(row));
     if (!row["extension"].empty()) set_once(decisions.due, deadline_in(row["extension"]), "an extension");
@@ -93,17 +160,17 @@ class StaffRowReader {
     }
   }
 
- private:
-  /// A row that only names a check is a list still to be filled in. One with a reason was meant to decide.
+  /// A row that only names a check is a list still to be filled in. One with a reason was meant to decide,
+  /// unless it has a place, which makes it a comment.
   static void refuse_missing_points(const SheetRow& row) {
-    const auto decides = [&](const char* column) { return !row[column].empty(); };
-    if (row["reason"].empty() || decides("adjustment")) return;
-    if (decides("check")) {
+    if (row["reason"].empty() || has_any(row, {"adjustment", "file", "line"})) return;
+    if (has_any(row, {"check"})) {
       throw InputError(fmt::format("this row gives a reason for '{}' but no 'points'", row["check"]));
     }
-    if (std::ranges::none_of(std::array{"extension", "submitted", "partner", "submitted_as"}, decides)) {
+    if (!has_any(row, {"extension", "submitted", "partner", "submitted_as"})) {
       throw InputError(
-          "this row gives a reason but decides nothing; add what it is for, or move it to 'note'");
+          "this row gives a reason but decides nothing; add what it is for, add a 'file' to make it a comment, "
+          "or move it to 'note'");
     }
   }
 
@@ -113,19 +180,21 @@ class StaffRowReader {
     return check == checks_.end() ? nullptr : &*check;
   }
 
+  const CheckOutline* check_meant_by(const std::string& cell) const {
+    const std::string id = folded(cell);
+    const CheckOutline* check =
+        id.starts_with(check_prefix) ? check_called(trimmed(id.substr(check_prefix.size()))) : nullptr;
+    return check != nullptr ? check : check_called(id);
+  }
+
   void read_points(const SheetRow& row, StaffDecisions& decisions) const {
     const std::string id = folded(row["check"]);
     if (id == whole_score || id == surely_whole_score) return read_total(row, decisions);
-    const CheckOutline* check =
-        id.starts_with(check_prefix) ? check_called(trimmed(id.substr(check_prefix.size()))) : nullptr;
-    if (check == nullptr) check = check_called(id);
+    const CheckOutline* check = check_meant_by(id);
     if (check == nullptr) {
       std::vector<std::string> ids;
       ids.reserve(checks_.size());
-      for (const CheckOutline& outline : checks_) {
-        ids.push_back(folded(outline.id) == whole_score ? std::string(check_prefix) + outline.id
-                                                        : outline.id);
-      }
+      for (const CheckOutline& outline : checks_) ids.push_back(check_cell(outline.id));
       throw InputError(fmt::format("points need a 'check': {} or {}{}", fmt::join(ids, ", "), whole_score,
                                    id.empty() ? "" : fmt::format(", not '{}'", row["check"])));
     }
@@ -208,9 +277,13 @@ std::vector<std::string> staff_headings() {
 
 }  // namespace
 
+std::string check_cell(const std::string& id) {
+  return folded(id) == whole_score ? std::string(check_prefix) + id : id;
+}
+
 std::string empty_staff_sheet() { return csv_line(staff_headings()); }
 
-StaffSheet load_staff_sheet(const Path& file, const Directory& directory,
+StaffFile load_staff_sheet(const Path& file, const Directory& directory,
                             const std::vector<CheckOutline>& checks, const CourseSettings& settings) {
   const Sheet sheet = load_sheet(file, staff_columns);
   for (const std::string& heading : sheet.other_headings) {
@@ -220,7 +293,7 @@ StaffSheet load_staff_sheet(const Path& file, const Directory& directory,
   }
   if (!sheet.stray_cell.empty()) throw InputError(sheet.stray_cell);
   const StaffRowReader reader(directory, checks, settings);
-  StaffSheet decisions;
+  StaffFile decisions{.layout = sheet.layout};
   for (const SheetRow& row : sheet.rows) {
     try {
       reader.read(row, decisions);
@@ -230,8 +303,23 @@ StaffSheet load_staff_sheet(const Path& file, const Directory& directory,
   }
   const auto saved =
       std::chrono::floor<std::chrono::seconds>(std::chrono::file_clock::to_sys(last_write_time(file)));
-  for (auto& [student, decided] : decisions) decided.saved = saved;
+  for (auto& [student, decided] : decisions.students) decided.saved = saved;
   return decisions;
+}
+
+void add_rows_to_fill_in(const Path& file, const std::vector<std::pair<std::string, std::string>>& rows) {
+  std::vector<SheetRow> added;
+  added.reserve(rows.size());
+  // The empty cells bring their columns into a sheet that lacks them.
+  for (const auto& [student, check] : rows)
+    added.push_back({.cells = {{"student", student}, {"check", check_cell(check)}, {"points", ""}, {"reason", ""}}});
+  // It may be a link to a shared drive.
+  const Path real = canonical(file);
+  const auto saved = last_write_time(real);
+  const std::string text = with_rows_added(read_file(real), file.string(), staff_columns, added);
+  if (last_write_time(real) != saved) return;
+  write_atomically(real, text);
+  last_write_time(real, saved);
 }
 
 }  // namespace cugrade

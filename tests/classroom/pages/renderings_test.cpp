@@ -73,7 +73,7 @@ TEST_F(Rendering, TheReportCountsAndEscapes) {
   const std::string page = read_file(path("out/report.html"));
   EXPECT_THAT(page, HasSubstr(R"(tests</th><td class="number">50%)"));
   EXPECT_THAT(page, HasSubstr("<b>1 student</b>"));
-  EXPECT_THAT(page, HasSubstr(R"(is pending.</td><td><a href="feedback/bob.html">)"));
+  EXPECT_THAT(page, HasSubstr(R"(is pending.</td><td><a href="staff/bob.html">)"));
   EXPECT_THAT(page, testing::AllOf(Not(HasSubstr("<script>")), Not(HasSubstr("<b>sum"))));
 }
 

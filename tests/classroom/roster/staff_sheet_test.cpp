@@ -12,7 +12,7 @@ class StaffSheetTest : public testing::Test {
   StaffSheet read(const std::string& text) const {
     write_files(folder_.path(), {{"staff.csv", text}});
     return load_staff_sheet(folder_.path() / "staff.csv", Directory(students_),
-                            {{"tests", "tests", 90}, {"style", "manual", 10}}, settings_);
+                            {{"tests", "tests", 90}, {"style", "manual", 10}}, settings_).students;
   }
 
   void expect_refused(const std::string& text, const std::string& reason) const {
@@ -44,6 +44,21 @@ TEST_F(StaffSheetTest, AnExtensionInDaysKeepsTheHourWhenTheClocksChange) {
   const StaffSheet sheet = read("student,extension\nann,2 days\nbob,2027-03-15\n");
   EXPECT_EQ(settings_.calendar.show(sheet.at("ann").due.value()), "2027-03-15 23:59:59 -04:00");
   EXPECT_EQ(sheet.at("ann").due, sheet.at("bob").due);
+}
+
+TEST_F(StaffSheetTest, AReasonWithAPlaceIsAComment) {
+  const StaffSheet sheet = read("student,file,line,reason,note\nann,a.cu,18.0,Why?,ask her\n");
+  EXPECT_EQ(sheet.at("ann").comments.at(0).text, "Why?");
+  EXPECT_EQ(sheet.at("ann").comments.at(0).where, (SourceLine{"a.cu", 18}));
+  EXPECT_EQ(sheet.at("ann").notes.at(0).text, "ask her");
+  expect_refused("student,line,reason\nann,8-11,Why?\n", "'line' must be one line's number");
+  expect_refused("student,line,comment\nann,8,Why?\n", "write the comment under 'reason'");
+}
+
+TEST_F(StaffSheetTest, ARowForACauseCannotBeMisspeltOrPastedTwice) {
+  expect_refused("student,reason\n@rase,Why?\n", "did you mean '@race'?");
+  expect_refused("student,check,points\n@race,tests,5\n", "takes only 'adjustment'");
+  expect_refused("student,adjustment,reason\n@race,2,Hard\n@race,2,Hard\n", "staff.csv:3: a row above already");
 }
 
 TEST_F(StaffSheetTest, NoDecisionIsDroppedOrGuessed) {
