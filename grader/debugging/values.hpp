@@ -1,0 +1,25 @@
+#pragma once
+
+// A test's inputs, expected values and results, as grids and maps.
+
+#include <string>
+#include <vector>
+
+#include "debugging/walkthrough.hpp"
+#include "runs/transcript.hpp"
+
+namespace cugrade::debugging {
+
+/// In as few digits as tell it from every other number of its type.
+std::string exact_number(const protocol::Type& type, const void* bytes);
+
+/// "scale(in, out, n = 5)", or "./program 3 in.txt". `names` are those of a call's arguments.
+std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::string>& names);
+
+/// Of a large array, the grids show the part around its first wrong element.
+std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std::string>& names);
+
+/// One for each array that is wrong.
+std::vector<WrongMap> maps_of(const runs::Exchange& exchange, const std::vector<std::string>& names);
+
+}  // namespace cugrade::debugging
