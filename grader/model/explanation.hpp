@@ -1,0 +1,13 @@
+#pragma once
+
+// Says where a launch's time goes, and what each change would gain: the launch is priced again without the
+// work that the change would save.
+
+#include "model/launch_time.hpp"
+
+namespace cugrade::model {
+
+/// Adds `times` such launches to the kernel's profile. Its shape is that of the launch which is added first.
+void explain(const Sample& sample, const Load& load, double times, protocol::KernelProfile& profile);
+
+}  // namespace cugrade::model

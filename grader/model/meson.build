@@ -1,0 +1,18 @@
+model_dep = declare_dependency(
+  dependencies: emulator_dep,
+  link_with: static_library(
+    'model',
+    [
+      'sampling.cpp',
+      'traffic.cpp',
+      'request.cpp',
+      'loop_skipper.cpp',
+      'loops.cpp',
+      'machine_code.cpp',
+      'opcodes.cpp',
+      'launch_time.cpp',
+      'explanation.cpp',
+    ],
+    dependencies: emulator_dep,
+  ),
+)
