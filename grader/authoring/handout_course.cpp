@@ -187,8 +187,10 @@ class PublicCourse {
     if (!reference)
       throw InputError(fmt::format("case '{}' expects the reference's output, and there is no reference",
                                    program_case.name));
-    const runs::Options options{
-        .experiment = experiment, .limits = program.limits, .author = sandbox::Author::user, .lent = runs::data_of(program)};
+    const runs::Options options{.experiment = experiment,
+                                .limits = program.limits,
+                                .author = sandbox::Author::user,
+                                .lent = runs::data_of(program)};
     const runs::WatchedRun watched =
         runs::WatchedRuns().run(input, [&](std::initializer_list<int> files, bool replaces) {
           return runs::Worker(replaces ? runs::with_room_to_flood(options) : options, input)

@@ -17,7 +17,6 @@ checks_dep = declare_dependency(
       'traced_program.cpp',
       'undefined_behaviour.cpp',
       'uses.cpp',
-      '../feedback/techniques.cpp',
       'efficiency.cpp',
       'metrics.cpp',
       'named_times.cpp',

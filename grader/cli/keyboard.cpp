@@ -26,7 +26,8 @@ bool is_in_the_foreground() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
 bool take_terminal() {
   const std::lock_guard lock(terminal_modes.mutex);
   termios modes{};
-  if (terminal_modes.is_given_back || !is_in_the_foreground() || tcgetattr(STDIN_FILENO, &modes) != 0) return false;
+  if (terminal_modes.is_given_back || !is_in_the_foreground() || tcgetattr(STDIN_FILENO, &modes) != 0)
+    return false;
   if (terminal_modes.original && (modes.c_lflag & ICANON) == 0) return true;
   terminal_modes.original = modes;
   modes.c_lflag &= ~(ICANON | ECHO);

@@ -5,8 +5,8 @@
 
 namespace cugrade::cli {
 
-/// Reads single keys from a terminal on standard input, which is as before once this ends or a signal ends the
-/// command. With no terminal there are no keys. There can be one at a time.
+/// Reads single keys from a terminal on standard input, which is as before once this ends or a signal ends
+/// the command. With no terminal there are no keys. There can be one at a time.
 class Keyboard {
  public:
   Keyboard();

@@ -9,7 +9,8 @@
 
 namespace cugrade::cli {
 
-/// Another cugrade, which can be dropped at any moment. Its processes and temporary files end with this object.
+/// Another cugrade, which can be dropped at any moment. Its processes and temporary files end with this
+/// object.
 class OwnCommand {
  public:
   OwnCommand(std::vector<std::string> arguments, sandbox::Streams streams);

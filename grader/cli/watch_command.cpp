@@ -50,7 +50,8 @@ class Watch {
   static void say(std::string_view text) { write_all(STDOUT_FILENO, text, "to standard output"); }
 
   void start(const std::string& command, const std::vector<std::string>& more, sandbox::Streams streams) {
-    std::vector<std::string> arguments = {command, assignment_.name, absolute(Path(options_.source.location))};
+    std::vector<std::string> arguments = {command, assignment_.name,
+                                          absolute(Path(options_.source.location))};
     arguments.insert(arguments.end(), more.begin(), more.end());
     arguments.insert(arguments.end(), {"--course", course_.root()});
     if (options_.seed) arguments.insert(arguments.end(), {"--seed", std::to_string(*options_.seed)});
@@ -62,7 +63,8 @@ class Watch {
 
   void start_grading() {
     say("Grading...\n");
-    std::vector<std::string> more = {"--format", "yaml", "--output", "/dev/null", "--backend", options_.backend};
+    std::vector<std::string> more = {"--format",  "yaml",      "--output",
+                                     "/dev/null", "--backend", options_.backend};
     if (options_.public_only) more.emplace_back("--public");
     start("grade", more, sandbox::Streams::separate);
   }
@@ -96,8 +98,9 @@ class Watch {
   }
 
   void show_next_step() const {
-    std::string text = fmt::format("{}{}\n{}\n", is_a_screen_ ? "\x1b[H\x1b[2J" : "", report::on_one_line(assignment_.title),
-                                   steps_for_terminal(progress_, snapshot_.files, starter_, style_));
+    std::string text =
+        fmt::format("{}{}\n{}\n", is_a_screen_ ? "\x1b[H\x1b[2J" : "", report::on_one_line(assignment_.title),
+                    steps_for_terminal(progress_, snapshot_.files, starter_, style_));
     if (options_.wants_gcc()) {
       text += in_gcc_format(feedback::causes_of(*score_), options_.editor_files(assignment_, snapshot_));
     } else if (progress_.next_cause()) {
@@ -119,8 +122,9 @@ class Watch {
   std::string keys_line() const {
     if (!Keyboard::is_there()) return "";
     const std::size_t hints = hints_of(progress_).size();
-    return fmt::format("{}t show the test    p profile    a all findings    n next step    q quit\n",
-                       hints_shown_ < hints ? fmt::format("h hint ({} of {})    ", hints_shown_ + 1, hints) : "");
+    return fmt::format(
+        "{}t show the test    p profile    a all findings    n next step    q quit\n",
+        hints_shown_ < hints ? fmt::format("h hint ({} of {})    ", hints_shown_ + 1, hints) : "");
   }
 
   void obey(char key) {
@@ -165,7 +169,8 @@ int run_watch(AnswerOptions options) {
 
 Action watch_command(CLI::App& command) {
   const auto options = std::make_shared<AnswerOptions>();
-  command.add_option("assignment", options->assignment, "Its name, as `cugrade list` shows it; implied in a handout");
+  command.add_option("assignment", options->assignment,
+                     "Its name, as `cugrade list` shows it; implied in a handout");
   command.add_option("submission", options->source.location, "A folder or a file (default: this folder)");
   command.add_flag("--public", options->public_only, "Use the public tests only; implied in a handout");
   command.add_flag("--own-code", options->own_code, "Run it even where this machine has no sandbox");
@@ -174,7 +179,8 @@ Action watch_command(CLI::App& command) {
   options->declare_seed(command);
   options->declare_format(command, {"text", "gcc"});
   command.footer(
-      "Keys: h for a hint, t to show the failing test, p to profile, a for all findings, n for the next step again,\n"
+      "Keys: h for a hint, t to show the failing test, p to profile, a for all findings, n for the next step "
+      "again,\n"
       "and q to quit.\n\n"
       "Examples:\n"
       "  cugrade watch                        (in a handout)\n"

@@ -63,7 +63,8 @@ std::vector<std::string> Atlas::parameter_names(const runs::Exchange& exchange) 
       if (function.address != exchange.call->address) continue;
       for (const runs::Parameter& parameter : function.parameters) names.push_back(parameter.name);
     }
-  } else if (const auto launch = std::ranges::find(outline_.launches, invocation.name, &trail::Launch::kernel);
+  } else if (const auto launch =
+                 std::ranges::find(outline_.launches, invocation.name, &trail::Launch::kernel);
              launch != outline_.launches.end()) {
     for (const fact::Declared& parameter : names_.parameters_of(launch->mangled_kernel))
       names.push_back(parameter.name);
@@ -108,7 +109,8 @@ const std::vector<NamedArray>& Atlas::arrays_of(std::uint32_t launch) const {
   if (!is_new) return arrays;
   const trail::Launch& kernel = outline_.launches.at(launch);
   const auto variable = [](BufferKind kind, const trail::Array& array) {
-    return fact::Buffer{.kind = kind, .size = array.size, .name = demangled(array.name), .symbol = array.name};
+    return fact::Buffer{
+        .kind = kind, .size = array.size, .name = demangled(array.name), .symbol = array.name};
   };
   for (const trail::Array& array : kernel.shared_arrays)
     arrays.push_back(named({variable(BufferKind::shared, array), true, array.address}));
@@ -117,8 +119,9 @@ const std::vector<NamedArray>& Atlas::arrays_of(std::uint32_t launch) const {
     for (std::uint32_t i = 0; i < kernel.arguments.size(); ++i) {
       const std::uint64_t start = kernel.arguments[i] - array.address;
       if (start >= array.size) continue;
-      arrays.push_back(
-          named({{BufferKind::allocated, array.size, "", i + 1, start, kernel.mangled_kernel}, false, array.address}));
+      arrays.push_back(named({{BufferKind::allocated, array.size, "", i + 1, start, kernel.mangled_kernel},
+                              false,
+                              array.address}));
     }
     if (arrays.size() > before) continue;
     const BufferKind kind = array.name.empty() ? BufferKind::allocated : BufferKind::device;
@@ -134,9 +137,10 @@ const NamedArray* Atlas::array_at(const trail::Cell& cell, std::uint32_t launch)
     const std::int64_t offset = offset_in(array, cell), size = array.buffer.size;
     // Overruns are the commoner, so a place before an array counts as farther away. Of two pointers into one
     // allocation, the nearer one below names it.
-    const std::pair<std::uint64_t, std::uint64_t> distance(
-        offset < 0 ? 4 * (0 - static_cast<std::uint64_t>(offset)) : std::max<std::int64_t>(offset - size + 1, 0),
-        offset - array.buffer.start);
+    const std::pair<std::uint64_t, std::uint64_t> distance(offset < 0
+                                                               ? 4 * (0 - static_cast<std::uint64_t>(offset))
+                                                               : std::max<std::int64_t>(offset - size + 1, 0),
+                                                           offset - array.buffer.start);
     if (array.is_shared != cell.is_shared || distance >= least) continue;
     least = distance;
     best = &array;
@@ -173,8 +177,8 @@ std::string Atlas::text_of(const trail::Value& value, std::uint32_t launch) cons
 std::string Atlas::sources_of(const trail::Access& access) const {
   std::vector<std::string> parts;
   for (const trail::Value& source : access.sources) {
-    parts.push_back(
-        fmt::format("{} = {}", name_of(source.cell, access.block.launch), text_of(source, access.block.launch)));
+    parts.push_back(fmt::format("{} = {}", name_of(source.cell, access.block.launch),
+                                text_of(source, access.block.launch)));
   }
   if (parts.empty()) return "";
   if (access.has_more_sources) parts.emplace_back("more");

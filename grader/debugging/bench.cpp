@@ -17,10 +17,10 @@ namespace cugrade::debugging {
 namespace {
 
 template <class Spec>
-constexpr Purpose purpose_of_checks_like = std::is_same_v<Spec, SpeedSpec> ? Purpose::timing
-                                           : std::is_same_v<Spec, TestsSpec> || std::is_same_v<Spec, SafetySpec>
-                                               ? Purpose::correctness
-                                               : Purpose::counting;
+constexpr Purpose purpose_of_checks_like =
+    std::is_same_v<Spec, SpeedSpec>                                       ? Purpose::timing
+    : std::is_same_v<Spec, TestsSpec> || std::is_same_v<Spec, SafetySpec> ? Purpose::correctness
+                                                                          : Purpose::counting;
 
 template <class Spec>
 bool selects(const Spec& spec, const runs::Test& test) {
@@ -36,7 +36,8 @@ std::optional<Purpose> purpose_of(const runs::Test& test, const Assignment& prog
   for (const Check& check : program.checks) {
     std::visit(
         [&]<class Spec>(const Spec& spec) {
-          if (selects(spec, test)) first = std::min(first.value_or(Purpose::timing), purpose_of_checks_like<Spec>);
+          if (selects(spec, test))
+            first = std::min(first.value_or(Purpose::timing), purpose_of_checks_like<Spec>);
         },
         check.spec);
   }
@@ -56,13 +57,14 @@ void add_what_the_checkers_saw(const runs::Record& checked, const Assignment& pr
       if (finding.kind == FindingKind::timeout) continue;
       if (finding.kind == FindingKind::barrier_divergence && forbids_early_returns(program))
         finding.advisory = false;
-      finding.advisory |= program.is_advisory(finding.kind) ||
-                          (finding.kind == FindingKind::api_error && !checked.failed());
+      finding.advisory |=
+          program.is_advisory(finding.kind) || (finding.kind == FindingKind::api_error && !checked.failed());
       feedback::add_fault_of_a_run(trial.faults, finding);
     }
-    std::ranges::copy_if(execution.report.facts, std::back_inserter(trial.races), [](const protocol::Fact& fact) {
-      return std::holds_alternative<fact::Race>(fact.what) && !fact.is_doubtful;
-    });
+    std::ranges::copy_if(execution.report.facts, std::back_inserter(trial.races),
+                         [](const protocol::Fact& fact) {
+                           return std::holds_alternative<fact::Race>(fact.what) && !fact.is_doubtful;
+                         });
   }
 }
 
@@ -75,8 +77,8 @@ FileSet with_supplied(FileSet files, const Assignment& program) {
 
 bool Trial::has_a_fault() const { return !std::ranges::all_of(faults, &Finding::advisory); }
 
-Bench::Bench(const Assignment& program, const submission::Snapshot& snapshot, const checks::Settings& settings,
-             std::launch when)
+Bench::Bench(const Assignment& program, const submission::Snapshot& snapshot,
+             const checks::Settings& settings, std::launch when)
     : sources_(with_supplied(snapshot.files, program)),
       build_(std::async(when, [&] { return grading::build_answer(program, snapshot.files, settings); })),
       runner_({program, settings.cache, settings.card, settings.author,

@@ -24,7 +24,8 @@ bool answers_to(const std::string& name, const std::string& wanted) {
 /// A program's size may show only in its work.
 std::pair<std::uint64_t, std::uint64_t> size_of(const runs::Record& record) {
   std::uint64_t instructions = 0;
-  for (const runs::Execution& execution : record.executions) instructions += execution.report.warp_instructions;
+  for (const runs::Execution& execution : record.executions)
+    instructions += execution.report.warp_instructions;
   return {record.data_bytes, instructions};
 }
 
@@ -39,10 +40,12 @@ bool is_selected_by_a_check(const runs::Test& test, const Assignment& program) {
 
 Choice::Choice(const Assignment& assignment, const submission::Snapshot& snapshot,
                const checks::Settings& settings, const Wishes& wishes) {
-  const std::span<const Assignment> programs =
-      wishes.program.empty() ? programs_of(assignment) : std::span(&program_named(assignment, wishes.program), 1);
+  const std::span<const Assignment> programs = wishes.program.empty()
+                                                   ? programs_of(assignment)
+                                                   : std::span(&program_named(assignment, wishes.program), 1);
   for (const Assignment& program : programs)
-    benches_.emplace_back(program, snapshot, settings, programs.size() == 1 ? std::launch::async : std::launch::deferred);
+    benches_.emplace_back(program, snapshot, settings,
+                          programs.size() == 1 ? std::launch::async : std::launch::deferred);
   std::vector<Entrant> entrants = entrants_for(wishes);
   const Purpose first = entrants.front().candidate.purpose;
   for (const Purpose purpose : {Purpose::example, Purpose::correctness, Purpose::counting, Purpose::timing}) {
@@ -56,7 +59,8 @@ Choice::Choice(const Assignment& assignment, const submission::Snapshot& snapsho
   }
   if (entrants.size() == 1) return;
   const std::size_t passed = entrants.size() - left_out.size();
-  note_ = fmt::format("{} passed, and none failed.", counted(passed, wishes.may_be_hidden ? "test" : "public test"));
+  note_ = fmt::format("{} passed, and none failed.",
+                      counted(passed, wishes.may_be_hidden ? "test" : "public test"));
   if (!left_out.empty()) note_ += fmt::format(" Not run to the end here: {}.", listed(left_out, 4));
 }
 
@@ -67,7 +71,8 @@ std::vector<Choice::Entrant> Choice::entrants_for(const Wishes& wishes) {
       if (candidate.test.hidden && !wishes.may_be_hidden) continue;
       // An example is the first program's, unless a check of another selects it.
       const auto is_the_same = [](const Entrant& one, const Entrant& other) {
-        return one.candidate.purpose == Purpose::example && one.candidate.test.name == other.candidate.test.name;
+        return one.candidate.purpose == Purpose::example &&
+               one.candidate.test.name == other.candidate.test.name;
       };
       Entrant* earlier = feedback::add_once(all, {&bench, candidate}, is_the_same);
       if (earlier != nullptr && is_selected_by_a_check(candidate.test, bench.context().assignment) &&
@@ -86,15 +91,16 @@ std::vector<Choice::Entrant> Choice::entrants_for(const Wishes& wishes) {
   if (!named.empty()) return named;
   if (names.empty()) throw InputError("this assignment has no public test; `cugrade grade` runs its checks");
   // A hidden test's name gets the same answer as one that is no test's.
-  throw InputError(fmt::format("no {}test is called '{}'. The tests are: {}", wishes.may_be_hidden ? "" : "public ",
-                               wishes.test, listed(names, 40)));
+  throw InputError(fmt::format("no {}test is called '{}'. The tests are: {}",
+                               wishes.may_be_hidden ? "" : "public ", wishes.test, listed(names, 40)));
 }
 
 bool Choice::try_those_for(Purpose purpose, std::vector<Entrant>& entrants) {
   std::vector<Entrant*> due;
   for (Entrant& entrant : entrants) {
     if (entrant.candidate.purpose == purpose) due.push_back(&entrant);
-    if (entrant.candidate.purpose <= std::max(purpose, Purpose::correctness)) entrant.bench->prepare(entrant.candidate);
+    if (entrant.candidate.purpose <= std::max(purpose, Purpose::correctness))
+      entrant.bench->prepare(entrant.candidate);
   }
   if (due.empty()) return false;
   const checks::Settings& settings = due.front()->bench->context().settings;

@@ -38,7 +38,8 @@ class Board {
 
   void note(const Access& access, const Atlas& atlas) {
     const std::uint64_t row = index_of(access) / width_ - top_, column = index_of(access) % width_ - left_;
-    if (row >= (is_folded_ ? folded_rows : side_of_a_frame) || column >= (is_folded_ ? folded_width : side_of_a_frame)) {
+    if (row >= (is_folded_ ? folded_rows : side_of_a_frame) ||
+        column >= (is_folded_ ? folded_width : side_of_a_frame)) {
       is_partial_ = true;
       return;
     }
@@ -54,19 +55,22 @@ class Board {
              access.writes() ? Look::written : Look::read, access.thread,
              fmt::format("{}", fmt::join(atlas.thread_of(access.block, access.thread).in_block, ",")),
              fmt::format("{} = {}: {} by {} at {}", atlas.name_of(access.value.cell, launch), value,
-                         access.writes() ? "written" : "read", atlas.thread_name(access), line_name(access.where))};
+                         access.writes() ? "written" : "read", atlas.thread_name(access),
+                         line_name(access.where))};
   }
 
   /// Empty if the block has left the shown part alone since the last time.
   std::optional<Grid> take_frame() {
     if (!std::exchange(is_touched_, false)) return std::nullopt;
     const std::string& name = array_.buffer.declared.name;
-    Grid grid{fmt::format("{}{} ({})", is_partial_ ? "part of " : "", name.empty() ? feedback::buffer_name(array_.buffer) : name,
+    Grid grid{fmt::format("{}{} ({})", is_partial_ ? "part of " : "",
+                          name.empty() ? feedback::buffer_name(array_.buffer) : name,
                           array_.is_shared ? "shared" : "global")};
     for (std::uint64_t column = 0; column < columns_; ++column)
       grid.column_labels.push_back(std::to_string(left_ + column));
     for (std::uint64_t row = 0; row < rows_; ++row) {
-      grid.row_labels.push_back(is_folded_ ? fmt::format("{} +", (top_ + row) * width_) : std::to_string(top_ + row));
+      grid.row_labels.push_back(is_folded_ ? fmt::format("{} +", (top_ + row) * width_)
+                                           : std::to_string(top_ + row));
       std::vector<Entry>& entries = grid.rows.emplace_back();
       for (std::uint64_t column = 0; column < columns_; ++column) {
         Entry& entry = entries_[{row, column}];
@@ -90,7 +94,8 @@ class Board {
   bool is_partial_ = false;
 };
 
-std::string title_of_frame(std::uint32_t barriers, const trail::BlockOfLaunch& block, const trail::Trail& trail) {
+std::string title_of_frame(std::uint32_t barriers, const trail::BlockOfLaunch& block,
+                           const trail::Trail& trail) {
   const auto line_of_barrier = [&](std::uint32_t number) -> std::string {
     const auto arrival = std::ranges::find_if(trail.arrivals, [&](const trail::Arrival& one) {
       return one.block == block && one.barriers == number;
@@ -99,7 +104,9 @@ std::string title_of_frame(std::uint32_t barriers, const trail::BlockOfLaunch& b
   };
   const std::string end = line_of_barrier(barriers);
   return fmt::format("From {} to {}", barriers == 0 ? "the start" : line_of_barrier(barriers - 1),
-                     !end.empty() ? end : trail.has_all_accesses ? "the end" : "where the recording stops");
+                     !end.empty()             ? end
+                     : trail.has_all_accesses ? "the end"
+                                              : "where the recording stops");
 }
 
 }  // namespace

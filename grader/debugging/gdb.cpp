@@ -47,7 +47,8 @@ struct Replay {
 SourceLine line_of_main(const Bench& bench) {
   for (const runs::Function& function : runs::functions_in(bench.build().library)) {
     if (function.name != "main") continue;
-    const auto lines = bench.context().runs.runner().site_of(runs::Whose::submission, {function.address + 1}).lines;
+    const auto lines =
+        bench.context().runs.runner().site_of(runs::Whose::submission, {function.address + 1}).lines;
     if (!lines.empty()) return lines.front();
   }
   return {};
@@ -88,7 +89,8 @@ void start_device(int link, std::uint64_t seed) {
 int queue_requests(const Replay& replay, const Path& library) {
   const auto ends = protocol::Channel::pair();
   const auto send = [&](const protocol::Request& request, std::initializer_list<int> files) {
-    if (!ends.first.send(protocol::to_wire(request), files)) throw GraderError("the test makes too many calls for gdb");
+    if (!ends.first.send(protocol::to_wire(request), files))
+      throw GraderError("the test makes too many calls for gdb");
   };
   send(protocol::Load(), {Descriptor(checked(open(library.c_str(), O_RDONLY), "open the program")).get()});
   for (const Replay::Call& call : replay.calls) {
@@ -118,7 +120,8 @@ GdbSession gdb_session_for(const Bench& bench, const runs::Transcript& transcrip
   const runs::Exchange& last = transcript.exchanges.back();
   if (last.call && last.call->invocation.is_launch) {
     throw InputError(
-        "this test launches your kernel itself, and gdb sees only host code. Follow a thread with --thread 0");
+        "this test launches your kernel itself, and gdb sees only host code. Follow a thread with --thread "
+        "0");
   }
   Replay replay{bench.context().settings.seed, {}, last.program};
   replay.input.lent.merge(runs::data_of(bench.context().assignment));
@@ -127,26 +130,36 @@ GdbSession gdb_session_for(const Bench& bench, const runs::Transcript& transcrip
     replay.calls.push_back({*exchange.call, exchange.inputs});
     replay.calls.back().request.guarded = true;
   }
-  GdbSession session{{{replay_name, protocol::to_wire(replay)}, {program_name, read_file(bench.build().library)}},
-                     last.call ? last.where : line_of_main(bench)};
+  GdbSession session{
+      {{replay_name, protocol::to_wire(replay)}, {program_name, read_file(bench.build().library)}},
+      last.call ? last.where : line_of_main(bench)};
   for (const auto& [name, text] : bench.sources()) session.files[Path(sources_name) / name] = text;
   return session;
 }
 
 void become_gdb(const GdbSession& session, const std::vector<std::string>& arguments) {
   const std::optional<Path> gdb = find_program("gdb");
-  if (!gdb) throw InputError("--gdb needs gdb, which is not in PATH; install it, as with `sudo apt install gdb`");
+  if (!gdb)
+    throw InputError("--gdb needs gdb, which is not in PATH; install it, as with `sudo apt install gdb`");
   const TemporaryFolder folder;
   write_files(folder.path(), session.files);
   // The shell outlives gdb, Ctrl-C included, to remove the folder.
-  std::vector<std::string> command{"/bin/sh", "-c", R"(trap : INT; trap 'rm -rf "$0"' EXIT; trap exit HUP TERM; "$@")",
-                                   folder.path(), *gdb, "--quiet", "--directory", folder.path() / sources_name};
+  std::vector<std::string> command{"/bin/sh",
+                                   "-c",
+                                   R"(trap : INT; trap 'rm -rf "$0"' EXIT; trap exit HUP TERM; "$@")",
+                                   folder.path(),
+                                   *gdb,
+                                   "--quiet",
+                                   "--directory",
+                                   folder.path() / sources_name};
   const SourceLine& stop = session.first_stop;
   for (const std::string& line :
-       {fmt::format("set exec-wrapper {} test --replay {} --", shell_quoted(canonical(Path("/proc/self/exe")).string()),
+       {fmt::format("set exec-wrapper {} test --replay {} --",
+                    shell_quoted(canonical(Path("/proc/self/exe")).string()),
                     shell_quoted(folder.path().string())),
         std::string("set breakpoint pending on"), std::string("set print thread-events off"),
-        stop.line > 0 ? fmt::format("break -source '{}' -line {}", stop.file, stop.line) : "echo", std::string("run")})
+        stop.line > 0 ? fmt::format("break -source '{}' -line {}", stop.file, stop.line) : "echo",
+        std::string("run")})
     command.insert(command.end(), {"-ex", line});
   command.insert(command.end(), arguments.begin(), arguments.end());
   command.push_back(toolchain::installation().worker);
@@ -167,9 +180,9 @@ void become_the_worker(const Path& folder) {
   enter_a_fresh_folder(folder / "work", replay->input);
   start_device(link, replay->seed);
   const toolchain::Installation& installation = toolchain::installation();
-  const std::string libraries = fmt::format("{}:{}:{}", installation.runtime_folder.string(),
-                                            toolchain::toolkit().library_folder.string(),
-                                            environment_variable("LD_LIBRARY_PATH"));
+  const std::string libraries =
+      fmt::format("{}:{}:{}", installation.runtime_folder.string(),
+                  toolchain::toolkit().library_folder.string(), environment_variable("LD_LIBRARY_PATH"));
   setenv("LD_LIBRARY_PATH", libraries.substr(0, libraries.find_last_not_of(':') + 1).c_str(), 1);
   for (const auto& [ours, theirs] : placements) checked(dup2(ours, theirs), "pass a file");
   execute({installation.worker});

@@ -3,8 +3,8 @@
 // Runs a test's calls under gdb, on the emulator and outside the sandbox.
 //
 // The grader takes no part. A folder holds the calls as the test made them, and for each `run` gdb starts
-// cugrade again as its exec-wrapper. That starts a device, queues the calls on the worker's socket, and becomes
-// the worker. So the program can be restarted, and no limit on time runs while it is stopped.
+// cugrade again as its exec-wrapper. That starts a device, queues the calls on the worker's socket, and
+// becomes the worker. So the program can be restarted, and no limit on time runs while it is stopped.
 
 #include <string>
 #include <vector>

@@ -22,7 +22,9 @@ using Timeline = std::vector<std::pair<trail::Moment, Step>>;
 constexpr std::uint32_t lanes_in_a_warp = 32;
 
 const char* verb_for(const Access& access) {
-  return access.kind == fact::Access::read ? "reads" : access.kind == fact::Access::write ? "writes" : "updates";
+  return access.kind == fact::Access::read    ? "reads"
+         : access.kind == fact::Access::write ? "writes"
+                                              : "updates";
 }
 
 /// Whether the checkers found a race between these two lines, and nothing parts these two accesses.
@@ -56,7 +58,8 @@ void remark_on(Step& step, const Access& access, const trail::Trail& all, const 
            access.value.cell.address - transfer.to < transfer.size;
   };
   if (rival != nullptr) {
-    step.remark = fmt::format("race: {} {} it at {}", atlas.thread_name(*rival), verb_for(*rival), line_name(rival->where));
+    step.remark = fmt::format("race: {} {} it at {}", atlas.thread_name(*rival), verb_for(*rival),
+                              line_name(rival->where));
     step.is_alarming = true;
   } else if (access.writes() || !all.has_all_accesses) {
     return;
@@ -64,7 +67,8 @@ void remark_on(Step& step, const Access& access, const trail::Trail& all, const 
     const bool is_own = earlier->block == access.block && earlier->thread == access.thread;
     step.remark = fmt::format("{} wrote it at {}", is_own ? "this thread" : atlas.thread_name(*earlier),
                               line_name(earlier->where));
-    if (earlier->block.launch != access.block.launch) step.remark += fmt::format(", in launch {}", earlier->block.launch + 1);
+    if (earlier->block.launch != access.block.launch)
+      step.remark += fmt::format(", in launch {}", earlier->block.launch + 1);
   } else if (access.value.is_garbage) {
     step.remark = later == nullptr ? "nothing writes it"
                                    : fmt::format("{} writes it later, at {}", atlas.thread_name(*later),
@@ -88,9 +92,10 @@ Step step_for(const Access& access, const trail::Trail& all, const Following& fo
   if (const std::string sources = atlas.sources_of(access); !sources.empty()) step.remark = "from " + sources;
   if (const NamedArray* array = atlas.array_at(access.value.cell, launch);
       array == nullptr || !array->holds(access.value.cell)) {
-    step.remark = array == nullptr ? "outside every array"
-                                   : fmt::format("outside {}, which has {}", feedback::buffer_name(array->buffer),
-                                                 feedback::extent_of(array->buffer));
+    step.remark = array == nullptr
+                      ? "outside every array"
+                      : fmt::format("outside {}, which has {}", feedback::buffer_name(array->buffer),
+                                    feedback::extent_of(array->buffer));
     step.is_alarming = true;
     return step;
   }
@@ -118,7 +123,8 @@ Subscripted read_element(std::string_view spelling) {
   for (const char* at = text.data() + element.name.size(); at != end; ++at) {
     const auto [after, error] = std::from_chars(at + 1, end, element.indices.emplace_back());
     if (*at != '[' || error != std::errc() || after == end || *after != ']')
-      throw InputError(fmt::format("--element {}: write it as in 'out[2]' or 'tile[1][0]', with numbers from 0", spelling));
+      throw InputError(fmt::format(
+          "--element {}: write it as in 'out[2]' or 'tile[1][0]', with numbers from 0", spelling));
     at = after;
   }
   return element;
@@ -137,7 +143,8 @@ Cell cell_in(const NamedArray& array, const Subscripted& element, std::string_vi
   const Cell cell{array.is_shared, array.address + array.buffer.start + index * declared.element_size,
                   static_cast<std::uint32_t>(declared.element_size)};
   if (fits && cell.size > 0 && array.holds(cell)) return cell;
-  throw InputError(fmt::format("--element {}: {} has {}", spelling, declared.name, feedback::extent_of(array.buffer)));
+  throw InputError(
+      fmt::format("--element {}: {} has {}", spelling, declared.name, feedback::extent_of(array.buffer)));
 }
 
 /// A buffer on the host stands for the device memory that it was copied from, or else to.
@@ -172,8 +179,9 @@ Cell find_element(const Following& following, std::string_view spelling, trail::
       return cell_in(array, element, spelling);
     }
   }
-  throw InputError(fmt::format("--element {}: no array in global or shared memory is called '{}'; there are: {}",
-                               spelling, element.name, known.empty() ? "none" : listed(known, 12)));
+  throw InputError(
+      fmt::format("--element {}: no array in global or shared memory is called '{}'; there are: {}", spelling,
+                  element.name, known.empty() ? "none" : listed(known, 12)));
 }
 
 void add_transfers(Timeline& timeline, const Cell& cell, const Following& following) {
@@ -183,17 +191,20 @@ void add_transfers(Timeline& timeline, const Cell& cell, const Following& follow
     const char* const deeds[] = {"a copy writes it", "a memset writes it", "a library call writes it"};
     std::string deed = is_target ? deeds[static_cast<int>(transfer.kind)] : "a copy reads it";
     if (transfer.stack.empty()) deed = is_target ? "the test sets it" : "the test reads it";
-    timeline.emplace_back(transfer.moment, Step{.where = following.atlas.line_of(transfer.stack), .deed = deed});
+    timeline.emplace_back(transfer.moment,
+                          Step{.where = following.atlas.line_of(transfer.stack), .deed = deed});
   }
 }
 
 }  // namespace
 
-History history_of_a_thread(const Following& following, const trail::BlockOfLaunch& block, std::uint32_t thread) {
+History history_of_a_thread(const Following& following, const trail::BlockOfLaunch& block,
+                            std::uint32_t thread) {
   const auto most = static_cast<std::uint32_t>(following.most_steps + 1);
   const trail::Trail& own = following.replays.with({Threads::one, block, thread, {}, false, most});
   std::vector<Access> accesses;
-  protocol::Focus others{.block = block, .only_their_writes = following.races.empty(), .most_accesses = 100'000};
+  protocol::Focus others{
+      .block = block, .only_their_writes = following.races.empty(), .most_accesses = 100'000};
   for (const Access& access : own.accesses) {
     if (access.block != block || access.thread != thread || accesses.size() == most) continue;
     accesses.push_back(access);
@@ -201,19 +212,23 @@ History history_of_a_thread(const Following& following, const trail::BlockOfLaun
   }
   const trail::Trail& all = accesses.empty() ? own : following.replays.with(others);
   Timeline timeline;
-  for (const Access& access : accesses) timeline.emplace_back(access.value.moment, step_for(access, all, following));
+  for (const Access& access : accesses)
+    timeline.emplace_back(access.value.moment, step_for(access, all, following));
   for (const trail::Arrival& arrival : own.arrivals) {
-    if (arrival.block == block && arrival.warp == thread / lanes_in_a_warp && (arrival.lanes >> thread % lanes_in_a_warp & 1) != 0)
+    if (arrival.block == block && arrival.warp == thread / lanes_in_a_warp &&
+        (arrival.lanes >> thread % lanes_in_a_warp & 1) != 0)
       timeline.emplace_back(arrival.moment, Step{.where = arrival.where, .deed = "waits at the barrier"});
   }
   const std::vector<trail::Launch>& launches = following.replays.outline().launches;
-  return in_order(fmt::format("What {} did in {}{}", feedback::thread_name(following.atlas.thread_of(block, thread)),
-                              launches.at(block.launch).kernel,
-                              launches.size() > 1 ? fmt::format(", launch {}", block.launch + 1) : ""),
-                  std::move(timeline), own.has_all_accesses, following.most_steps);
+  return in_order(
+      fmt::format("What {} did in {}{}", feedback::thread_name(following.atlas.thread_of(block, thread)),
+                  launches.at(block.launch).kernel,
+                  launches.size() > 1 ? fmt::format(", launch {}", block.launch + 1) : ""),
+      std::move(timeline), own.has_all_accesses, following.most_steps);
 }
 
-History history_of_an_element(const Following& following, std::string_view spelling, trail::BlockOfLaunch block) {
+History history_of_an_element(const Following& following, std::string_view spelling,
+                              trail::BlockOfLaunch block) {
   const Cell cell = find_element(following, spelling, block);
   const trail::Trail& all = following.replays.with({.block = block, .cells = {cell}});
   const std::vector<trail::Launch>& launches = following.replays.outline().launches;
@@ -223,9 +238,12 @@ History history_of_an_element(const Following& following, std::string_view spell
     if (!reaches(access, cell, block) || timeline.size() > following.most_steps) continue;
     const std::uint32_t launch = access.block.launch;
     if (launches.size() > 1 && (previous == nullptr || previous->block.launch != launch)) {
-      timeline.emplace_back(launches[launch].moment, Step{.where = following.atlas.line_of(launches[launch].stack),
-                                 .deed = fmt::format("launch {}, of {}", launch + 1, launches[launch].kernel)});
-    } else if (previous != nullptr && previous->block == access.block && previous->barriers != access.barriers) {
+      timeline.emplace_back(
+          launches[launch].moment,
+          Step{.where = following.atlas.line_of(launches[launch].stack),
+               .deed = fmt::format("launch {}, of {}", launch + 1, launches[launch].kernel)});
+    } else if (previous != nullptr && previous->block == access.block &&
+               previous->barriers != access.barriers) {
       timeline.emplace_back(access.value.moment, Step{.deed = "the block passes a barrier"});
     }
     timeline.emplace_back(access.value.moment, step_for(access, all, following)).second.actor =
@@ -233,8 +251,8 @@ History history_of_an_element(const Following& following, std::string_view spell
     previous = &access;
   }
   if (all.has_all_accesses) add_transfers(timeline, cell, following);
-  return in_order(fmt::format("What happened to {}", without_spaces(spelling)), std::move(timeline), all.has_all_accesses,
-                  following.most_steps);
+  return in_order(fmt::format("What happened to {}", without_spaces(spelling)), std::move(timeline),
+                  all.has_all_accesses, following.most_steps);
 }
 
 }  // namespace cugrade::debugging

@@ -15,10 +15,12 @@ struct Following {
   std::size_t most_steps = 0;
 };
 
-History history_of_a_thread(const Following& following, const trail::BlockOfLaunch& block, std::uint32_t thread);
+History history_of_a_thread(const Following& following, const trail::BlockOfLaunch& block,
+                            std::uint32_t thread);
 
 /// `spelling` is such as "out[2][1]". It is looked for among the test's buffers, in the block's launch, and
 /// then in the others. A name that is not there is an InputError.
-History history_of_an_element(const Following& following, std::string_view spelling, trail::BlockOfLaunch block);
+History history_of_an_element(const Following& following, std::string_view spelling,
+                              trail::BlockOfLaunch block);
 
 }  // namespace cugrade::debugging

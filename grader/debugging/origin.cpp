@@ -49,8 +49,9 @@ class Detective {
     }
     const NamedArray& array = argument->second;
     const std::size_t index = shown.indices.empty() ? element : shown.indices[element];
-    const Cell cell{false, array.address + (index * shown.fields_per_element + field % shown.fields_per_element) * size,
-                    static_cast<std::uint32_t>(size)};
+    const Cell cell{
+        false, array.address + (index * shown.fields_per_element + field % shown.fields_per_element) * size,
+        static_cast<std::uint32_t>(size)};
     name_ = name_in(array, {false, array.address + index * array.type.size, std::uint32_t(array.type.size)});
     if (atlas_.is_known_to_the_device(cell.address)) {
       explain_on_device(cell, the_end, most_copies);
@@ -77,7 +78,8 @@ class Detective {
     return last;
   }
   const Transfer* last_transfer_to(const Cell& cell, Moment after, Moment before) const {
-    return last_transfer(after, before, [&](const Transfer& transfer) { return cell.address - transfer.to < transfer.size; });
+    return last_transfer(
+        after, before, [&](const Transfer& transfer) { return cell.address - transfer.to < transfer.size; });
   }
 
   // A returned number has no address, so it is known by its value.
@@ -109,13 +111,15 @@ class Detective {
 
   void follow_copy(const Transfer& copy, const Cell& cell, int copies_left) {
     if (cell.address + cell.size > copy.to + copy.size)
-      return say("The copy at {} ends inside {}: it moves {}.", line_of(copy), name_, counted(copy.size, "byte"));
+      return say("The copy at {} ends inside {}: it moves {}.", line_of(copy), name_,
+                 counted(copy.size, "byte"));
     if (!atlas_.is_known_to_the_device(copy.from))
       return say("No thread wrote {}. It holds what {} copied there from the host.", name_, line_of(copy));
     say("{} copied {} from the device.", capitalised(line_of(copy)), name_);
     name_ = "it";
     if (copies_left > 0)
-      explain_on_device({false, copy.from + (cell.address - copy.to), cell.size}, copy.moment, copies_left - 1);
+      explain_on_device({false, copy.from + (cell.address - copy.to), cell.size}, copy.moment,
+                        copies_left - 1);
   }
 
   void explain_on_device(const Cell& cell, Moment before, int copies_left) {
@@ -131,8 +135,8 @@ class Detective {
     }
     if (write != nullptr) return explain_last_write(*writes, *write);
     if (!writes->empty()) {
-      say("No thread had written it by then: {} does so only later, at {}.", atlas_.thread_name(writes->front()),
-          line_name(writes->front().where));
+      say("No thread had written it by then: {} does so only later, at {}.",
+          atlas_.thread_name(writes->front()), line_name(writes->front().where));
     } else {
       say("No thread wrote {}{}.", name_, replays_.outline().launches.empty() ? ": no kernel ran" : "");
     }
@@ -140,7 +144,8 @@ class Detective {
 
   /// The same write, from a replay that followed the values of its block.
   Access with_sources(const Access& write) {
-    for (const Access& again : replays_.writes_to(write.value.cell, write.block).value_or(std::vector<Access>())) {
+    for (const Access& again :
+         replays_.writes_to(write.value.cell, write.block).value_or(std::vector<Access>())) {
       if (again.value.moment == write.value.moment && again.thread == write.thread) return again;
     }
     return write;
@@ -156,7 +161,8 @@ class Detective {
       say("{} threads {} {}, and this was the last:", threads.size(),
           write.kind == fact::Access::atomic ? "updated" : "wrote", name_);
     }
-    const bool builds_on_garbage = writes.front().kind == fact::Access::atomic && writes.front().value.is_garbage &&
+    const bool builds_on_garbage = writes.front().kind == fact::Access::atomic &&
+                                   writes.front().value.is_garbage &&
                                    std::ranges::none_of(writes.front().sources, &trail::Value::is_garbage);
     explain_write(write, builds_on_garbage ? 0 : most_writes - 1);
     if (builds_on_garbage) say("Nothing had set it before the first {}.", writes.front().operation);
@@ -177,8 +183,10 @@ class Detective {
         launches.size() > 1 ? fmt::format(" in launch {}", launch + 1) : "", deed, line_name(write.where),
         sources.empty() ? "" : ", from " + sources);
     const auto garbage = std::ranges::find_if(write.sources, &trail::Value::is_garbage);
-    if (writes_left > 0 && garbage != write.sources.end()) return explain_source(*garbage, write, writes_left);
-    if (writes_left > 0 && write.sources.size() == 1) explain_source(write.sources.front(), write, writes_left);
+    if (writes_left > 0 && garbage != write.sources.end())
+      return explain_source(*garbage, write, writes_left);
+    if (writes_left > 0 && write.sources.size() == 1)
+      explain_source(write.sources.front(), write, writes_left);
   }
 
   void explain_source(const trail::Value& read, const Access& reader, int writes_left) {
@@ -213,7 +221,8 @@ class Detective {
 Origin origin_of_the_wrong_value(Replays& replays, const Atlas& atlas) {
   const std::vector<runs::Exchange>& exchanges = replays.transcript().exchanges;
   const trail::Trail& outline = replays.outline();
-  if (exchanges.empty() || exchanges.back().comparisons.empty() || !outline.has_all_work || outline.calls.empty())
+  if (exchanges.empty() || exchanges.back().comparisons.empty() || !outline.has_all_work ||
+      outline.calls.empty())
     return {};
   const testkit::ShownComparison& last = exchanges.back().comparisons.back();
   if (!exchanges.back().call || last.agrees || last.is_text || !last.argument) return {};

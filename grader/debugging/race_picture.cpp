@@ -32,9 +32,11 @@ std::string_view code_at(const FileSet& sources, const SourceLine& where) {
 
 /// Then the race is with the loop's next round, and the lower line is meant to come first.
 bool has_a_barrier_between(const SourceLine& upper, const SourceLine& lower, const FileSet& sources) {
-  for (SourceLine line = upper; line.file == lower.file && line.line < lower.line && line.line < upper.line + 200; ++line.line) {
+  for (SourceLine line = upper;
+       line.file == lower.file && line.line < lower.line && line.line < upper.line + 200; ++line.line) {
     const std::string_view text = code_at(sources, line), code = text.substr(0, text.find("//"));
-    if (code.find("__sync") != std::string_view::npos || code.find("sync()") != std::string_view::npos) return true;
+    if (code.find("__sync") != std::string_view::npos || code.find("sync()") != std::string_view::npos)
+      return true;
   }
   return false;
 }

@@ -59,8 +59,9 @@ std::optional<std::vector<trail::Access>> Replays::writes_to(const trail::Cell& 
   const trail::Trail& trail = with({.block = block, .cells = {cell}, .only_their_writes = true});
   if (!trail.has_all_accesses) return std::nullopt;
   std::vector<trail::Access> writes;
-  std::ranges::copy_if(trail.accesses, std::back_inserter(writes),
-                       [&](const trail::Access& access) { return access.writes() && reaches(access, cell, block); });
+  std::ranges::copy_if(trail.accesses, std::back_inserter(writes), [&](const trail::Access& access) {
+    return access.writes() && reaches(access, cell, block);
+  });
   return writes;
 }
 

@@ -80,7 +80,8 @@ Entry entry_at(const Series& series, std::size_t index) {
   for (std::size_t i = first; i < first + series.fields_per_element; ++i) {
     const char own = series.is_found && i < series.marks.size() ? series.marks[i] : mark::right;
     worst = worse_of(worst, own);
-    fields.push_back(own == mark::unwritten ? "?" : brief_number(series.field, &series.bytes[i * series.field.size]));
+    fields.push_back(
+        own == mark::unwritten ? "?" : brief_number(series.field, &series.bytes[i * series.field.size]));
   }
   return {fields.size() == 1 ? fields.front() : fmt::format("({})", fmt::join(fields, ", ")),
           worst == mark::right   ? Entry::Look::plain
@@ -167,7 +168,8 @@ std::string name_of(const ShownComparison& shown, const std::vector<std::string>
 Series series_for(const protocol::Argument& argument, const std::string& title, std::string_view file,
                   std::size_t offset) {
   const Type field = field_of(argument.type);
-  return {title, file.substr(offset, argument.bytes()), field, argument.type.size / field.size, argument.columns};
+  return {title, file.substr(offset, argument.bytes()), field, argument.type.size / field.size,
+          argument.columns};
 }
 
 /// A test ends at its first failure, so later outputs are never compared. They are left out.
@@ -175,7 +177,8 @@ std::vector<Series> series_in(const runs::Exchange& exchange, const std::vector<
   std::vector<Series> all;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const protocol::Argument& argument = exchange.call->invocation.arguments[i];
-    if (argument.is_input) all.push_back(series_for(argument, names[i], exchange.inputs, argument.input_offset));
+    if (argument.is_input)
+      all.push_back(series_for(argument, names[i], exchange.inputs, argument.input_offset));
   }
   for (const ShownComparison& shown : exchange.comparisons) {
     // The failure's own words say all about a number that was read from the output.
@@ -183,8 +186,8 @@ std::vector<Series> series_in(const runs::Exchange& exchange, const std::vector<
     const std::string name = name_of(shown, names);
     all.push_back({"expected " + name, shown.expected, shown.expected_field, shown.fields_per_element,
                    shown.columns, shown.marks, false, shown.indices});
-    all.push_back({"your " + name, shown.found, shown.field, shown.fields_per_element, shown.columns, shown.marks,
-                   true, shown.indices});
+    all.push_back({"your " + name, shown.found, shown.field, shown.fields_per_element, shown.columns,
+                   shown.marks, true, shown.indices});
   }
   for (std::size_t i = 0; i < names.size() && exchange.outputs && exchange.comparisons.empty(); ++i) {
     const protocol::Argument& argument = exchange.call->invocation.arguments[i];
@@ -200,7 +203,8 @@ std::size_t step_to_fit(std::size_t length, std::size_t marks) {
 
 WrongMap map_of(const ShownComparison& shown, const std::string& name) {
   const std::size_t count = shown.marks.size() / shown.fields_per_element;
-  WrongMap map{.name = name, .is_matrix = shown.columns > 0, .is_small = is_shown_whole(count, shown.columns)};
+  WrongMap map{
+      .name = name, .is_matrix = shown.columns > 0, .is_small = is_shown_whole(count, shown.columns)};
   if (map.is_matrix) {
     map.columns = shown.columns;
     map.columns_per_mark = step_to_fit(map.columns, marks_across);
@@ -214,7 +218,8 @@ WrongMap map_of(const ShownComparison& shown, const std::string& name) {
   map.rows = (count + map.columns - 1) / map.columns;
   map.marks.resize((map.rows + map.rows_per_mark - 1) / map.rows_per_mark);
   for (std::size_t i = 0; i < shown.marks.size(); ++i) {
-    const std::size_t element = i / shown.fields_per_element, at = element % map.columns / map.columns_per_mark;
+    const std::size_t element = i / shown.fields_per_element,
+                      at = element % map.columns / map.columns_per_mark;
     std::string& row = map.marks[element / map.columns / map.rows_per_mark];
     if (at == row.size()) row += mark::right;
     row[at] = worse_of(row[at], shown.marks[i]);
@@ -231,8 +236,8 @@ std::string exact_number(const Type& type, const void* bytes) {
   }
   const long double value = testkit::number_at(type, bytes);
   if (std::isnan(value)) return "NaN";
-  return testkit::with_number_type(type,
-                                   [&](auto zero) { return fmt::format("{}", static_cast<decltype(zero)>(value)); });
+  return testkit::with_number_type(
+      type, [&](auto zero) { return fmt::format("{}", static_cast<decltype(zero)>(value)); });
 }
 
 std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::string>& names) {
@@ -240,7 +245,8 @@ std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::s
   if (!exchange.call) {
     words.emplace_back("./program");
     for (const std::string& word : exchange.program.arguments) {
-      const bool is_plain = !word.empty() && word.find_first_of(" \t\n'\"\\$&|;<>()*?`#") == std::string::npos;
+      const bool is_plain =
+          !word.empty() && word.find_first_of(" \t\n'\"\\$&|;<>()*?`#") == std::string::npos;
       words.push_back(is_plain ? word : shell_quoted(word));
     }
     return fmt::format("{}", fmt::join(words, " "));
@@ -249,9 +255,11 @@ std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::s
   for (std::size_t i = 0; i < names.size(); ++i) {
     const protocol::Argument& argument = invocation.arguments[i];
     const bool is_a_number = argument.passing == protocol::Passing::value && argument.type.is_number();
-    words.push_back(is_a_number ? names[i] + " = " + exact_number(argument.type, argument.value.data()) : names[i]);
+    words.push_back(is_a_number ? names[i] + " = " + exact_number(argument.type, argument.value.data())
+                                : names[i]);
   }
-  return fmt::format("{}{}({})", invocation.name, invocation.is_launch ? "<<<...>>>" : "", fmt::join(words, ", "));
+  return fmt::format("{}{}({})", invocation.name, invocation.is_launch ? "<<<...>>>" : "",
+                     fmt::join(words, ", "));
 }
 
 std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std::string>& names) {
@@ -261,9 +269,11 @@ std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std
   for (std::vector<Series> rest = series_in(exchange, names); !rest.empty();) {
     const Series first = rest.front();
     const auto goes_with_it = [&](const Series& other) {
-      return other.is_a_row() && other.count() == first.count() && other.indices.data() == first.indices.data();
+      return other.is_a_row() && other.count() == first.count() &&
+             other.indices.data() == first.indices.data();
     };
-    const auto end = first.is_a_row() ? std::stable_partition(rest.begin(), rest.end(), goes_with_it) : rest.begin() + 1;
+    const auto end =
+        first.is_a_row() ? std::stable_partition(rest.begin(), rest.end(), goes_with_it) : rest.begin() + 1;
     grids.push_back(first.is_a_row() ? rows_of({rest.begin(), end}) : matrix_of(first));
     rest.erase(rest.begin(), end);
   }
@@ -278,7 +288,8 @@ std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std
 std::vector<WrongMap> maps_of(const runs::Exchange& exchange, const std::vector<std::string>& names) {
   std::vector<WrongMap> maps;
   for (const ShownComparison& shown : exchange.comparisons) {
-    if (!shown.agrees && !shown.is_text && shown.indices.empty() && shown.marks.size() > shown.fields_per_element)
+    if (!shown.agrees && !shown.is_text && shown.indices.empty() &&
+        shown.marks.size() > shown.fields_per_element)
       maps.push_back(map_of(shown, name_of(shown, names)));
   }
   return maps;

@@ -40,11 +40,12 @@ std::vector<std::string> launches_in(const trail::Trail& outline, const Atlas& a
   for (std::size_t i = 0; i < std::min(count, most_listed_launches); ++i) {
     const trail::Launch& launch = outline.launches[i];
     const SourceLine where = atlas.line_of(launch.stack);
-    lines.push_back(fmt::format(
-        "launch{}{}: {}, {} of {}{}", count > 1 ? fmt::format(" {}", i + 1) : "",
-        where.line > 0 ? " at " + line_name(where) : "", shortened(launch.kernel, 80), shape_of(launch.grid, "block"),
-        shape_of(launch.block, "thread"),
-        launch.shared_bytes > 0 ? fmt::format(", {} of dynamic shared memory", counted(launch.shared_bytes, "byte")) : ""));
+    lines.push_back(fmt::format("launch{}{}: {}, {} of {}{}", count > 1 ? fmt::format(" {}", i + 1) : "",
+                                where.line > 0 ? " at " + line_name(where) : "", shortened(launch.kernel, 80),
+                                shape_of(launch.grid, "block"), shape_of(launch.block, "thread"),
+                                launch.shared_bytes > 0 ? fmt::format(", {} of dynamic shared memory",
+                                                                      counted(launch.shared_bytes, "byte"))
+                                                        : ""));
   }
   if (count > lines.size())
     lines.push_back(fmt::format("and {}{} more", outline.has_all_work ? "" : "over ", count - lines.size()));
@@ -58,16 +59,19 @@ std::uint64_t index_for(const char* option, fact::Coordinates at, const protocol
   at.resize(3);
   if (at[0] < shape.x && at[1] < shape.y && at[2] < shape.z)
     return (std::uint64_t{at[2]} * shape.y + at[1]) * shape.x + at[0];
-  throw InputError(fmt::format("{} {}: {} has {}, counted from 0", option, typed, holder, shape_of(shape, noun)));
+  throw InputError(
+      fmt::format("{} {}: {} has {}, counted from 0", option, typed, holder, shape_of(shape, noun)));
 }
 
 trail::BlockOfLaunch block_for(const Wishes& wishes, const trail::Trail& outline, const Origin& origin) {
   if (wishes.launch > outline.launches.size())
-    throw InputError(fmt::format("--launch {}: the test has only {}", wishes.launch, outline.launches.size()));
+    throw InputError(
+        fmt::format("--launch {}: the test has only {}", wishes.launch, outline.launches.size()));
   trail::BlockOfLaunch block = origin.writer ? origin.writer->block : trail::BlockOfLaunch();
   if (wishes.launch != 0 && wishes.launch != block.launch + 1) block = {std::uint32_t(wishes.launch - 1), 0};
   if (!wishes.block.empty())
-    block.index = index_for("--block", wishes.block, outline.launches[block.launch].grid, "that launch", "block");
+    block.index =
+        index_for("--block", wishes.block, outline.launches[block.launch].grid, "that launch", "block");
   return block;
 }
 
@@ -75,7 +79,8 @@ std::string options_to_follow(const trail::Access& writer, const trail::Trail& o
   const fact::Thread thread = atlas.thread_of(writer.block, writer.thread);
   std::string options = fmt::format("--thread {}", fmt::join(thread.in_block, ","));
   if (!thread.block.empty()) options += fmt::format(" --block {}", fmt::join(thread.block, ","));
-  return outline.launches.size() > 1 ? fmt::format("{} --launch {}", options, writer.block.launch + 1) : options;
+  return outline.launches.size() > 1 ? fmt::format("{} --launch {}", options, writer.block.launch + 1)
+                                     : options;
 }
 
 void follow(const Following& following, const Wishes& wishes, const Origin& origin, Walkthrough& walk) {
@@ -93,7 +98,8 @@ void follow(const Following& following, const Wishes& wishes, const Origin& orig
     const std::uint64_t thread = index_for("--thread", wishes.thread, launch.block, "a block", "thread");
     walk.histories.push_back(history_of_a_thread(following, block, thread));
   }
-  if (!wishes.element.empty()) walk.histories.push_back(history_of_an_element(following, wishes.element, block));
+  if (!wishes.element.empty())
+    walk.histories.push_back(history_of_an_element(following, wishes.element, block));
   if (origin.writer && walk.histories.empty())
     walk.options_to_follow = options_to_follow(*origin.writer, outline, following.atlas);
   if (!wishes.wants_frames) return;
@@ -128,13 +134,15 @@ void add_verdict(const Trial& trial, const FileSet& sources, Walkthrough& walk) 
   if (trial.is_from_the_card) {
     walk.notes.emplace_back("These values are from the GPU, which cannot say what its threads did.");
   } else if (!trial.was_checked && !record.pending() && !record.timed_out()) {
-    walk.notes.emplace_back("This test is too large for the checkers. A smaller one shows races and bad indices.");
+    walk.notes.emplace_back(
+        "This test is too large for the checkers. A smaller one shows races and bad indices.");
   }
 }
 
 void add_values(const Replays& replays, const Atlas& atlas, Walkthrough& walk) {
   const std::vector<runs::Exchange>& exchanges = replays.transcript().exchanges;
-  for (std::size_t i = exchanges.size() - std::min(exchanges.size(), most_listed_calls); i < exchanges.size(); ++i) {
+  for (std::size_t i = exchanges.size() - std::min(exchanges.size(), most_listed_calls); i < exchanges.size();
+       ++i) {
     const auto names = exchanges[i].call ? atlas.parameter_names(exchanges[i]) : std::vector<std::string>();
     walk.calls.push_back(spelling_of(exchanges[i], names));
     if (i + 1 < exchanges.size()) continue;
@@ -150,10 +158,12 @@ void add_values(const Replays& replays, const Atlas& atlas, Walkthrough& walk) {
 
 Walkthrough about_the_build(const Bench& bench) {
   Walkthrough walk{.outcome = Outcome::not_built, .faults = bench.build().findings};
-  std::ranges::copy_if(bench.build().warnings, std::back_inserter(walk.warnings), [&](const Finding& warning) {
-    return std::ranges::count(bench.context().assignment.supplied, warning.where.file) == 0;
-  });
-  for (std::vector<Finding>* findings : {&walk.faults, &walk.warnings}) quote_sources(*findings, bench.sources());
+  std::ranges::copy_if(
+      bench.build().warnings, std::back_inserter(walk.warnings), [&](const Finding& warning) {
+        return std::ranges::count(bench.context().assignment.supplied, warning.where.file) == 0;
+      });
+  for (std::vector<Finding>* findings : {&walk.faults, &walk.warnings})
+    quote_sources(*findings, bench.sources());
   return walk;
 }
 
@@ -190,7 +200,8 @@ Walkthrough walk_through(const Assignment& assignment, const submission::Snapsho
 
 std::pair<Walkthrough, std::optional<GdbSession>> prepare_for_gdb(const Assignment& assignment,
                                                                   const submission::Snapshot& snapshot,
-                                                                  checks::Settings settings, const Wishes& wishes) {
+                                                                  checks::Settings settings,
+                                                                  const Wishes& wishes) {
   if (!snapshot.usable()) return {about_the_files(snapshot), std::nullopt};
   settings.card.reset();
   const Assignment plain = without_host_optimisation(assignment);
@@ -204,7 +215,8 @@ std::pair<Walkthrough, std::optional<GdbSession>> prepare_for_gdb(const Assignme
 }
 
 std::vector<Walkthrough> public_tests_behind(const Score& score, const Assignment& assignment,
-                                             const submission::Snapshot& snapshot, checks::Settings settings) {
+                                             const submission::Snapshot& snapshot,
+                                             checks::Settings settings) {
   settings.card.reset();
   std::vector<Wishes> wanted;
   const auto is_one_test = [](const Wishes& one, const Wishes& other) {
@@ -212,10 +224,12 @@ std::vector<Walkthrough> public_tests_behind(const Score& score, const Assignmen
   };
   for (std::size_t i = 0; i < score.checks.size(); ++i) {
     for (const Finding& finding : score.checks[i].findings) {
-      const bool has_a_picture = finding.kind == FindingKind::race || finding.kind == FindingKind::wrong_result;
+      const bool has_a_picture =
+          finding.kind == FindingKind::race || finding.kind == FindingKind::wrong_result;
       if (!has_a_picture || finding.replay.empty() || wanted.size() == most_pictured_tests) continue;
       const std::string& program = program_of(assignment, assignment.checks.at(i)).program;
-      feedback::add_once(wanted, {.test = finding.replay, .program = program, .wants_origin = false}, is_one_test);
+      feedback::add_once(wanted, {.test = finding.replay, .program = program, .wants_origin = false},
+                         is_one_test);
     }
   }
   std::vector<Walkthrough> walks;

@@ -21,7 +21,8 @@ struct Wishes {
   std::string program;
   bool may_be_hidden = false;
 
-  /// To follow. What is left out is that of the thread which wrote the first wrong element, or else the first.
+  /// To follow. What is left out is that of the thread which wrote the first wrong element, or else the
+  /// first.
   fact::Coordinates thread;
   fact::Coordinates block;
   /// Counted from 1.
@@ -39,7 +40,8 @@ Walkthrough walk_through(const Assignment& assignment, const submission::Snapsho
 /// The same choice of test. With no session the code does not build, and the walkthrough says why.
 std::pair<Walkthrough, std::optional<GdbSession>> prepare_for_gdb(const Assignment& assignment,
                                                                   const submission::Snapshot& snapshot,
-                                                                  checks::Settings settings, const Wishes& wishes);
+                                                                  checks::Settings settings,
+                                                                  const Wishes& wishes);
 
 /// For a grade's page: the first few public tests in which the score has a race or a wrong result. No hidden
 /// test is run, whatever the score holds.

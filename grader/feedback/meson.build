@@ -30,6 +30,7 @@ feedback_dep = declare_dependency(
       'run_notes.cpp',
       'sanitizer_log.cpp',
       'submissions.cpp',
+      'techniques.cpp',
       'timers.cpp',
     ],
     dependencies: feedback_deps,

@@ -148,8 +148,9 @@ submission::IncludeRules include_rules_of(const Assignment& assignment) {
 submission::Snapshot snapshot_for(const Assignment& assignment, submission::Source source) {
   source.may_lack_files = !assignment.programs.empty();
   source.documents = {assignment.documents, assignment.starter_folder};
-  submission::Snapshot snapshot = submission::take_snapshot(
-      source, assignment.files, answer_files(assignment, assignment.starter_folder), include_rules_of(assignment));
+  submission::Snapshot snapshot =
+      submission::take_snapshot(source, assignment.files, answer_files(assignment, assignment.starter_folder),
+                                include_rules_of(assignment));
   for (const std::string& name : assignment.documents) {
     if (auto advice = submission::advice_on_document(name, snapshot.documents[name]))
       snapshot.findings.push_back(*std::move(advice));

@@ -26,8 +26,8 @@ class GccLines {
     for (const Finding& repeat : cause.repeats) add_finding(repeat);
     if (!first.hint.empty()) add_line(first.where, "note", first.hint, first.kind);
     for (const Finding& effect : cause.effects) {
-      add_line(effect.where.line > 0 ? effect.where : first.where, "note", "This probably follows: " + effect.message,
-               effect.kind);
+      add_line(effect.where.line > 0 ? effect.where : first.where, "note",
+               "This probably follows: " + effect.message, effect.kind);
     }
   }
 
@@ -37,11 +37,13 @@ class GccLines {
   void add_finding(const Finding& finding) {
     add_line(finding.where, finding.advisory ? "warning" : "error", finding.message, finding.kind);
     for (const SourceLine& other : finding.related) {
-      if (other != finding.where && other.line > 0) add_line(other, "note", "This line takes part.", finding.kind);
+      if (other != finding.where && other.line > 0)
+        add_line(other, "note", "This line takes part.", finding.kind);
     }
   }
 
-  void add_line(const SourceLine& where, std::string_view severity, std::string_view message, FindingKind kind) {
+  void add_line(const SourceLine& where, std::string_view severity, std::string_view message,
+                FindingKind kind) {
     const Path path = files_.path_of(where.file.empty() ? files_.main_file : where.file);
     // No line of a notebook or an archive is the source's, so the message says which it is.
     const bool is_packed = submission::type_of(path.string()) == submission::FileType::notebook ||

@@ -22,8 +22,8 @@ struct EditorFiles {
   Path path_of(const std::string& name) const;
 };
 
-/// One line for each finding, as `file:line:column: error: text [kind]`. What costs no point is a warning, and
-/// hints, related lines and effects are notes.
+/// One line for each finding, as `file:line:column: error: text [kind]`. What costs no point is a warning,
+/// and hints, related lines and effects are notes.
 std::string in_gcc_format(const std::vector<feedback::Cause>& causes, const EditorFiles& files);
 
 }  // namespace cugrade::report

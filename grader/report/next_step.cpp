@@ -24,7 +24,8 @@ std::string marked_step(const Progress& progress, std::size_t index, TerminalSty
   if (state == StepState::done) return marked('x', fg(fmt::terminal_color::green));
   if (state == StepState::broken) return marked('!', fg(fmt::terminal_color::red));
   if (state == StepState::checked_later) return marked('?', fg(fmt::terminal_color::cyan));
-  return index == progress.present_step() ? marked('>', fmt::emphasis::bold) : marked(' ', fmt::emphasis::faint);
+  return index == progress.present_step() ? marked('>', fmt::emphasis::bold)
+                                          : marked(' ', fmt::emphasis::faint);
 }
 
 struct Todo {

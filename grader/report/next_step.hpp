@@ -9,8 +9,8 @@
 
 namespace cugrade::report {
 
-/// The steps with their marks, and the TODOs of the present one, at their lines in `sources`. `starter` has the
-/// text of those that the student has deleted. Empty if the rubric has no steps.
+/// The steps with their marks, and the TODOs of the present one, at their lines in `sources`. `starter` has
+/// the text of those that the student has deleted. Empty if the rubric has no steps.
 std::string steps_for_terminal(const Progress& progress, const FileSet& sources, const FileSet& starter,
                                TerminalStyle style);
 

@@ -17,7 +17,7 @@ bool have_one_in_common(const std::vector<std::string>& some, const std::vector<
   return std::ranges::find_first_of(some, others) != some.end();
 }
 
-StepState state_of(const Step& step, const Score& score, const std::vector<Cause>& causes) {
+StepState state_of(const TodoStep& step, const Score& score, const std::vector<Cause>& causes) {
   const auto is_its_own = [&](const Cause& cause) { return have_one_in_common(cause.checks, step.checks); };
   if (std::ranges::any_of(causes, is_its_own)) return StepState::open;
   bool has_evidence = false;
@@ -56,14 +56,16 @@ void Progress::take(const Score& score) {
   const bool was_built = causes.empty() || stage_of(causes.front().finding.kind) != Stage::compile;
   if (was_built) update_steps(score, causes);
   if (causes.empty()) return;
-  const auto due = std::ranges::find_if(causes, [&](const Cause& cause) { return !is_for_a_later_step(cause); });
+  const auto due =
+      std::ranges::find_if(causes, [&](const Cause& cause) { return !is_for_a_later_step(cause); });
   next_cause_ = was_built && due != causes.end() ? *due : causes.front();
 }
 
 void Progress::update_steps(const Score& score, const std::vector<Cause>& causes) {
   for (std::size_t i = 0; i < steps_.size(); ++i) states_[i] = state_of(steps_[i], score, causes);
   const auto first_in = [&](StepState state, std::size_t from) -> std::size_t {
-    return std::find(states_.begin() + static_cast<std::ptrdiff_t>(from), states_.end(), state) - states_.begin();
+    return std::find(states_.begin() + static_cast<std::ptrdiff_t>(from), states_.end(), state) -
+           states_.begin();
   };
   present_ = first_in(StepState::open, furthest_);
   if (present_ == steps_.size()) present_ = first_in(StepState::open, 0);
@@ -92,7 +94,8 @@ void Progress::update_fixed(const Score& score, const std::vector<Cause>& causes
     } else if (after == now.end()) {
       fixed_.emplace_back(name_of(kind));
     } else if (after->second.count < before.count) {
-      fixed_.push_back(fmt::format("{} of {} {}", before.count - after->second.count, before.count, name_of(kind)));
+      fixed_.push_back(
+          fmt::format("{} of {} {}", before.count - after->second.count, before.count, name_of(kind)));
     }
   }
   known_ = std::move(now);
@@ -100,7 +103,7 @@ void Progress::update_fixed(const Score& score, const std::vector<Cause>& causes
 
 bool Progress::is_for_a_later_step(const Cause& cause) const {
   const auto first = std::ranges::find_if(
-      steps_, [&](const Step& step) { return have_one_in_common(step.checks, cause.checks); });
+      steps_, [&](const TodoStep& step) { return have_one_in_common(step.checks, cause.checks); });
   return first != steps_.end() && static_cast<std::size_t>(first - steps_.begin()) > present_;
 }
 

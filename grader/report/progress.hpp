@@ -23,11 +23,11 @@ enum class StepState {
 
 class Progress {
  public:
-  explicit Progress(std::vector<Step> steps) : steps_(std::move(steps)), states_(steps_.size()) {}
+  explicit Progress(std::vector<TodoStep> steps) : steps_(std::move(steps)), states_(steps_.size()) {}
 
   void take(const Score& score);
 
-  const std::vector<Step>& steps() const { return steps_; }
+  const std::vector<TodoStep>& steps() const { return steps_; }
   const std::vector<StepState>& states() const { return states_; }
   /// Past the last step if all are done. A new mistake does not send the student back to an earlier one.
   std::size_t present_step() const { return present_; }
@@ -46,7 +46,7 @@ class Progress {
   void update_fixed(const Score& score, const std::vector<feedback::Cause>& causes);
   bool is_for_a_later_step(const feedback::Cause& cause) const;
 
-  std::vector<Step> steps_;
+  std::vector<TodoStep> steps_;
   std::vector<StepState> states_;
   std::size_t present_ = 0;
   std::size_t furthest_ = 0;

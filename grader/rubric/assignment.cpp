@@ -46,7 +46,7 @@ const CheckKind& read_check_kind(const Field& field) {
 
 /// `which` says where the check must stand.
 std::string read_check_id(const Field& field, const std::vector<Check>& earlier,
- std::string_view which = "above this one") {
+                          std::string_view which = "above this one") {
   std::vector<std::string_view> ids;
   ids.reserve(earlier.size());
   for (const Check& check : earlier) ids.emplace_back(check.id);
@@ -224,7 +224,9 @@ Assignment read_rubric(const Field& document, Assignment assignment) {
   for (const Field& entry : checks.items())
     assignment.checks.push_back(read_check(entry, assignment.checks, programs));
   if (assignment.checks.empty()) checks.reject("'checks' must list at least one check");
-  const auto read_id = [&](const Field& id) { return read_check_id(id, assignment.checks, "in this rubric"); };
+  const auto read_id = [&](const Field& id) {
+    return read_check_id(id, assignment.checks, "in this rubric");
+  };
   if (const auto steps = fields.find("steps")) assignment.steps = read_steps(*steps, read_id);
   fields.finish();
   add_programs(programs, assignment);

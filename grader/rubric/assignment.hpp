@@ -97,7 +97,7 @@ struct Assignment {
   std::vector<std::string> hidden_data;
   /// What the student hands in for staff to read.
   std::vector<std::string> documents;
-  std::vector<Step> steps;
+  std::vector<TodoStep> steps;
   /// Each of `programs` with its own files, build, limits and checks, whose `needs` may lie in another. The
   /// lists of files above are then those of all together. Go over them with `programs_of`.
   std::vector<Assignment> programs;

@@ -12,11 +12,12 @@ std::string read_hint(const Field& field) {
 
 }  // namespace
 
-std::vector<Step> read_steps(const Field& list, const std::function<std::string(const Field&)>& read_check_id) {
-  std::vector<Step> steps;
+std::vector<TodoStep> read_steps(const Field& list,
+                             const std::function<std::string(const Field&)>& read_check_id) {
+  std::vector<TodoStep> steps;
   for (const Field& entry : list.items()) {
     Fields fields(entry);
-    Step& step = steps.emplace_back();
+    TodoStep& step = steps.emplace_back();
     step.title = trimmed(fields.require("title").text());
     fields.read("todo", step.todos);
     const Field checks = fields.require("checks");

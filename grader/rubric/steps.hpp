@@ -10,7 +10,7 @@
 namespace cugrade {
 
 /// A stage of the work, as `cugrade watch` leads a student through it. It decides no point.
-struct Step {
+struct TodoStep {
   std::string title;
   /// The numbers of the starter's comments "TODO 3".
   std::vector<std::size_t> todos;
@@ -21,6 +21,7 @@ struct Step {
 };
 
 /// `read_check_id` refuses what is not the id of one of the rubric's checks.
-std::vector<Step> read_steps(const Field& list, const std::function<std::string(const Field&)>& read_check_id);
+std::vector<TodoStep> read_steps(const Field& list,
+                             const std::function<std::string(const Field&)>& read_check_id);
 
 }  // namespace cugrade

@@ -5,6 +5,12 @@ runs_dep = declare_dependency(
   link_with: static_library(
     'runs',
     [
+      'array_places.cpp',
+      'case_arrays.cpp',
+      'dwarf_types.cpp',
+      'fitting.cpp',
+      'transfer_log.cpp',
+      'watched_runs.cpp',
       'emulated/budget.cpp',
       'emulated/diagnosis.cpp',
       'emulated/large.cpp',

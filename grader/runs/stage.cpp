@@ -1,6 +1,7 @@
 #include "runs/stage.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "runs/early_end.hpp"
 #include "runs/lent_files.hpp"
@@ -19,6 +20,14 @@ constexpr double slowest_instructions_per_second = 2e6;
 #endif
 constexpr double slowdown_when_observed = 4;
 constexpr double generosity = 5;
+// Fewer than the emulator answers, and ten times what a course's longest program makes.
+constexpr double calls_per_second = 200'000;
+
+namespace brief {
+constexpr double own_code_seconds = 0.25;
+constexpr double instructions_per_second = 1e7;
+constexpr std::uint64_t calls = 25'000;
+}  // namespace brief
 
 class MainScript : public Script {
  public:
@@ -33,14 +42,20 @@ class MainScript : public Script {
 };
 
 void add_the_emulator(const Spec& spec, Options& options) {
-  const protocol::Experiment& experiment = options.experiment = spec.experiment;
+  const bool is_brief = spec.patience == Patience::brief;
+  protocol::Experiment& experiment = options.experiment = spec.experiment;
+  if (spec.whose == Whose::submission)
+    experiment.call_budget =
+        is_brief ? brief::calls : std::llround(calls_per_second * options.limits.seconds);
   if (experiment.trace && experiment.made_up_seconds == 0) options.streams = sandbox::Streams::merged;
   const bool observed = experiment.check_safety || experiment.count_efficiency;
   // A program that retries a failing call for ever must not get the kernels' time as well.
   if (experiment.trace && !observed && experiment.made_up_seconds == 0) return;
-  options.limits.seconds += (observed ? slowdown_when_observed : 1) * experiment.instruction_budget /
-                            slowest_instructions_per_second /
-                            (spec.patience == Patience::after_a_hang ? 4 : 1);
+  if (!experiment.skip_kernels) {
+    const double speed = is_brief ? brief::instructions_per_second : slowest_instructions_per_second;
+    options.limits.seconds += (observed ? slowdown_when_observed : 1) * experiment.instruction_budget /
+                              speed / (spec.patience == Patience::after_a_hang ? 4 : 1);
+  }
   // Device memory, and the checkers' record of it, count against the limit here.
   options.limits.memory_mb *= 2;
 }
@@ -78,6 +93,10 @@ Options Stage::options_for(const Spec& spec, bool large) const {
   const bool hurried = spec.patience == Patience::after_a_hang;
   options.own_code_seconds = hurried && !large ? std::min(seconds, std::max(0.2, seconds / 10)) : seconds;
   if (hurried) seconds = std::min(seconds, std::max(1.0, seconds / 4));
+  if (spec.patience == Patience::brief) {
+    if (!large) options.own_code_seconds = std::min(seconds, brief::own_code_seconds);
+    seconds = std::min(seconds, std::max(1.0, seconds / 10));
+  }
   if (spec.patience == Patience::generous) seconds *= generosity;
   if (spec.manner == Manner::emulated) {
     add_the_emulator(spec, options);

@@ -15,7 +15,8 @@ class SaveWatcher {
   /// `location` is a folder or a file.
   SaveWatcher(const Path& location, std::vector<std::string> wanted_files);
 
-  /// Whether any differs from the last call. The caller sets the pace, but a large folder is listed less often.
+  /// Whether any differs from the last call. The caller sets the pace, but a large folder is listed less
+  /// often.
   bool has_changed();
 
  private:

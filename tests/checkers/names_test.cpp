@@ -22,14 +22,17 @@ TEST(Names, AParameterIsCountedFromWhereItPoints) {
   expect_named("field_of_a_struct", "read bodies[0].forces[1], which nothing had written");
   expect_named("one_allocation", "wrote second[8], but 'second' has 8 elements.");
   expect_named("pointer_to_rows", "read rows[2][1], but 'rows' has 2 x 4 elements.");
-  expect_named("wide_access", "read bytes[8] to bytes[11], but 'bytes' has 10 elements.", "wider than one element");
+  expect_named("wide_access", "read bytes[8] to bytes[11], but 'bytes' has 10 elements.",
+               "wider than one element");
 }
 
 TEST(Names, HostCodeNamesWhatNoKernelDoes) {
   expect_named("pointer_in_a_struct", "wrote cells_d[5], but 'cells_d' has 5 elements.");
   expect_named("leaked_array", "for 'image' (64 bytes) is never freed", "cudaFreeArray");
 #ifndef __SANITIZE_ADDRESS__
-  expect_named("short_vector", "writes 80 bytes (10 elements) to 'results' on the host, but it has only 72 bytes (9 elements).");
+  expect_named(
+      "short_vector",
+      "writes 80 bytes (10 elements) to 'results' on the host, but it has only 72 bytes (9 elements).");
 #endif
 }
 
@@ -54,7 +57,8 @@ int main() {
   void* kept;
   cudaMalloc(&kept, 8);
 })"}});
-  const auto program = grading::build_loose_program({folder.path() / "host.cpp"}, {.author = sandbox::Author::user});
+  const auto program =
+      grading::build_loose_program({folder.path() / "host.cpp"}, {.author = sandbox::Author::user});
   const runs::Execution execution = runs::run_program(
       program.build.library, {}, {.experiment = {.check_safety = true}, .author = sandbox::Author::user});
   EXPECT_THAT(checks::audit_safety(execution).findings,

@@ -62,30 +62,37 @@ inline void expect_doubled(const char* function) {
 checks:
   - {{id: results, kind: tests, points: 60, tests: Small.{}, withheld: 2}}
   - {{id: safety, kind: safety, points: 10, tests: Small.right, needs: {{results: 1}}}}
-)", test)}});
+)",
+                                test)}});
     return cugrade({"grade", "lab", "answer", "--own-code", "--public", "--backend", "cpu"}).output;
   }
 };
 
 TEST_F(Feedback, ARefusedLaunchIsNamedAtItsLineAndNotAsACrash) {
-  EXPECT_THAT(report_on("too_many_threads"), testing::ContainsRegex("^a.cu:8: api-error: [^\n]*2048 threads per block; the limit is 1024"));
-  EXPECT_THAT(report_on("no_blocks"), testing::ContainsRegex("^a.cu:12: api-error: [^\n]*grid's x dimension is 0"));
+  EXPECT_THAT(report_on("too_many_threads"),
+              testing::ContainsRegex("^a.cu:8: api-error: [^\n]*2048 threads per block; the limit is 1024"));
+  EXPECT_THAT(report_on("no_blocks"),
+              testing::ContainsRegex("^a.cu:12: api-error: [^\n]*grid's x dimension is 0"));
 }
 
 TEST_F(Feedback, AFailureShowsWhatWasPrintedAndEndsWithItsCommand) {
-  EXPECT_THAT(report_on("prints"), HasSubstr("> HOST n=64\n       > DEBUG from thread 3\n   run = cugrade test Small.prints\n\n"));
+  EXPECT_THAT(report_on("prints"),
+              HasSubstr("> HOST n=64\n       > DEBUG from thread 3\n   run = cugrade test Small.prints\n\n"));
 }
 
 TEST_F(Feedback, ARaceComesBeforeItsSymptomAndTheRowSaysFailed) {
   EXPECT_THAT(report_on("no_barrier"),
-              testing::ContainsRegex("^a.cu:2[56]: race: [^\n]*tile.[0-7]..[0-7]..*probably also explains:\n +- wrong-result.*\n  failed +results"));
+              testing::ContainsRegex("^a.cu:2[56]: race: [^\n]*tile.[0-7]..[0-7]..*probably also explains:\n "
+                                     "+- wrong-result.*\n  failed +results"));
 }
 
 TEST_F(Feedback, ARightAnswerInAHandoutIsToldThatItLostNothing) {
   const std::string report = report_on("right");
-  EXPECT_THAT(report, testing::ContainsRegex("passed +results +20 / 20 +1 of 1 test passed. Not run here: 2 hidden tests."));
-  EXPECT_THAT(report, testing::EndsWith("Score: 20 of the 20 points that can be checked here. No point was lost.\n"
-                                        "Checked after you hand in: 50 more points, for results (40), safety (10).\n"));
+  EXPECT_THAT(report, testing::ContainsRegex(
+                          "passed +results +20 / 20 +1 of 1 test passed. Not run here: 2 hidden tests."));
+  EXPECT_THAT(report, testing::EndsWith(
+                          "Score: 20 of the 20 points that can be checked here. No point was lost.\n"
+                          "Checked after you hand in: 50 more points, for results (40), safety (10).\n"));
 }
 
 TEST_F(Feedback, NoPointIsPendingWhenEveryTestFailed) {

@@ -11,7 +11,10 @@ using testing::ElementsAre;
 using enum FindingKind;
 
 Finding met(FindingKind kind, int line, std::vector<std::string> tests = {}) {
-  return {.kind = kind, .where = {"a.cu", line}, .message = fmt::format("{}", fmt::join(tests, "")), .tests = std::move(tests)};
+  return {.kind = kind,
+          .where = {"a.cu", line},
+          .message = fmt::format("{}", fmt::join(tests, "")),
+          .tests = std::move(tests)};
 }
 
 /// Each as "race 8 < wrong-result 1", with its effects.
@@ -19,9 +22,11 @@ template <class Findings>
 std::vector<std::string> outline_of(const Findings& findings) {
   std::vector<std::string> outline;
   for (const Cause& cause : causes_of(findings)) {
-    std::string& line = outline.emplace_back(fmt::format("{} {}", name_of(cause.finding.kind), cause.finding.where.line));
+    std::string& line =
+        outline.emplace_back(fmt::format("{} {}", name_of(cause.finding.kind), cause.finding.where.line));
     for (const Finding& repeat : cause.repeats) line += fmt::format(", {}", repeat.where.line);
-    for (const Finding& effect : cause.effects) line += fmt::format(" < {} {}", name_of(effect.kind), effect.where.line);
+    for (const Finding& effect : cause.effects)
+      line += fmt::format(" < {} {}", name_of(effect.kind), effect.where.line);
   }
   return outline;
 }
@@ -29,18 +34,20 @@ std::vector<std::string> outline_of(const Findings& findings) {
 TEST(Causes, ComeByStageAndWhatCostsNothingComesLast) {
   Finding note = met(out_of_bounds, 9);
   note.advisory = true;
-  EXPECT_THAT(outline_of(std::vector{note, met(uncoalesced, 1), met(leak, 2), met(wrong_result, 3, {"A"}), met(race, 4),
-                                     met(misaligned, 5), met(api_error, 6), met(compile_error, 7)}),
-              ElementsAre("compile-error 7", "api-error 6", "misaligned 5", "race 4", "wrong-result 3", "leak 2",
-                          "uncoalesced 1", "out-of-bounds 9"));
+  EXPECT_THAT(
+      outline_of(std::vector{note, met(uncoalesced, 1), met(leak, 2), met(wrong_result, 3, {"A"}),
+                             met(race, 4), met(misaligned, 5), met(api_error, 6), met(compile_error, 7)}),
+      ElementsAre("compile-error 7", "api-error 6", "misaligned 5", "race 4", "wrong-result 3", "leak 2",
+                  "uncoalesced 1", "out-of-bounds 9"));
 }
 
 TEST(Causes, AFaultExplainsOnlyTheTestsThatMetIt) {
   Finding large = met(wrong_result, 3, {"Large"});
   large.unexamined = true;
-  const Score score{.checks = {{.id = "results", .findings = {met(wrong_result, 1, {"A"}), met(wrong_result, 2, {"B"})}},
-                               {.id = "large", .findings = {large}},
-                               {.id = "safety", .findings = {met(race, 8, {"A"})}}}};
+  const Score score{
+      .checks = {{.id = "results", .findings = {met(wrong_result, 1, {"A"}), met(wrong_result, 2, {"B"})}},
+                 {.id = "large", .findings = {large}},
+                 {.id = "safety", .findings = {met(race, 8, {"A"})}}}};
   EXPECT_THAT(outline_of(score), ElementsAre("race 8 < wrong-result 1 < wrong-result 3", "wrong-result 2"));
   EXPECT_THAT(causes_of(score)[0].checks, ElementsAre("safety", "results", "large"));
 }
@@ -64,11 +71,13 @@ TEST(Causes, AFollowOnFaultFoldsEvenIfItsStageIsEarlier) {
 TEST(Causes, ANoteExplainsNothing) {
   Finding harmless = met(race, 8, {"A"});
   harmless.advisory = true;
-  EXPECT_THAT(outline_of(std::vector{harmless, met(wrong_result, 1, {"A"})}), ElementsAre("wrong-result 1", "race 8"));
+  EXPECT_THAT(outline_of(std::vector{harmless, met(wrong_result, 1, {"A"})}),
+              ElementsAre("wrong-result 1", "race 8"));
 }
 
 TEST(Causes, OneHintServesRepeatsAndSlownessFoldsUnderItsPattern) {
-  std::vector findings{met(too_slow, 0), met(unchecked_call, 3), met(bank_conflict, 9), met(unchecked_call, 5)};
+  std::vector findings{met(too_slow, 0), met(unchecked_call, 3), met(bank_conflict, 9),
+                       met(unchecked_call, 5)};
   for (Finding& finding : findings) finding.hint = "Mend it.";
   EXPECT_THAT(outline_of(findings), ElementsAre("unchecked-call 3, 5", "bank-conflict 9 < too-slow 0"));
   EXPECT_EQ(in_order_of_causes(findings).size(), findings.size());

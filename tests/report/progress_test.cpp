@@ -20,7 +20,8 @@ class Saves : public testing::Test {
     for (const std::string id : {"results", "memory", "tile", "speed"}) {
       CheckScore check{.id = id, .status = CheckStatus::passed, .score = 10, .max_score = 10};
       if (id == "speed") check = {.id = id, .status = CheckStatus::pending, .pending = 10, .max_score = 10};
-      if (faults.contains(id)) check = {.id = id, .max_score = 10, .findings = {{.kind = faults.at(id), .tests = {id}}}};
+      if (faults.contains(id))
+        check = {.id = id, .max_score = 10, .findings = {{.kind = faults.at(id), .tests = {id}}}};
       if (id == "tile" && faults.contains("results")) check = {.id = id, .status = CheckStatus::blocked};
       score.checks.push_back(check);
     }
@@ -28,10 +29,12 @@ class Saves : public testing::Test {
   }
 
   std::string steps() const {
-    return steps_for_terminal(progress_, {{"a.cu", "// TODO 31\n// TODO 3: tile it\n"}}, {{"a.cu", "// TODO 1: copy"}}, {});
+    return steps_for_terminal(progress_, {{"a.cu", "// TODO 31\n// TODO 3: tile it\n"}},
+                              {{"a.cu", "// TODO 1: copy"}}, {});
   }
 
-  Progress progress_{{{"copy", {1}, {"results"}}, {"tile", {3}, {"tile", "memory"}, {"Wait."}}, {"tune", {}, {"speed"}}}};
+  Progress progress_{
+      {{"copy", {1}, {"results"}}, {"tile", {3}, {"tile", "memory"}, {"Wait."}}, {"tune", {}, {"speed"}}}};
 };
 
 TEST_F(Saves, LeadThroughTheStepsInOrder) {
@@ -65,11 +68,16 @@ TEST_F(Saves, ANewMistakeNeitherSendsTheStudentBackNorFixesWhatItHides) {
 
 TEST(GccFormat, GivesEveryFindingOneLineAndAFileThatCanBeOpened) {
   const TemporaryFolder folder;
-  write_files(folder.path(), {{"own/src/A.cu", "\n\t  x;\n"}, {"own/lab.ipynb", "{}"}, {"starter/lab.hpp", "y;"}});
-  const EditorFiles files{
-      {folder.path() / "own", folder.path() / "starter"}, {{"a.cu", "src/A.cu"}, {"b.cu", "lab.ipynb/b.cu"}}, "a.cu"};
+  write_files(folder.path(),
+              {{"own/src/A.cu", "\n\t  x;\n"}, {"own/lab.ipynb", "{}"}, {"starter/lab.hpp", "y;"}});
+  const EditorFiles files{{folder.path() / "own", folder.path() / "starter"},
+                          {{"a.cu", "src/A.cu"}, {"b.cu", "lab.ipynb/b.cu"}},
+                          "a.cu"};
   const std::vector<feedback::Cause> causes = {
-      {.finding = {.kind = FindingKind::race, .where = {"a.cu", 2}, .message = "two\nlines", .hint = "Wait.",
+      {.finding = {.kind = FindingKind::race,
+                   .where = {"a.cu", 2},
+                   .message = "two\nlines",
+                   .hint = "Wait.",
                    .related = {{"lab.hpp", 1}}},
        .effects = {{.message = "wrong"}}},
       {.finding = {.kind = FindingKind::leak, .where = {"b.cu", 7}, .message = "lost", .advisory = true}},

@@ -9,7 +9,7 @@ class Budget : public WithFakeRuns {
  protected:
   /// The submission's instructions are spread over its launches.
   Record verdict_for(std::uint64_t needed, std::uint64_t by_the_reference, std::uint64_t launches = 1) {
-    runner_.answer = [=](const Spec& spec) {
+    runner_.answer = [=, this](const Spec& spec) {
       if (spec.experiment.skip_kernels) return loop_is_endless_ ? failed(FindingKind::timeout) : passed();
       const std::uint64_t wanted = spec.whose == Whose::reference ? by_the_reference : needed;
       const std::uint64_t budget = spec.experiment.instruction_budget, each = wanted / launches;

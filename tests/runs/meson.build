@@ -6,6 +6,7 @@ test(
       'array_places_test.cpp',
       'budget_test.cpp',
       'large_test.cpp',
+      'runaways_test.cpp',
       'second_opinion_test.cpp',
       'selection_test.cpp',
       'service_test.cpp',

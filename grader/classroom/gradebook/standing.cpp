@@ -190,7 +190,8 @@ std::vector<Standing> standings_of(const Classroom& classroom, const ScoreStore&
 
 double grade_with(double more, const Standing& standing, const Classroom& classroom) {
   const double max_score = classroom.record().max_score(), raw = standing.raw + more;
-  const double points = std::max(0.0, raw - penalty_on(raw, *standing.handin, classroom) + standing.adjustment);
+  const double points =
+      std::max(0.0, raw - penalty_on(raw, *standing.handin, classroom) + standing.adjustment);
   return in_hundredths(max_score > 0 ? points * grade_scale(classroom) / max_score : points);
 }
 

@@ -116,7 +116,8 @@ void add_plain_attempt(std::vector<Attempt>& attempts, Attempt attempt, const st
   attempts.push_back(std::move(attempt));
 }
 
-void add_version(std::vector<Attempt>& versions, Attempt version, const Upload& upload, const Submitter& who) {
+void add_version(std::vector<Attempt>& versions, Attempt version, const Upload& upload,
+                 const Submitter& who) {
   // Moodle's download tells neither time nor order.
   if (is_lms(who.origin) && who.origin != Origin::moodle)
     return add_lms_attempt(versions, std::move(version), upload.stamp);
@@ -313,7 +314,8 @@ Attempt Collector::attempt_from(const submission::Snapshot& snapshot, const Atte
     if (attempt.likeness == Likeness::other) attempt.rivals.push_back(portable_path(saved_as));
   }
   // It lacks a program that the earlier work may have had.
-  if (attempt.has_work && earlier_work != nullptr && !snapshot.is_whole() && attempt.likeness == Likeness::answer)
+  if (attempt.has_work && earlier_work != nullptr && !snapshot.is_whole() &&
+      attempt.likeness == Likeness::answer)
     attempt.likeness = Likeness::unsure;
   keep_leftovers(snapshot, attempt);
   note_times(snapshot, attempt);

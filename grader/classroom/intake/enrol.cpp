@@ -110,7 +110,8 @@ class Registrar {
     for (const Check& check : assignment_.checks)
       record_.checks.push_back({check.id, check.kind, check.points, check.needs});
     if (request_.seed) record_.common_seed = request_.seed;
-    for_each_version([&](const std::string& work, Attempt& version) { earlier_runs_.emplace(work, version.run); });
+    for_each_version(
+        [&](const std::string& work, Attempt& version) { earlier_runs_.emplace(work, version.run); });
     settings_ = settings_for(record_, folder_);
   }
 
@@ -355,7 +356,8 @@ std::string rubric_digest_of(const Assignment& assignment) {
     if (entry.is_regular_file() && name != "README.md" && !is_editors)
       files["assignment/" + name] = entry.path();
   }
-  for (const auto* names : {&assignment.files, &assignment.supplied, &assignment.data, &assignment.hidden_data}) {
+  for (const auto* names :
+       {&assignment.files, &assignment.supplied, &assignment.data, &assignment.hidden_data}) {
     for (const std::string& name : *names) {
       files["starter/" + name] = assignment.starter_folder / name;
       if (exists(assignment.reference_folder / name))

@@ -42,7 +42,8 @@ std::vector<DocumentVersion> DocumentShelf::versions_of(const std::string& name,
     const auto stored = submitter->documents.find(name);
     if (stored == submitter->documents.end()) continue;
     for (const Attempt& version : stored->second)
-      versions.push_back({&version, timing_of(version, submitter->origin, handin.due, classroom_.settings())});
+      versions.push_back(
+          {&version, timing_of(version, submitter->origin, handin.due, classroom_.settings())});
   }
   const auto arrival = [&](const DocumentVersion& version) {
     const Attempt& stored = *version.stored;
@@ -58,7 +59,8 @@ std::vector<DocumentVersion> DocumentShelf::versions_of(const std::string& name,
   return versions;
 }
 
-std::vector<std::string> DocumentShelf::remarks_on(const HandedDocument& document, const Handin& handin) const {
+std::vector<std::string> DocumentShelf::remarks_on(const HandedDocument& document,
+                                                   const Handin& handin) const {
   if (document.versions.empty()) return {document.name + " is missing."};
   std::vector<std::string> remarks;
   const DocumentVersion& newest = document.versions.front();
@@ -70,11 +72,12 @@ std::vector<std::string> DocumentShelf::remarks_on(const HandedDocument& documen
   for (const CheckOutline& check : classroom_.record().checks) {
     const auto was_marked_before = [&](const std::string& student) {
       const auto seat = classroom_.record().seats.find(student);
-      return seat != classroom_.record().seats.end() && came_after_points(*newest.stored, check.id, seat->second);
+      return seat != classroom_.record().seats.end() &&
+             came_after_points(*newest.stored, check.id, seat->second);
     };
     if (check.kind == "manual" && std::ranges::any_of(handin.team, was_marked_before)) {
-      remarks.push_back(
-          fmt::format("{} came or changed after staff marked '{}'. The mark stands.", document.name, check.id));
+      remarks.push_back(fmt::format("{} came or changed after staff marked '{}'. The mark stands.",
+                                    document.name, check.id));
     }
   }
   return remarks;

@@ -52,14 +52,16 @@ class ClassFiles {
     const Totals* totals = scores_.current(handin);
     std::optional<Score> score;
     if (totals != nullptr && totals->error.empty()) score = load_score(folder_, handin);
-    const FileSet sources = handin.attempt != nullptr ? folder_.stored_files(handin.attempt->archive) : FileSet();
+    const FileSet sources =
+        handin.attempt != nullptr ? folder_.stored_files(handin.attempt->archive) : FileSet();
     Dossier& dossier =
         dossiers_.emplace_back(dossier_of(standing, score ? &*score : nullptr, shelf_.documents_of(handin)));
     const report::Html documents = write_documents(dossier, classroom_, derived_);
     report::PageExtras extras = staff_extras(dossier, neighbours, classroom_, documents, starter_, sources);
     add_staffs_words(extras, dossier, classroom_, assignment_, sources);
     if (score) score = as_it_stands(std::move(*score), dossier);
-    derived_.write(staff_page_of(student), staff_page(score ? &*score : nullptr, assignment_, sources, extras));
+    derived_.write(staff_page_of(student),
+                   staff_page(score ? &*score : nullptr, assignment_, sources, extras));
     if (score) write_feedback(student.id, feedback_page(*score, dossier, classroom_, assignment_, sources));
   }
 
@@ -103,7 +105,9 @@ void write_class_files(const Classroom& classroom, const Assignment& assignment,
                        const std::vector<Standing>& standings) {
   ClassFiles files(classroom, assignment, scores);
   const std::vector<const Standing*> order = in_desk_order(standings);
-  const auto student_at = [&](std::size_t i) { return i < order.size() ? order[i]->handin->student : nullptr; };
+  const auto student_at = [&](std::size_t i) {
+    return i < order.size() ? order[i]->handin->student : nullptr;
+  };
   for (std::size_t i = 0; i < order.size(); ++i)
     files.add(*order[i], {i > 0 ? student_at(i - 1) : nullptr, student_at(i + 1)});
   files.finish();

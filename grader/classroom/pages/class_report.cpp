@@ -73,7 +73,8 @@ Html average_tiles(const Classroom& classroom, const std::vector<Dossier>& dossi
 
 Html figure_tiles(const Classroom& classroom, const std::vector<Dossier>& dossiers) {
   const auto count_in = [&](State state) {
-    return html("{}", std::ranges::count(dossiers, state, [](const Dossier& one) { return one.standing->state; }));
+    return html("{}",
+                std::ranges::count(dossiers, state, [](const Dossier& one) { return one.standing->state; }));
   };
   return html(R"(<div class="tiles">{}{}{}{}</div>)",
               tile(html("{} <small>of {}</small>", count_in(State::graded), dossiers.size()), "graded"),
@@ -168,19 +169,23 @@ Html group_card(const Group& group) {
   }
   return html(R"(<div class="card failed"><details><summary><span class="badge">@{}</span> <b>{}</b>, )"
               R"(and the first cause for {}</summary><p>{}</p></details>{}</div>)",
-              name_of(group.kind), counted(group.count, "student"), group.as_first_cause, group.students, examples);
+              name_of(group.kind), counted(group.count, "student"), group.as_first_cause, group.students,
+              examples);
 }
 
 Html mistakes_section(const std::vector<Group>& groups) {
   Html cards;
   for (const Group& group : groups) cards += group_card(group);
   if (cards.empty()) return cards;
-  return html(R"(<h2>Mistakes by cause</h2><p class="faint">A row of staff.csv for a name such as @{} reaches all )"
-              R"(of its students.</p><div id="mistakes">{}</div>)",
-              name_of(groups.front().kind), cards);
+  return html(
+      R"(<h2>Mistakes by cause</h2><p class="faint">A row of staff.csv for a name such as @{} reaches all )"
+      R"(of its students.</p><div id="mistakes">{}</div>)",
+      name_of(groups.front().kind), cards);
 }
 
-Html concern_row(std::string_view why, const Html& who) { return html("<tr><td>{}</td><td>{}</td></tr>", why, who); }
+Html concern_row(std::string_view why, const Html& who) {
+  return html("<tr><td>{}</td><td>{}</td></tr>", why, who);
+}
 
 /// Groups of students who are not partners, and whose files are the same to the byte.
 Html identical_work_rows(const std::vector<Dossier>& dossiers) {
@@ -244,7 +249,7 @@ std::string class_report(const Classroom& classroom, const std::vector<Dossier>&
   body += checks_section(classroom, scored);
   body += table_section("Changed since the last run", html("<th>Student</th><th>Score</th>"), changed);
   return with_script(report::page(classroom.record().title + ": class report", body, embedded::class_css),
-                      embedded::student_table_js);
+                     embedded::student_table_js);
 }
 
 }  // namespace cugrade::classroom

@@ -21,9 +21,9 @@ bool is_plain_text(const std::string& ending) {
 }
 
 bool runs_nothing(const std::string& ending) {
-  static const std::set<std::string> endings = {".pdf",  ".png",  ".jpg",   ".jpeg",    ".gif",     ".webp", ".mp4",
-                                                ".docx", ".doc",  ".odt",   ".rtf",     ".pages",   ".xlsx", ".ods",
-                                                ".pptx", ".odp",  ".ipynb", ".ncu-rep", ".nsys-rep", ".zip"};
+  static const std::set<std::string> endings = {
+      ".pdf", ".png",   ".jpg",  ".jpeg", ".gif",  ".webp", ".mp4",   ".docx",    ".doc",      ".odt",
+      ".rtf", ".pages", ".xlsx", ".ods",  ".pptx", ".odp",  ".ipynb", ".ncu-rep", ".nsys-rep", ".zip"};
   return is_plain_text(ending) || endings.contains(ending);
 }
 
@@ -68,13 +68,17 @@ class DocumentWriter {
                              (is_first ? "" : fmt::format("-{:.6}", Digest().add(bytes).hex())) + ending;
     Path link = runs_nothing(ending) ? name : name + ".txt";
     derived_.write(link, bytes);
-    if (is_markup(ending)) derived_.write(link = name + ".view.html", framed(student_.id + ": " + path, bytes));
+    if (is_markup(ending))
+      derived_.write(link = name + ".view.html", framed(student_.id + ": " + path, bytes));
     if (is_first) newest_ = link;
 
-    Html entry = html(R"(<p>{} <span class="faint">{} kB {}</span>{}{}</p>)", link_to(link, "../", Html(path)),
-                      (bytes.size() + 999) / 1000, time_of(version.timing, classroom_),
-                      version.timing.is_late() ? html(R"( <span class="badge partial">late</span>)") : Html(),
-                      &version == document_.versions.data() ? Html() : html(R"( <span class="badge blocked">earlier version</span>)"));
+    Html entry =
+        html(R"(<p>{} <span class="faint">{} kB {}</span>{}{}</p>)", link_to(link, "../", Html(path)),
+             (bytes.size() + 999) / 1000, time_of(version.timing, classroom_),
+             version.timing.is_late() ? html(R"( <span class="badge partial">late</span>)") : Html(),
+             &version == document_.versions.data()
+                 ? Html()
+                 : html(R"( <span class="badge blocked">earlier version</span>)"));
     if (is_first && is_plain_text(ending) && bytes.size() <= longest_quoted_document)
       entry += html(R"(<pre class="document">{}</pre>)", replaced(decoded_text(bytes), "\r", ""));
     return entry;

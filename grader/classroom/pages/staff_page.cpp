@@ -26,17 +26,18 @@ Html navigation(const Dossier& dossier, Neighbours neighbours) {
     return link_to(staff_page_of(*student), "../", html("{}{}{}", before, student->id, after));
   };
   const Student& student = dossier.student();
-  return html(R"(<nav><span id="previous">{}</span><span><b>{}</b>{} {}</span><span id="next">{}</span></nav>)",
-              step_to(neighbours.previous, "\u2190 ", ""), full_name_of(student),
-              student.section.empty() ? "" : ", section " + student.section,
-              state_badge(dossier.standing->state), step_to(neighbours.next, "", " \u2192"));
+  return html(
+      R"(<nav><span id="previous">{}</span><span><b>{}</b>{} {}</span><span id="next">{}</span></nav>)",
+      step_to(neighbours.previous, "\u2190 ", ""), full_name_of(student),
+      student.section.empty() ? "" : ", section " + student.section, state_badge(dossier.standing->state),
+      step_to(neighbours.next, "", " \u2192"));
 }
 
 Html contents_line(const Dossier& dossier, const Classroom& classroom, bool has_sources) {
   Html line = html("For staff only \u00b7 {}", link_to("report.html", "../", Html("The class")));
   if (dossier.has_score) {
-    line += html(" \u00b7 {}",
-                 link_to(Path("feedback") / (dossier.student().id + ".html"), "../", Html("What the student sees")));
+    line += html(" \u00b7 {}", link_to(Path("feedback") / (dossier.student().id + ".html"), "../",
+                                       Html("What the student sees")));
   }
   if (has_sources) line += html(" \u00b7 <a href=\"#change\">Change from the starter</a>");
   const std::string time = time_of(dossier.standing->handin->timing, classroom);
@@ -59,12 +60,13 @@ Html private_card(const Dossier& dossier, const Classroom& classroom) {
 /// From the stored archive, which holds what was graded even if that was staff's corrected copy.
 Html replay_section(const Handin& handin, const Classroom& classroom) {
   const ClassRecord& record = classroom.record();
-  const std::string command =
-      fmt::format("cugrade grade {} {} --course {} --seed {} --staff -o /dev/null", shell_quoted(record.assignment),
-                  shell_quoted(classroom.folder().archive_of(handin.attempt->archive).string()),
-                  shell_quoted(record.course), record.common_seed.value_or(record.seats.at(handin.owner).seed));
-  return html(R"(<h2>Replay</h2><p>This grades the same files on the same inputs.</p><pre id="replay">{}</pre>)",
-              command);
+  const std::string command = fmt::format(
+      "cugrade grade {} {} --course {} --seed {} --staff -o /dev/null", shell_quoted(record.assignment),
+      shell_quoted(classroom.folder().archive_of(handin.attempt->archive).string()),
+      shell_quoted(record.course), record.common_seed.value_or(record.seats.at(handin.owner).seed));
+  return html(
+      R"(<h2>Replay</h2><p>This grades the same files on the same inputs.</p><pre id="replay">{}</pre>)",
+      command);
 }
 
 Html option(std::string_view value, std::string_view label) {
@@ -104,7 +106,8 @@ report::PageExtras staff_extras(const Dossier& dossier, Neighbours neighbours, c
                  replay_section(*dossier.standing->handin, classroom));
   }
   return {.title = fmt::format("{}: {}", full_name_of(dossier.student()), classroom.record().title),
-          .above = html("{}{}", navigation(dossier, neighbours), contents_line(dossier, classroom, !sources.empty())),
+          .above = html("{}{}", navigation(dossier, neighbours),
+                        contents_line(dossier, classroom, !sources.empty())),
           .notice = html("{}{}", private_card(dossier, classroom), documents),
           .below = html("{}{}", below, comment_form(dossier, classroom, starter, sources)),
           .style = embedded::class_css};

@@ -29,15 +29,16 @@ LinePatch patch_between(const std::string& before, const std::string& after) {
   require_diff(git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION));
   options.flags = GIT_DIFF_IGNORE_WHITESPACE_EOL;
   git_patch* patch = nullptr;
-  require_diff(git_patch_from_buffers(&patch, before.data(), before.size(), nullptr, after.data(), after.size(),
-                                      nullptr, &options));
+  require_diff(git_patch_from_buffers(&patch, before.data(), before.size(), nullptr, after.data(),
+                                      after.size(), nullptr, &options));
   return {patch, git_patch_free};
 }
 
 Html diff_row(const git_diff_line& line) {
   const char sign = line.origin;
   // The other kinds only remark on a file's last newline.
-  if (sign != GIT_DIFF_LINE_ADDITION && sign != GIT_DIFF_LINE_DELETION && sign != GIT_DIFF_LINE_CONTEXT) return {};
+  if (sign != GIT_DIFF_LINE_ADDITION && sign != GIT_DIFF_LINE_DELETION && sign != GIT_DIFF_LINE_CONTEXT)
+    return {};
   std::string_view text(line.content, line.content_len);
   if (text.ends_with('\n')) text.remove_suffix(1);
   const std::string_view look = sign == GIT_DIFF_LINE_ADDITION   ? "added"

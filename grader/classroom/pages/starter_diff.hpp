@@ -5,7 +5,8 @@
 
 namespace cugrade::classroom {
 
-/// The lines that the student added to each of `files` and took out of it. A file that `starter` lacks is new.
+/// The lines that the student added to each of `files` and took out of it. A file that `starter` lacks is
+/// new.
 report::Html change_from(const FileSet& starter, const FileSet& files);
 
 }  // namespace cugrade::classroom

@@ -25,7 +25,8 @@ Html grade_line(const Standing& standing, const Classroom& classroom) {
 SourceLine place_for(const StaffComment& comment, const Dossier& dossier, const Assignment& assignment,
                      const FileSet& sources) {
   const auto cause = std::ranges::find(dossier.causes, comment.cause, &Finding::kind);
-  if (cause != dossier.causes.end() && comment.where.line == 0 && !cause->where.file.empty()) return cause->where;
+  if (cause != dossier.causes.end() && comment.where.line == 0 && !cause->where.file.empty())
+    return cause->where;
   SourceLine where = comment.where;
   if (where.file.empty() && where.line > 0) where.file = assignment.files.front();
   std::vector<std::string> names;
@@ -65,7 +66,8 @@ void add_staffs_words(report::PageExtras& extras, const Dossier& dossier, const 
     extras.comments.push_back({where, comment.text});
     if (comment.is_a_reason) continue;
     lines += html("<p>Comment from staff{}: {}</p>",
-                  where.file.empty() ? Html() : html(" on <code>{}</code>", report::place_of(where)), comment.text);
+                  where.file.empty() ? Html() : html(" on <code>{}</code>", report::place_of(where)),
+                  comment.text);
   }
   for (const std::string& step : dossier.standing->steps) lines += html("<p>{}</p>", step);
   lines += grade_line(*dossier.standing, classroom);

@@ -3,7 +3,7 @@
 // What a student may read beside their score. The page for staff shows all of it too, and never the reverse.
 
 #include "classroom/pages/dossier.hpp"
-#include "classroom/pages/shim.hpp"
+#include "report/html_report.hpp"
 
 namespace cugrade::classroom {
 

@@ -15,7 +15,8 @@ using report::html;
 
 /// A cell with no `key` sorts last, in either direction.
 Html number_cell(std::optional<double> key, const Html& content, std::string_view look = {}) {
-  return html(R"(<td class="number {}" data-key="{}">{}</td>)", look, key ? fmt::format("{:g}", *key) : "", content);
+  return html(R"(<td class="number {}" data-key="{}">{}</td>)", look, key ? fmt::format("{:g}", *key) : "",
+              content);
 }
 
 Html with_pending(double points, double pending) {
@@ -57,7 +58,8 @@ class StudentTable {
       : classroom_(classroom), dossiers_(dossiers) {
     for (const Dossier& dossier : dossiers) {
       const std::string& section = dossier.student().section;
-      if (!section.empty() && (sections_.empty() || sections_.back() != section)) sections_.push_back(section);
+      if (!section.empty() && (sections_.empty() || sections_.back() != section))
+        sections_.push_back(section);
       for (const Finding& cause : dossier.causes) causes_.emplace(name_of(cause.kind));
       has_documents_ |= !dossier.documents.empty();
       has_penalties_ |= dossier.standing->late_penalty != 0;
@@ -92,7 +94,8 @@ class StudentTable {
     const auto out_of = [](double points) { return html("<small>of {:g}</small>", points); };
     Html cells = text("Student");
     if (!sections_.empty()) cells += text("Section");
-    for (const CheckOutline& check : classroom_.record().checks) cells += number(check.id, out_of(check.max_score));
+    for (const CheckOutline& check : classroom_.record().checks)
+      cells += number(check.id, out_of(check.max_score));
     cells += number("Total", out_of(classroom_.record().max_score()));
     if (has_penalties_) cells += number("Late");
     if (has_adjustments_) cells += number("Adjusted");
@@ -103,18 +106,22 @@ class StudentTable {
   }
 
   Html score_cells(const Standing& standing) const {
-    const bool has_points =
-        standing.state != State::excused && (standing.handin->attempt != nullptr || standing.state == State::graded);
+    const bool has_points = standing.state != State::excused &&
+                            (standing.handin->attempt != nullptr || standing.state == State::graded);
     const std::vector<CheckOutline>& outlines = classroom_.record().checks;
     Html cells;
     for (std::size_t i = 0; i < outlines.size(); ++i)
       cells += has_points ? points_cell(standing.checks[i], outlines[i]) : number_cell({}, {});
-    cells += has_points ? number_cell(standing.raw, with_pending(standing.raw, standing.pending)) : number_cell({}, {});
-    const auto change = [](double points) { return number_cell(points, points != 0 ? html("{:+g}", points) : Html()); };
+    cells += has_points ? number_cell(standing.raw, with_pending(standing.raw, standing.pending))
+                        : number_cell({}, {});
+    const auto change = [](double points) {
+      return number_cell(points, points != 0 ? html("{:+g}", points) : Html());
+    };
     if (has_penalties_) cells += change(-standing.late_penalty);
     if (has_adjustments_) cells += change(standing.adjustment);
     const Html badge = standing.state == State::graded ? Html() : html("{} ", state_badge(standing.state));
-    return cells += number_cell(standing.grade, standing.grade ? html("{}<b>{:g}</b>", badge, *standing.grade) : badge);
+    return cells += number_cell(standing.grade,
+                                standing.grade ? html("{}<b>{:g}</b>", badge, *standing.grade) : badge);
   }
 
   Html row(const Dossier& dossier) const {
@@ -127,8 +134,9 @@ class StudentTable {
     if (!sections_.empty()) cells += html("<td>{}</td>", student.section);
     cells += html("{}{}", score_cells(*dossier.standing), cause_cell(dossier));
     if (has_documents_) cells += documents_cell(dossier);
-    cells += html(R"(<td class="time">{} <span class="faint">{}</span></td>)", time_of(handin.timing, classroom_),
-                  handin.attempt != nullptr ? name_of(handin.timing.source) : "");
+    cells +=
+        html(R"(<td class="time">{} <span class="faint">{}</span></td>)", time_of(handin.timing, classroom_),
+             handin.attempt != nullptr ? name_of(handin.timing.source) : "");
     return html("<tr data-section=\"{}\" data-causes=\"{}\">{}</tr>\n", student.section, causes, cells);
   }
 

@@ -61,8 +61,8 @@ using Table = std::vector<std::vector<std::string>>;
 /// one whose quotation marks do not pair up has no cells.
 Table load_table(const Path& file);
 
-/// The sheet with `rows` below it, and with any column that they need after its last. The rest of the text stays
-/// as it is, in UTF-8.
+/// The sheet with `rows` below it, and with any column that they need after its last. The rest of the text
+/// stays as it is, in UTF-8.
 std::string with_rows_added(std::string_view bytes, const std::string& file_name,
                             std::span<const Column> columns, const std::vector<SheetRow>& rows);
 

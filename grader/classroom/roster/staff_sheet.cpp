@@ -87,10 +87,12 @@ bool has_any(const SheetRow& row, std::initializer_list<const char*> columns) {
 
 void read_words(const SheetRow& row, std::optional<FindingKind> cause, StaffDecisions& decisions) {
   const SourceLine where = place_in(row);
-  if (has_any(row, {"note"})) decisions.notes.push_back({.text = row["note"], .where = where, .cause = cause});
+  if (has_any(row, {"note"}))
+    decisions.notes.push_back({.text = row["note"], .where = where, .cause = cause});
   if (!cause && where == SourceLine()) return;
   if (!has_any(row, {"reason", "note", "points"}))
-    throw InputError("this row says nothing; write the comment under 'reason', or a private one under 'note'");
+    throw InputError(
+        "this row says nothing; write the comment under 'reason', or a private one under 'note'");
   if (!has_any(row, {"reason"})) return;
   decisions.comments.push_back({.text = row["reason"],
                                 .where = where,
@@ -126,8 +128,8 @@ class StaffRowReader {
  private:
   void read_for_cause(const SheetRow& row, FindingKind cause, StaffFile& file) const {
     if (has_any(row, {"check", "points", "extension", "submitted", "partner", "submitted_as"})) {
-      throw InputError(fmt::format("a row for '{}' takes only 'adjustment', 'reason', 'note', 'file' and 'line'",
-                                   row["student"]));
+      throw InputError(fmt::format(
+          "a row for '{}' takes only 'adjustment', 'reason', 'note', 'file' and 'line'", row["student"]));
     }
     StaffDecisions& decisions = file.causes[cause];
     if (has_any(row, {"adjustment"})) {
@@ -169,7 +171,8 @@ class StaffRowReader {
     }
     if (!has_any(row, {"extension", "submitted", "partner", "submitted_as"})) {
       throw InputError(
-          "this row gives a reason but decides nothing; add what it is for, add a 'file' to make it a comment, "
+          "this row gives a reason but decides nothing; add what it is for, add a 'file' to make it a "
+          "comment, "
           "or move it to 'note'");
     }
   }
@@ -284,7 +287,7 @@ std::string check_cell(const std::string& id) {
 std::string empty_staff_sheet() { return csv_line(staff_headings()); }
 
 StaffFile load_staff_sheet(const Path& file, const Directory& directory,
-                            const std::vector<CheckOutline>& checks, const CourseSettings& settings) {
+                           const std::vector<CheckOutline>& checks, const CourseSettings& settings) {
   const Sheet sheet = load_sheet(file, staff_columns);
   for (const std::string& heading : sheet.other_headings) {
     if (only_informs(heading)) continue;
@@ -312,7 +315,8 @@ void add_rows_to_fill_in(const Path& file, const std::vector<std::pair<std::stri
   added.reserve(rows.size());
   // The empty cells bring their columns into a sheet that lacks them.
   for (const auto& [student, check] : rows)
-    added.push_back({.cells = {{"student", student}, {"check", check_cell(check)}, {"points", ""}, {"reason", ""}}});
+    added.push_back(
+        {.cells = {{"student", student}, {"check", check_cell(check)}, {"points", ""}, {"reason", ""}}});
   // It may be a link to a shared drive.
   const Path real = canonical(file);
   const auto saved = last_write_time(real);

@@ -51,7 +51,9 @@ __global__ void read_table(double* out, int row) { *out = lab::table[row][1]; }
 CASE(device_matrix) { read_table<<<1, 1>>>(Zeros<double>(1), 2); }
 
 __global__ void read_rows(const int (*rows)[side], int* out) { *out = rows[2][1]; }
-CASE(pointer_to_rows) { read_rows<<<1, 1>>>(reinterpret_cast<int(*)[side]>(Zeros<int>(8).data), Zeros<int>(1)); }
+CASE(pointer_to_rows) {
+  read_rows<<<1, 1>>>(reinterpret_cast<int(*)[side]>(Zeros<int>(8).data), Zeros<int>(1));
+}
 
 struct Grid {
   int* cells;

@@ -25,9 +25,9 @@ class Desk : public ExampleClass {
   }
 
   void set_document(const std::string& name) const {
-    write({{"course/assignments/lab/assignment.yaml",
-            "title: Lab\nfiles: [a.cu]\ndocuments: [" + name +
-                "]\nchecks: [{id: tests, kind: tests, points: 100}, {id: essay, kind: manual, points: 10}]\n"}});
+    write({{"course/assignments/lab/assignment.yaml", "title: Lab\nfiles: [a.cu]\ndocuments: [" + name +
+                                                          "]\nchecks: [{id: tests, kind: tests, points: "
+                                                          "100}, {id: essay, kind: manual, points: 10}]\n"}});
   }
 
   std::string page(const std::string& name) const { return read_file(path("out/" + name + ".html")); }
@@ -36,14 +36,18 @@ class Desk : public ExampleClass {
 
 TEST_F(Desk, OneRowReachesEveryoneWithACauseAndNobodyElse) {
   write({{"in/ann/a.cu", "71\nracy"}, {"in/bob/a.cu", "80"}, {"in/cyd/a.cu", "51\nracy"}});
-  set_staff("student,adjustment,reason,note\n'@Race,2,Not taught yet,ask Dee\n@race,,See lecture 4\n@leak,9,Unused\n");
+  set_staff(
+      "student,adjustment,reason,note\n'@Race,2,Not taught yet,ask Dee\n@race,,See lecture "
+      "4\n@leak,9,Unused\n");
   run();
   EXPECT_EQ(grades(), (Grades{{"ann", "73"}, {"bob", "80"}, {"cyd", "53"}}));
-  EXPECT_THAT(page("feedback/cyd"), AllOf(HasSubstr("Adjusted by +2: Not taught yet"), Not(HasSubstr("ask Dee")),
-                                          HasSubstr("<code>a.cu:2</code>: See lecture 4")));
+  EXPECT_THAT(page("feedback/cyd"),
+              AllOf(HasSubstr("Adjusted by +2: Not taught yet"), Not(HasSubstr("ask Dee")),
+                    HasSubstr("<code>a.cu:2</code>: See lecture 4")));
   EXPECT_THAT(page("feedback/bob"), Not(HasSubstr("lecture")));
   EXPECT_THAT(page("staff/cyd"), HasSubstr("ask Dee"));
-  EXPECT_THAT(page("report"), AllOf(HasSubstr("@race</span> <b>2 students"), HasSubstr("nobody has.</td><td>@leak")));
+  EXPECT_THAT(page("report"),
+              AllOf(HasSubstr("@race</span> <b>2 students"), HasSubstr("nobody has.</td><td>@leak")));
 
   write({{"in/ann/a.cu", "100"}});
   run();
@@ -52,9 +56,11 @@ TEST_F(Desk, OneRowReachesEveryoneWithACauseAndNobodyElse) {
 
 TEST_F(Desk, PartnersShareACommentButNotAnAdjustment) {
   write({{"in/ann/a.cu", "70\nmore"}});
-  set_staff("student,partner,adjustment,reason,file,line\nbob,ann\nann,,,Name this,A.cu,2\nann,,-1,Absent,,1\n");
+  set_staff(
+      "student,partner,adjustment,reason,file,line\nbob,ann\nann,,,Name this,A.cu,2\nann,,-1,Absent,,1\n");
   run();
-  EXPECT_THAT(page("feedback/bob"), AllOf(HasSubstr("<code>a.cu:2</code>: Name this"), Not(HasSubstr("Absent"))));
+  EXPECT_THAT(page("feedback/bob"),
+              AllOf(HasSubstr("<code>a.cu:2</code>: Name this"), Not(HasSubstr("Absent"))));
   EXPECT_EQ(grades(), (Grades{{"ann", "69"}, {"bob", "70"}, {"cyd", "missing"}}));
 }
 
@@ -77,7 +83,8 @@ TEST_F(Desk, TheMedianCountsHeldStudents) {
   write({{"in/ann/a.cu", "100"}, {"in/bob/a.cu", "40"}, {"in/cyd/a.cu", "10"}});
   set_staff("student,check,points\nann,style,20\n");
   run();
-  EXPECT_THAT(page("report"), HasSubstr(R"(40 <small>of 120</small></p><p class="faint">median, or up to 60<)"));
+  EXPECT_THAT(page("report"),
+              HasSubstr(R"(40 <small>of 120</small></p><p class="faint">median, or up to 60<)"));
 }
 
 TEST_F(Desk, RowsToFillInAreAddedBelowWhatStaffTyped) {
@@ -92,9 +99,10 @@ TEST_F(Desk, RowsToFillInAreAddedBelowWhatStaffTyped) {
   write({{"in/bob/a.cu", "80"}});
   run();
   run();
-  EXPECT_EQ(sheet(),
-            "\xEF\xBB\xBFMarks\r\nPoints;NetID;Remarks;Check;reason\r\n7,5;Ann Roe;\"caf\u00e9; ok\";Style\r\n"
-            ";bob;;style;\r\n");
+  EXPECT_EQ(
+      sheet(),
+      "\xEF\xBB\xBFMarks\r\nPoints;NetID;Remarks;Check;reason\r\n7,5;Ann Roe;\"caf\u00e9; ok\";Style\r\n"
+      ";bob;;style;\r\n");
   EXPECT_EQ(last_write_time(path("out/staff.csv")), saved);
   EXPECT_EQ(grades(), (Grades{{"ann", "107.5"}, {"bob", "held"}, {"cyd", "missing"}}));
 
@@ -149,7 +157,8 @@ TEST_F(Desk, ThePagesOf300StudentsWorkInChromium) {
   if (!find_program("chromium")) GTEST_SKIP() << "chromium is not installed";
   set_document("'notes #1.html'");
   const std::string hostile = "<img src=x onerror=alert(1)>";
-  const std::string document = "<p>Notes</p><script>top.postMessage(location.href.split('/').pop(), '*')</script>";
+  const std::string document =
+      "<p>Notes</p><script>top.postMessage(location.href.split('/').pop(), '*')</script>";
   std::string roster = "username,name,section\n";
   for (int i = 0; i < 300; ++i) {
     roster += fmt::format("s{:03},{},{}\n", i, i == 7 ? "M\u00fcller " + hostile : "", 8 + i % 3);
@@ -161,12 +170,13 @@ TEST_F(Desk, ThePagesOf300StudentsWorkInChromium) {
          {"out/staff.csv", "student;reason;check;points;line;file;adjustment\n"}});
   run();
   write({{"out/probe.html", read_file(CUGRADE_SOURCE_DIR "/tests/classroom/pages/desk_probe.html")}});
-  const sandbox::Outcome browser = sandbox::run_trusted(
-      {.arguments = {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                     "--allow-file-access-from-files", "--virtual-time-budget=5000", "--dump-dom", "out/probe.html"},
-       .environment = {{"HOME", path("home")}},
-       .folder = scratch_.path()},
-      120);
+  const sandbox::Outcome browser =
+      sandbox::run_trusted({.arguments = {"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+                                          "--disable-background-networking", "--allow-file-access-from-files",
+                                          "--virtual-time-budget=5000", "--dump-dom", "out/probe.html"},
+                            .environment = {{"HOME", path("home")}},
+                            .folder = scratch_.path()},
+                           120);
   const std::string rows = "s007;\"'=Why, \"\"this\"\"?\";;;2;a.cu;\n'@race;We did not teach it;;;;;2.5\n";
   EXPECT_THAT(browser.output, HasSubstr(R"(rows: 300
 the table is on the first screen: true

@@ -12,7 +12,8 @@ class StaffSheetTest : public testing::Test {
   StaffSheet read(const std::string& text) const {
     write_files(folder_.path(), {{"staff.csv", text}});
     return load_staff_sheet(folder_.path() / "staff.csv", Directory(students_),
-                            {{"tests", "tests", 90}, {"style", "manual", 10}}, settings_).students;
+                            {{"tests", "tests", 90}, {"style", "manual", 10}}, settings_)
+        .students;
   }
 
   void expect_refused(const std::string& text, const std::string& reason) const {
@@ -58,7 +59,8 @@ TEST_F(StaffSheetTest, AReasonWithAPlaceIsAComment) {
 TEST_F(StaffSheetTest, ARowForACauseCannotBeMisspeltOrPastedTwice) {
   expect_refused("student,reason\n@rase,Why?\n", "did you mean '@race'?");
   expect_refused("student,check,points\n@race,tests,5\n", "takes only 'adjustment'");
-  expect_refused("student,adjustment,reason\n@race,2,Hard\n@race,2,Hard\n", "staff.csv:3: a row above already");
+  expect_refused("student,adjustment,reason\n@race,2,Hard\n@race,2,Hard\n",
+                 "staff.csv:3: a row above already");
 }
 
 TEST_F(StaffSheetTest, NoDecisionIsDroppedOrGuessed) {
