@@ -21,7 +21,7 @@ checks:
   - id: technique
     kind: uses
     points: 30
-    needs: results
+    needs: {results: 0.4}
     tests: Small.WholeTiles
     require: [tensor-cores]
 

@@ -19,6 +19,13 @@ variants:
         with: "memcpy(results, steps, bytes);\nCUDA_CALL(cudaFreeHost(pinned));"
 
   # Mistakes.
+  - name: pieces-rounded-down
+    edits:
+      - {replace: "(n + pieces - 1) / pieces;", with: "max(1, n / pieces);"}
+      - {replace: "first < n; first += piece", with: "first < min(n, pieces * piece); first += piece"}
+    loses: results
+    may_lose: safety
+    findings: {kind: wrong-result}
   - name: waits-for-each-piece
     edits: {replace: "cudaMemcpyDeviceToHost, stream));", with: "cudaMemcpyDeviceToHost, stream));\nCUDA_CALL(cudaStreamSynchronize(stream));"}
     loses: overlap

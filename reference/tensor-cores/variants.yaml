@@ -3,6 +3,10 @@ starter:
   score: 0
 
 variants:
+  # A right answer.
+  - name: deeper-tiles
+    edits: {replace: "depth = 32", with: "depth = 64"}
+
   # Mistakes.
   - name: tensor-cores-for-show
     edits:
@@ -17,7 +21,7 @@ variants:
     findings: {kind: technique}
   - name: b-taken-for-columns
     edits: {replace: "half, wmma::row_major> from_b", with: "half, wmma::col_major> from_b"}
-    loses: results
+    loses: [results, technique]
     may_lose: safety
     findings: {kind: wrong-result}
   - name: no-second-barrier

@@ -78,6 +78,9 @@ TEST_F(SecondOpinion, ATimeOutOnAQuietCardWaitsForOneTimeLimit) {
 TEST_F(SecondOpinion, AWrongValueOfALongTestIsNotReplayedWhole) {
   first_try_ = failed(wrong_result);
   emulated_ = failed(timeout, 1, {.stop = protocol::Stop::budget});
+  runner_.answer = [usual = runner_.answer](const Spec& spec) {
+    return spec.experiment.skip_kernels ? failed(wrong_result) : usual(spec);
+  };
   EXPECT_EQ(decide().failure.finding.kind, wrong_result);
   for (const Spec& spec : runner_.performed) EXPECT_LE(spec.experiment.instruction_budget, 10'000'000);
 }
