@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "protocol/wire.hpp"
+#include "rubric/case_files.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/large.hpp"
+#include "runs/lent_files.hpp"
 #include "toolchain/installation.hpp"
 
 namespace cugrade::runs {
@@ -32,13 +34,26 @@ struct KeptRecord {
   }
 };
 
+/// These may lie in the starter.
+LentFiles data_behind(const Spec& spec, const Assignment& assignment) {
+  LentFiles files = data_of(assignment);
+  if (spec.main) files.insert(spec.main->lent.begin(), spec.main->lent.end());
+  if (const ProgramCase* const program_case = spec.test.program_case) {
+    files.insert(program_case->data.begin(), program_case->data.end());
+    for (const Content& content : contents_of(*program_case)) files[content.file] = content.file;
+  }
+  return files;
+}
+
 // A test may read any file of the assignment, and another build of cugrade may count differently.
 std::string key_of(const Spec& spec, const Stage& stage) {
   const Setup& setup = stage.setup();
   const Limits& limits = setup.assignment.limits;
-  return fmt::format("record {} {} {} {} {} {} {}", spec.key(), stage.subject(spec.whose).library().string(),
+  return fmt::format("record {} {} {} {} {} {} {} {}", spec.key(),
+                     stage.subject(spec.whose).library().string(),
                      spec.manner == Manner::emulated ? "" : setup.card->uuid, limits.seconds,
-                     limits.memory_mb, stamp_of(setup.assignment.folder), toolchain::installation_stamp());
+                     limits.memory_mb, stamp_of(setup.assignment.folder), toolchain::installation_stamp(),
+                     stamp_of_all(data_behind(spec, setup.assignment)));
 }
 
 }  // namespace

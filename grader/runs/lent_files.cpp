@@ -37,9 +37,8 @@ std::vector<Path> places_of(const LentFiles& files) {
 void link_into(const Path& folder, const LentFiles& files) {
   for (const auto& [name, path] : files) {
     const Path link = folder / name;
-    if (path.empty() || exists(link)) continue;
     create_directories(link.parent_path());
-    create_symlink(fs::canonical(path), link);
+    if (!path.empty() && !exists(link)) create_symlink(fs::canonical(path), link);
   }
 }
 

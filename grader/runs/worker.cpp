@@ -15,6 +15,7 @@
 #include "protocol/link.hpp"
 #include "protocol/wire.hpp"
 #include "runs/host_overruns.hpp"
+#include "runs/lent_files.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/installation.hpp"
@@ -82,8 +83,14 @@ sandbox::Confinement confinement_for(const Options& options) {
   return confinement;
 }
 
+ProgramInput with_lent_files(ProgramInput input, LentFiles of_every_run) {
+  input.lent.merge(of_every_run);
+  return input;
+}
+
 /// Regular files only, and no more than the limit even if they are sparse.
-FileSet files_written(const Path& folder, const FileSet& given, std::size_t bytes_left) {
+FileSet files_written(const Path& folder, const ProgramInput& input, std::size_t bytes_left) {
+  const FileSet& given = input.files;
   namespace fs = std::filesystem;
   FileSet files;
   std::error_code error;
@@ -94,6 +101,8 @@ FileSet files_written(const Path& folder, const FileSet& given, std::size_t byte
     const Descriptor file(open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
     if (!file) continue;
     const std::string name = entry->path().lexically_relative(folder).string();
+    // Another user id gets a lent file itself, and no link.
+    if (const auto lent = input.lent.find(name); lent != input.lent.end() && !lent->second.empty()) continue;
     std::string content = read_from_start(file.get(), bytes_left);
     if (const auto before = given.find(name); before != given.end() && before->second == content) continue;
     bytes_left -= content.size();
@@ -192,7 +201,7 @@ void blame_for_problem(std::string_view problem, sandbox::Outcome& outcome, std:
 
 Worker::Worker(Options options, ProgramInput input)
     : options_(std::move(options)),
-      input_(std::move(input)),
+      input_(with_lent_files(std::move(input), options_.lent)),
       report_(memory_file()),
       device_log_(memory_file()),
       notes_(notes_file()),
@@ -200,6 +209,8 @@ Worker::Worker(Options options, ProgramInput input)
       process_(start()) {
   if (options_.card && options_.check_card) send(protocol::CheckCard{});
   write_files(process_.folder(), input_.files);
+  link_into(process_.folder(), input_.lent);
+  process_.hand_over_folder();
 }
 
 sandbox::Process Worker::start() {
@@ -214,7 +225,9 @@ sandbox::Process Worker::start() {
                                            {protocol::notes_descriptor, notes_.get()}}};
   command.arguments.insert(command.arguments.begin(), options_.tool.begin(), options_.tool.end());
   if (!options_.tool.empty()) command.descriptors[protocol::report_descriptor] = report_.get();
-  if (options_.card) return {command, confinement_for(options_)};
+  sandbox::Confinement confinement = confinement_for(options_);
+  confinement.linked = places_of(input_.lent);
+  if (options_.card) return {command, confinement};
 
   const Descriptor experiment = memory_file(protocol::encode(options_.experiment));
   const Descriptor link = protocol::make_link_file();
@@ -224,7 +237,7 @@ sandbox::Process Worker::start() {
                        .descriptors = {{protocol::link_descriptor, link.get()},
                                        {protocol::experiment_descriptor, experiment.get()},
                                        {protocol::report_descriptor, report_.get()}}};
-  return {command, confinement_for(options_)};
+  return {command, confinement};
 }
 
 void Worker::send(const protocol::Request& request, std::initializer_list<int> files) {
@@ -315,7 +328,7 @@ Execution Worker::run_main(const Path& library, const Impatience& impatience,
   Execution execution = finish();
   execution.lacks_main = reply && !reply->error.empty();
   if (options_.folder.empty()) {
-    execution.files = files_written(process_.folder(), input_.files, options_.limits.disk_mb << 20);
+    execution.files = files_written(process_.folder(), input_, options_.limits.disk_mb << 20);
   }
   return execution;
 }
