@@ -27,9 +27,9 @@ TEST(Signature, StructsThatHoldPointers) {
 }
 
 TEST(Signature, StructsByValue) {
-  const auto wide = fields(fields(0, 0, 0, 0, 4000), fields(0, 0, 50000));
-  EXPECT_EQ(cugrade::call<double>("weighs", fields('\1', 2, 4), float3{0, 0, 20}, float4{0, 0, 0, 300}, wide,
-                                  fields(600000), fields(1, 7000000, 1)),
+  const auto wide = fields(fields(0, 0, 0, 0, 4000), fields(0, 0.0, 50000.0));
+  EXPECT_EQ(cugrade::call<double>("weighs", fields('\1', 2.0, 4.0), float3{0, 0, 20}, float4{0, 0, 0, 300},
+                                  wide, fields(600000), fields(1, 7000000, 1)),
             7654329);
   EXPECT_EQ(cugrade::call<float3>("reversed", float3{1, 2, 3}).z, 1);
   EXPECT_EQ((cugrade::call<std::array<long, 7>>("widened", 9)[4]), 9);
