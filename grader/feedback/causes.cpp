@@ -17,7 +17,7 @@ struct Reported {
 bool is_a_symptom(const Finding& finding) {
   using enum FindingKind;
   return finding.kind == wrong_result || finding.kind == no_kernel || finding.kind == crash ||
-         finding.kind == timeout;
+         finding.kind == timeout || finding.kind == too_slow;
 }
 
 /// Findings with no tests come from a run of `main`.
@@ -53,8 +53,9 @@ bool explains(const Finding& cause, const Finding& later, bool comes_first) {
   const Stage stage = stage_of(cause.kind);
   if (met_in_one_run(cause, later) && is_follow_on(cause, later)) return true;
   if (!comes_first) return false;
-  if (stage == Stage::efficiency) return later.kind == FindingKind::too_slow && cause.kind != later.kind;
-  if (stage == Stage::compile || stage == Stage::practice || later.advisory) return false;
+  if (later.kind == FindingKind::too_slow)
+    return cause.kind == FindingKind::technique || (stage == Stage::efficiency && cause.kind != later.kind);
+  if (stage == Stage::compile || stage >= Stage::practice || later.advisory) return false;
   if (later.unexamined) return true;
   if (!is_a_symptom(later)) return false;
   // One function that fails in several tests most likely has one mistake.
@@ -181,9 +182,17 @@ Stage stage_of(FindingKind kind) {
     case idle_lanes:
     case too_slow:
       return Stage::efficiency;
-    default:
-      return Stage::practice;
+    case unchecked_call:
+    case unchecked_launch:
+    case unfair_timer:
+    case leak:
+    case technique:
+    case compiler_warning:
+    case unsupported:
+    case suspicious:
+      break;
   }
+  return Stage::practice;
 }
 
 bool can_spoil_a_result(FindingKind kind) {

@@ -18,7 +18,7 @@ enum class Stage : std::uint8_t {
   fault,
   race,
   wrong_result,
-  /// What spoils no result: an unchecked call, an unfair timer, a leak.
+  /// What spoils no result: an unchecked call, an unfair timer, a leak, a technique that is not used.
   practice,
   efficiency,
 };

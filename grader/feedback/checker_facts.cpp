@@ -90,14 +90,6 @@ std::string origin_of(const fact::Buffer& buffer, const Fact& fact) {
   return helps ? fmt::format(" (allocated at {})", place_name(fact.allocated_at, fact)) : "";
 }
 
-/// "out[1000], but 'out' has 1000 elements".
-std::string beyond_its_buffer(const fact::Element& element, const Fact& fact) {
-  const fact::Buffer buffer = with_any_name(element, fact).buffer;
-  const bool is_subscripted = buffer.declared.element_size != 0;
-  return fmt::format("{}, {} has {}", element_name(element, fact),
-                     is_subscripted ? "but " + buffer_name(buffer) : "which", extent_of(buffer));
-}
-
 Words misaligned_target(const fact::BadAccess& access, const Fact& fact) {
   const std::uint32_t bytes = access.bytes;
   const std::string place =
@@ -242,6 +234,13 @@ bool returns_early(const SourceLine& exit, const FileSet& sources) {
 std::string element_name(const fact::Element& element, const Fact& fact) {
   const fact::Element named = with_any_name(element, fact);
   return element_name(named) + origin_of(named.buffer, fact);
+}
+
+std::string beyond_its_buffer(const fact::Element& element, const Fact& fact) {
+  const fact::Buffer buffer = with_any_name(element, fact).buffer;
+  const bool is_subscripted = buffer.declared.element_size != 0;
+  return fmt::format("{}, {} has {}", element_name(element, fact),
+                     is_subscripted ? "but " + buffer_name(buffer) : "which", extent_of(buffer));
 }
 
 Words words_for(const fact::BadAccess& what, const Fact& fact) {

@@ -36,6 +36,8 @@ constexpr const char* look_for_a_wild_index =
 
 /// With what the fact knows of a buffer that the kernel has no name for.
 std::string element_name(const fact::Element& element, const protocol::Fact& fact);
+/// "out[1000], but 'out' has 1000 elements".
+std::string beyond_its_buffer(const fact::Element& element, const protocol::Fact& fact);
 
 /// "'d_out'", or `otherwise` if it has no name.
 std::string quoted_or(const fact::Declared& declared, std::string_view otherwise);

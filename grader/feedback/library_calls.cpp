@@ -39,7 +39,7 @@ constexpr const char* check_the_index_base =
 
 /// By LibraryTrouble.
 constexpr LibraryWords library_troubles[] = {
-    {"{did} {argument} as far as {element}",
+    {"{did} {argument} as far as {beyond}",
      "Sizes count elements, not bytes. Check each size, step and leading dimension against the allocation."},
     {"{did} {argument} in memory that was freed", free_last},
     {"{did} {argument} through a null pointer", allocate_first},
@@ -71,7 +71,8 @@ Words words_for(const fact::LibraryAccess& what, const protocol::Fact& fact) {
   const std::string deed =
       fmt::format(fmt::runtime(row.text), what.numbers[0], what.numbers[1], what.numbers[2],
                   fmt::arg("did", what.access == fact::Access::read ? "read" : "wrote"),
-                  fmt::arg("argument", what.argument), fmt::arg("element", element_name(what.element, fact)));
+                  fmt::arg("argument", what.argument), fmt::arg("element", element_name(what.element, fact)),
+                  fmt::arg("beyond", beyond_its_buffer(what.element, fact)));
   return {fmt::format("{} {}.", fact.kernel, deed), row.hint};
 }
 

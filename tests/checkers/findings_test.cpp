@@ -51,28 +51,23 @@ void expect_message(const std::string& program, const std::string& name, const s
 }
 
 TEST(Wording, AnOverrunNamesThreadElementAndAllocation) {
-  expect_message(
-      "addresses", "global_overrun",
-      "In fill_unguarded, thread 232 of block 3 wrote element 1000 of the 1000-element buffer allocated at "
-      "cases.cuh:[0-9]+ .argument 1..");
-  expect_message(
-      "addresses", "kernel_after_free",
-      "In set_one, thread 0 wrote element 0 of the 32-element buffer allocated at line [0-9]+ .argument 1., "
-      "which had been freed.");
+  expect_message("addresses", "global_overrun",
+                 "In fill_unguarded, thread 232 of block 3 wrote out.1000., but 'out' has 1000 elements.");
+  expect_message("addresses", "kernel_after_free",
+                 "In set_one, thread 0 wrote out.0., which had been freed.");
   expect_message("addresses", "global_underrun",
-                 ".* thread 0 of block 0 read element -1 of the 128-element .*");
+                 ".* thread 0 of block 0 read in.-1., but 'in' has 128 elements.");
   expect_message("addresses", "shared_into_neighbour",
-                 ".* thread 63 read element 64 of the 64-element shared array 'first'.");
-  expect_message("addresses", "constant_overrun", ".* element 5 of the 5-element constant array 'weights'.");
+                 ".* thread 63 read first.64., but 'first' has 64 elements.");
+  expect_message("addresses", "constant_overrun", ".* weights.5., but 'weights' has 5 elements.");
   expect_message("addresses", "leak_in_a_loop",
-                 "2 allocations made here, 800 bytes in all, are never freed.");
+                 "2 allocations made here for 'data', 800 bytes in all, are never freed.");
 }
 
 TEST(Wording, ARaceNamesBothThreadsAndBothLines) {
-  expect_message(
-      "races", "missing_barrier",
-      "In reverse_block, thread 63 read element 64 of the 128-element shared array 'staged', and thread 64 "
-      "wrote it at line 7. Nothing orders the two.");
+  expect_message("races", "missing_barrier",
+                 "In reverse_block, thread 63 read staged.64., and thread 64 "
+                 "wrote it at line 7. Nothing makes one wait for the other.");
   EXPECT_THAT(findings_of_case("races", "ticket_without_fence"),
               ElementsAre(Field(&Finding::hint, HasSubstr("__threadfence"))));
   EXPECT_THAT(findings_of_case("races", "plain_histogram"),
@@ -91,11 +86,10 @@ TEST(Wording, ALockOrAFlagGetsItsOwnHint) {
 }
 
 TEST(Wording, AThreadsOwnMemoryIsNamedAsSuch) {
-  expect_message("variables", "unset_sum", ".* thread 0 read a variable that had not been given a value. .*");
-  expect_message("variables", "unset_in_the_last_block", ".* thread 502 of block 99 read a variable .*");
-  expect_message("variables", "callee_fills_too_few", ".* thread 7 read an element of a local array that .*");
-  expect_message("variables", "first_local_array_overrun",
-                 ".* wrote outside a local array, at its element 8.");
+  expect_message("variables", "unset_sum", ".* thread 0 read 'sum', which had not been given a value. .*");
+  expect_message("variables", "unset_in_the_last_block", ".* thread 502 of block 99 read 'value', .*");
+  expect_message("variables", "callee_fills_too_few", ".* thread 7 read an element of 'items', .*");
+  expect_message("variables", "first_local_array_overrun", ".* wrote first.8., but 'first' has 8 elements.");
   expect_message("variables", "deep_recursion",
                  ".* stack of 1024 bytes: this call of descend is 1[0-9] calls deep.");
   expect_message("variables", "extern_arrays_overlap", ".* 'values' and 'weights' are the same memory: .*");
@@ -109,10 +103,9 @@ TEST(Wording, ABadAddressIsPutDownToItsLikelyCause) {
 }
 
 TEST(Wording, ACopyThatNothingWaitedForIsNamed) {
-  expect_message(
-      "copies", "no_wait",
-      "In read_own_copy, thread 0 read element 0 of the 64-element shared array 'tile', but nothing had "
-      "waited for the copy to it that thread 0 started at line [0-9]+.");
+  expect_message("copies", "no_wait",
+                 "In read_own_copy, thread 0 read tile.0., but nothing had "
+                 "waited for the copy to it that thread 0 started at line [0-9]+.");
 }
 
 std::uint64_t total_in(const std::string& program, const std::string& name,
@@ -139,16 +132,16 @@ TEST(Counts, ATileConflictsWhereItsLinesShareBanks) {
 }
 
 TEST(Wording, ARaceBetweenStreamsNamesBothCalls) {
-  expect_message("streams", "upload_in_another_stream",
-                 "The kernel twice reads the 1024-byte buffer allocated at cases.cuh:[0-9]+ .argument 1., "
-                 "and the copy at line [0-9]+ writes it in another stream. Nothing orders the two.");
+  expect_message(
+      "streams", "upload_in_another_stream",
+      "The kernel twice reads 'data', "
+      "and the copy at line [0-9]+ writes it in another stream. Nothing makes one wait for the other.");
 }
 
 TEST(Wording, AnUnwrittenValueIsBlamedWhereItWasRead) {
-  expect_message(
-      "unwritten", "sum_of_a_ragged_block",
-      "In sum_ragged, thread 31 read element 63 of the 64-element shared array 'partial', which nothing had "
-      "written. The value goes into global memory at line [0-9]+.");
+  expect_message("unwritten", "sum_of_a_ragged_block",
+                 "In sum_ragged, thread 31 read partial.63., which nothing had "
+                 "written. The value goes into global memory at line [0-9]+.");
 }
 
 TEST(Findings, DoNotDependOnTheGarbageInFreshMemory) {

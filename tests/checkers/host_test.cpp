@@ -53,9 +53,9 @@ TEST(HostWording, AMissingWaitNamesTheMemoryAndTheWork) {
 }
 
 TEST(HostWording, TheCauseIsNamedInTheProgramsOwnNumbers) {
-  expect_words("host", "past_a_static_array",
-               "This copy reads 400 bytes on the host from offset 40, but its source is the static variable "
-               "'table', which has 400 bytes.");
+  expect_words(
+      "host", "past_a_static_array",
+      "This copy reads 400 bytes from 'table' on the host, starting at byte 40, but it has only 400 bytes.");
   expect_words(
       "host", "grid_rounded_down",
       "This launch of add_one has 768 threads for 1000 elements, so the last 232 are never written.*");

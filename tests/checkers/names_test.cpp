@@ -32,7 +32,7 @@ TEST(Names, HostCodeNamesWhatNoKernelDoes) {
 #ifndef __SANITIZE_ADDRESS__
   expect_named(
       "short_vector",
-      "writes 80 bytes (10 elements) to 'results' on the host, but it has only 72 bytes (9 elements).");
+      "reads 80 bytes (10 elements) from 'inputs' on the host, but it has only 72 bytes (9 elements).");
 #endif
 }
 
@@ -47,7 +47,7 @@ TEST(Hints, AnEarlyReturnIsBlamedForTheTileThatItLeavesUnwritten) {
 
 TEST(Hints, NothingFalseFollowsAnOverrun) {
   expect_named("wild_index", "read start[101], but 'start' has 101 elements.");
-  expect_named("no_bounds_test", "but 'in' has 35 elements.");
+  expect_named("no_bounds_test", "wrote out[35], but 'out' has 35 elements.");
 }
 
 TEST(Names, AProgramWithNoDeviceCodeHasLinesToo) {

@@ -112,7 +112,7 @@ TEST_F(Verdicts, SafetyIsLostToOneFaultAndSharesTheRunThatExplainedAWrongResult)
     if (spec.experiment.check_safety) report.facts = {{race, {"a.cu", 9}, fact::Race{}}};
     return failed(wrong_result, 1, report);
   });
-  EXPECT_EQ(verdict_on(TestsSpec()).findings.at(1).kind, race);
+  EXPECT_EQ(verdict_on(TestsSpec()).findings.at(0).kind, race);
   const Verdict verdict = verdict_on(SafetySpec());
   EXPECT_EQ(verdict.earned + verdict.pending, 0);
   EXPECT_EQ(verdict.findings.at(0).where.line, 9);
@@ -255,9 +255,12 @@ TEST_F(Verdicts, FairTimingChargesATimeThatGrowsWithAnExcludedPhase) {
                     {{EventKind::call, "cudaMalloc", CallClass::allocation, 1, {10}, {Phase::allocation}},
                      {EventKind::call, "add", CallClass::launch, 2, {20}, {Phase::kernel}}});
   };
+  const auto kernel_alone = [](const std::string& label) {
+    return TimerRule{
+        .label = label, .covers = {Phase::kernel}, .excludes = {Phase::allocation}, .labels = {label}};
+  };
   const Verdict verdict =
-      verdict_on(FairTimingSpec{.timers = {{"Fair", {Phase::kernel}, {Phase::allocation}},
-                                           {"Unfair", {Phase::kernel}, {Phase::allocation}}}});
+      verdict_on(FairTimingSpec{.timers = {kernel_alone("Fair"), kernel_alone("Unfair")}});
   EXPECT_EQ(verdict.earned, 0.5);
   EXPECT_EQ(verdict.findings.at(0).where.line, 10);
 }

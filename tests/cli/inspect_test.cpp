@@ -54,9 +54,9 @@ TEST_F(InspectCommand, GivesEveryKindOfFindingAndTheTimers) {
   const sandbox::Outcome outcome = inspect({"spread.cu", "--input", "short.txt", "--", "data/size.txt"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome.errors;
   for (const char* expected :
-       {"spread.cu:5: out-of-bounds", "element 256 of the 250-element buffer allocated at line 12",
-        "spread.cu:5: uncoalesced", "spread.cu:12: leak", "spread.cu:13: unchecked-call",
-        "\"Kernel\" covers: first-launch, kernel", "4 findings."}) {
+       {"spread.cu:5: out-of-bounds", "out[256], but 'out' has 250 elements", "spread.cu:5: uncoalesced",
+        "spread.cu:12: leak", "spread.cu:13: unchecked-call", "\"Kernel\" covers: first-launch, kernel",
+        "4 findings."}) {
     EXPECT_THAT(outcome.output, HasSubstr(expected));
   }
   EXPECT_FALSE(exists(folder_.path() / "result.txt"));

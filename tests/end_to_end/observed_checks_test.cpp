@@ -53,7 +53,7 @@ TEST(SafetyCheck, ChargesOnlyItsOwnKindsAndEachCauseOnce) {
   ASSERT_THAT(observed("overrun").findings,
               ElementsAre(is_finding(FindingKind::out_of_bounds, "out[i] = in[i]")));
   EXPECT_EQ(observed("overrun").findings[0].message,
-            "In copy_rows, thread (0, 31) read element 961 of the 961-element buffer (argument 1).");
+            "In copy_rows, thread (0, 31) read in[961], but 'in' has 961 elements.");
   EXPECT_THAT(observed("overrun").findings[0].tests, ElementsAre("Careless.Ragged", "Careless.AlsoRagged"));
   EXPECT_THAT(observed("leak").findings, ElementsAre(is_finding(FindingKind::leak, "&scratch")));
   EXPECT_EQ(observed("no-race").score, 1);
@@ -70,8 +70,7 @@ TEST(SafetyCheck, CodeThatCrashesOrIsMissingShowsNothingSafe) {
 TEST(SafetyCheck, RunsMain) {
   ASSERT_THAT(observed("main").findings,
               ElementsAre(is_finding(FindingKind::uninitialized_read, "+= threadIdx.x")));
-  EXPECT_THAT(observed("main").findings[0].message,
-              HasSubstr("element 8 of the 33-element buffer allocated at line 80"));
+  EXPECT_THAT(observed("main").findings[0].message, HasSubstr("[8], which nothing had written"));
 }
 
 TEST(SafetyCheck, KeepsAHiddenTestsSizeFromTheStudent) {

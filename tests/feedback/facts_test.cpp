@@ -47,8 +47,12 @@ TEST(Facts, AnOverrunNamesItsThreadElementAndAllocation) {
                "scale"};
   overrun.allocated_at = {"main.cu", 12};
   EXPECT_EQ(finding_for(overrun).message,
-            "In scale, thread (1, 3) of block 7 wrote element 1000 of the 1000-element buffer allocated at "
-            "main.cu:12 (argument 2).");
+            "In scale, thread (1, 3) of block 7 wrote element 1000 of the kernel's argument 2 (allocated at "
+            "main.cu:12), which has 4000 bytes.");
+  std::get<fact::BadAccess>(overrun.what).element.buffer.declared = {
+      .name = "out", .element_size = 4, .dimensions = {0}};
+  EXPECT_EQ(finding_for(overrun).message,
+            "In scale, thread (1, 3) of block 7 wrote out[1000], but 'out' has 1000 elements.");
 }
 
 TEST(Facts, AForgedOneIsStillShortAndPrintable) {

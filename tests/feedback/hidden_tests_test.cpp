@@ -29,7 +29,7 @@ TEST(HiddenTests, ThoseThatAreOnlyCountedShowNoLineOrValue) {
   const Finding count = findings_of({{secret, crash_at(3)}, {secret, crash_at(4)}}, assignment).at(0);
   const Finding fault = fault_for_student(crash_at(3).finding, secret, assignment);
   EXPECT_EQ(count.message, "2 hidden tests failed");
-  EXPECT_EQ(fault.message, "a hidden test met this fault");
+  EXPECT_EQ(fault.message, "a hidden test found this fault");
   for (const Finding& finding : {count, fault}) {
     EXPECT_EQ(finding.where, SourceLine());
     EXPECT_THAT(finding.tests, testing::IsEmpty());

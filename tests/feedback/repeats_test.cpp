@@ -73,7 +73,7 @@ TEST(Repeats, ALaterCheckPointsToTheFirstThatMetACause) {
   EXPECT_EQ(score.checks[0].findings.size(), 2);
   EXPECT_EQ(score.checks[0].note, "");
   EXPECT_THAT(score.checks[1].findings, ElementsAre(race_at(4)));
-  EXPECT_EQ(score.checks[1].note, "Lost. See also 'results', which met the same cause.");
+  EXPECT_EQ(score.checks[1].note, "Lost. The same mistake also failed 'results'.");
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ TEST(Findings, ACauseThatTwoChecksMeetIsReportedOnce) {
   EXPECT_EQ(score.checks[0].findings.at(0).source, "*p = 1;");
   ASSERT_EQ(score.checks[1].findings.size(), 1);
   EXPECT_TRUE(score.checks[1].findings[0].advisory);
-  EXPECT_EQ(score.checks[1].note, "See also 'a', which met the same cause.");
+  EXPECT_EQ(score.checks[1].note, "The same mistake also failed 'a'.");
 }
 
 }  // namespace

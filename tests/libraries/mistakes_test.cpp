@@ -37,15 +37,16 @@ TEST_F(Mistakes, AreEachFoundOnceAtTheirCall) {
   const std::tuple<const char*, FindingKind, const char*> cases[] = {
       {"short_step", api_error,
        "cublasSgemm failed with CUBLAS_STATUS_INVALID_VALUE: lda is 2, but must be at least 8."},
-      {"long_step", out_of_bounds, "cublasSgemm wrote C as far as element 16 of the 16-element buffer"},
+      {"long_step", out_of_bounds,
+       "cublasSgemm wrote C as far as element 16 of 'data_', which has 64 bytes."},
       {"far_outside", out_of_bounds,
-       "cublasSscal read x as far as element 1073741823 of the 256-element buffer"},
+       "cublasSscal read x as far as element 1073741823 of 'data_', which has 1024 bytes."},
       {"host_array", host_pointer, "cublasSaxpy read x at an address that is not device memory."},
       {"host_list", host_pointer, "cublasSgemmBatched read Aarray at an address that is not device memory."},
       {"freed", use_after_free, "cublasSscal read x in memory that was freed."},
-      {"old_result", uninitialized_read, "cublasSgemm added to C at element 0 of the 16-element buffer"},
-      {"part_copied", uninitialized_read, "cublasSnrm2 read x at element 4 of the 16-element buffer"},
-      {"two_streams", race, "The call of cublasSscal reads the 1024-byte buffer"},
+      {"old_result", uninitialized_read, "cublasSgemm added to C at memory[0], which nothing had written"},
+      {"part_copied", uninitialized_read, "cublasSnrm2 read x at memory[4], which nothing had written"},
+      {"two_streams", race, "The call of cublasSscal reads 'data_'"},
       {"stale_handle", api_error, "the handle was never created, or is destroyed"}};
   for (const auto& [name, kind, message] : cases) {
     std::vector<Finding> findings = checks::audit_safety(run(name, {.check_safety = true})).findings;

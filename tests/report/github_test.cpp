@@ -69,7 +69,7 @@ TEST(GitHub, StudentTextIsNoMarkup) {
   score.checks[0].note = text;
   const std::string summary = github_summary(score);
   EXPECT_THAT(summary, HasSubstr(R"(| \`\`\` \<img src\=x\> \| \[a\]\(b\) \@&#8288;staff |)"));
-  for (const std::string_view line : lines_of(std::string_view(summary).substr(summary.find("mend\n") + 5))) {
+  for (const std::string_view line : lines_of(std::string_view(summary).substr(summary.find("fix\n") + 4))) {
     EXPECT_TRUE(line.empty() || line.starts_with("    ")) << line;
   }
 }
@@ -83,8 +83,8 @@ TEST(GitHub, StaysWithinItsLimits) {
 }
 
 TEST(GitHub, RepeatsOfOneMistakeDoNotCrowdOutAnother) {
-  std::vector<Finding> findings(10, {.message = "again", .hint = "Check."});
-  findings.push_back({.message = "rare"});
+  std::vector<Finding> findings(10, {.kind = FindingKind::leak, .message = "again", .hint = "Check."});
+  findings.push_back({.kind = FindingKind::uncoalesced, .message = "rare"});
   EXPECT_THAT(commands_in(github_log(half_decided_score(findings), {})),
               testing::Contains(HasSubstr("rare")));
 }

@@ -45,10 +45,11 @@ TEST(Terminal, ShowsSpeedWithNoReferenceAsTimeAndShareOfPeak) {
 }
 
 TEST(Terminal, GivesASharedHintOnce) {
-  const Finding first{.message = "one", .hint = "Check."}, other{.message = "two"};
-  const Finding again{.message = "three", .hint = "Check."};
+  const Finding first{.kind = FindingKind::leak, .message = "one", .hint = "Check."},
+      other{.kind = FindingKind::leak, .message = "two"};
+  const Finding again{.kind = FindingKind::leak, .message = "three", .hint = "Check."};
   EXPECT_EQ(for_terminal({first, other, again}, {}),
-            "wrong-result: one\nwrong-result: three\n  hint = Check.\n\nwrong-result: two\n\n");
+            "leak: one\nleak: three\n  hint = Check.\n\nleak: two\n\n");
 }
 
 TEST(Terminal, SaysSoWhenOnlyUntestedPointsAreMissing) {

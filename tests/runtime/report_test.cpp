@@ -121,7 +121,7 @@ TEST(Facts, SayOnceWhyACallWasRefused) {
   EXPECT_THAT(text_at(seen[0].stack), HasSubstr("refused launch"));
   EXPECT_EQ(feedback::finding_for(seen[1]).message,
             "cudaMemcpy failed with \"invalid argument\": it covers 1001 bytes, but the destination has room "
-            "for 1000.");
+            "for only 1000 bytes.");
   EXPECT_THAT(text_at(seen[1].stack), HasSubstr("refused copy"));
 }
 

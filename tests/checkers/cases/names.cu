@@ -77,9 +77,9 @@ __global__ void leave_early(int* out, int n) {
 CASE(early_return) { leave_early<<<1, 32>>>(Zeros<int>(32), 20); }
 
 CASE(short_vector) {
-  std::vector<double> results(9);
-  const Zeros<double> results_d(10);
-  cudaMemcpy(results.data(), results_d, 10 * sizeof(double), cudaMemcpyDeviceToHost);
+  std::vector<double> inputs(9);
+  const Zeros<double> inputs_d(10);
+  cudaMemcpy(inputs_d, inputs.data(), 10 * sizeof(double), cudaMemcpyHostToDevice);
 }
 
 __global__ void last_of(const int* in, int* out) { *out = in[15]; }
