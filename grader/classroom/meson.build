@@ -96,7 +96,7 @@ classroom_dep = declare_dependency(
         'slurm.cpp',
       ],
       embed.process('pages/class.css', 'pages/comment_form.js', 'pages/student_table.js'),
-      dependencies: [classroom_deps, json_dep, dependency('libgit2', include_type: 'system')],
+      dependencies: [classroom_deps, json_dep],
       override_options: classroom_options,
     ),
     grader_version,

@@ -284,6 +284,22 @@ std::string lfs_object_of(std::string_view bytes) {
 
 bool can_read_repositories() { return confined_git().has_value(); }
 
+std::optional<std::string> unified_diff(const FileSet& before, const FileSet& after) {
+  if (!can_read_repositories()) return std::nullopt;
+  const TemporaryFolder folder;
+  write_files(folder.path() / "before", before);
+  write_files(folder.path() / "after", after);
+  sandbox::Outcome outcome =
+      run_confined({*confined_git(), "-C", folder.path(), "--git-dir=/dev/null", "diff", "--no-index",
+                    "--no-renames", "--text", "--ignore-space-at-eol", "before", "after"},
+                   folder.path());
+  // It exits with 1 where files differ.
+  const bool found_changes =
+      outcome.ending == sandbox::Ending::exited && outcome.exit_code == 1 && outcome.errors.empty();
+  if (!outcome.succeeded() && !found_changes) return std::nullopt;
+  return std::move(outcome.output);
+}
+
 bool is_url(const std::string& location) {
   // Either scheme://..., or ssh's user@host:path.
   const std::size_t colon = location.find(':');

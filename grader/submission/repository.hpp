@@ -77,4 +77,7 @@ std::string lfs_object_of(std::string_view bytes);
 /// Whether this machine has a git that runs in the sandbox.
 bool can_read_repositories();
 
+/// Git's, of the files with the same names, whatever their lines end in. Nothing if git cannot make it.
+std::optional<std::string> unified_diff(const FileSet& before, const FileSet& after);
+
 }  // namespace cugrade::submission

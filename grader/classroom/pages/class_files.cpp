@@ -4,6 +4,7 @@
 #include "classroom/pages/class_report.hpp"
 #include "classroom/pages/document_files.hpp"
 #include "classroom/pages/staff_page.hpp"
+#include "classroom/pages/starter_diff.hpp"
 #include "classroom/pages/student_page.hpp"
 #include "grading/build.hpp"
 
@@ -38,13 +39,43 @@ void write_ungraded(const Handin& handin, const ClassFolder& folder, DerivedFile
   }
 }
 
-/// Takes one student at a time, so that a class's scores and files are never in memory at once.
+/// Takes a few students at a time, so that a class's scores and files are never in memory at once.
 class ClassFiles {
  public:
-  ClassFiles(const Classroom& classroom, const Assignment& assignment, const ScoreStore& scores)
-      : classroom_(classroom), assignment_(assignment), scores_(scores) {}
+  ClassFiles(const Classroom& classroom, const Assignment& assignment, const ScoreStore& scores,
+             const std::vector<Standing>& standings)
+      : classroom_(classroom), assignment_(assignment), scores_(scores), order_(in_desk_order(standings)) {}
 
-  void add(const Standing& standing, Neighbours neighbours) {
+  void write() {
+    while (dossiers_.size() < order_.size()) {
+      const std::vector<FileSet> sources = next_students_sources();
+      const std::vector<report::Html> changes = changes_from(starter_, sources);
+      for (std::size_t i = 0; i < sources.size(); ++i) add_next_student(sources[i], changes[i]);
+    }
+    finish();
+  }
+
+ private:
+  std::vector<FileSet> next_students_sources() const {
+    constexpr std::size_t enough_bytes = 2 << 20;
+    std::vector<FileSet> sources;
+    for (std::size_t i = dossiers_.size(), bytes = 0; i < order_.size() && bytes < enough_bytes; ++i) {
+      const Attempt* attempt = order_[i]->handin->attempt;
+      sources.push_back(attempt != nullptr ? folder_.stored_files(attempt->archive) : FileSet());
+      for (const auto& [name, text] : sources.back()) bytes += text.size();
+      for (const auto& [name, text] : starter_) bytes += text.size();
+    }
+    return sources;
+  }
+
+  Neighbours neighbours_of(std::size_t index) const {
+    return {index > 0 ? order_[index - 1]->handin->student : nullptr,
+            index + 1 < order_.size() ? order_[index + 1]->handin->student : nullptr};
+  }
+
+  void add_next_student(const FileSet& sources, const report::Html& change) {
+    const Standing& standing = *order_[dossiers_.size()];
+    const Neighbours neighbours = neighbours_of(dossiers_.size());
     const Handin& handin = *standing.handin;
     const Student& student = *handin.student;
     write_sources(handin);
@@ -52,12 +83,11 @@ class ClassFiles {
     const Totals* totals = scores_.current(handin);
     std::optional<Score> score;
     if (totals != nullptr && totals->error.empty()) score = load_score(folder_, handin);
-    const FileSet sources =
-        handin.attempt != nullptr ? folder_.stored_files(handin.attempt->archive) : FileSet();
     Dossier& dossier =
         dossiers_.emplace_back(dossier_of(standing, score ? &*score : nullptr, shelf_.documents_of(handin)));
     const report::Html documents = write_documents(dossier, classroom_, derived_);
-    report::PageExtras extras = staff_extras(dossier, neighbours, classroom_, documents, starter_, sources);
+    report::PageExtras extras = staff_extras(dossier, neighbours, classroom_, {documents, change},
+                                             sources.empty() ? starter_ : sources);
     add_staffs_words(extras, dossier, classroom_, assignment_, sources);
     if (score) score = as_it_stands(std::move(*score), dossier);
     derived_.write(staff_page_of(student),
@@ -73,7 +103,6 @@ class ClassFiles {
     write_if_changed(folder_.root() / "report.html", class_report(classroom_, dossiers_, scores_.changes()));
   }
 
- private:
   void write_sources(const Handin& handin) {
     if (!handin.is_own_work() || handin.original == nullptr || !handin.original->has_work) return;
     for (const auto& [name, text] : folder_.stored_files(handin.original->archive))
@@ -90,6 +119,7 @@ class ClassFiles {
   const Classroom& classroom_;
   const Assignment& assignment_;
   const ScoreStore& scores_;
+  const std::vector<const Standing*> order_;
   const ClassFolder& folder_ = classroom_.folder();
   const FileSet starter_ = grading::answer_files(assignment_, assignment_.starter_folder);
   const std::map<std::string, std::string> lms_names_ = lms_names(classroom_);
@@ -103,14 +133,7 @@ class ClassFiles {
 
 void write_class_files(const Classroom& classroom, const Assignment& assignment, const ScoreStore& scores,
                        const std::vector<Standing>& standings) {
-  ClassFiles files(classroom, assignment, scores);
-  const std::vector<const Standing*> order = in_desk_order(standings);
-  const auto student_at = [&](std::size_t i) {
-    return i < order.size() ? order[i]->handin->student : nullptr;
-  };
-  for (std::size_t i = 0; i < order.size(); ++i)
-    files.add(*order[i], {i > 0 ? student_at(i - 1) : nullptr, student_at(i + 1)});
-  files.finish();
+  ClassFiles(classroom, assignment, scores, standings).write();
 }
 
 }  // namespace cugrade::classroom

@@ -5,7 +5,6 @@
 
 #include "class.css.hpp"
 #include "classroom/gradebook/staff_points.hpp"
-#include "classroom/pages/starter_diff.hpp"
 #include "comment_form.js.hpp"
 #include "report/wording.hpp"
 #include "support/text.hpp"
@@ -73,10 +72,9 @@ Html option(std::string_view value, std::string_view label) {
   return html(R"(<option value="{}">{}</option>)", value, label);
 }
 
-Html comment_form(const Dossier& dossier, const Classroom& classroom, const FileSet& starter,
-                  const FileSet& sources) {
+Html comment_form(const Dossier& dossier, const Classroom& classroom, const FileSet& sources) {
   Html files, checks, groups;
-  for (const auto& [name, text] : sources.empty() ? starter : sources) files += option(name, name);
+  for (const auto& [name, text] : sources) files += option(name, name);
   for (const CheckOutline& check : classroom.record().checks)
     checks += option(check_cell(check.id), fmt::format("for {}, of {:g}", check.id, check.max_score));
   for (const Finding& cause : dossier.causes) {
@@ -99,17 +97,17 @@ Html comment_form(const Dossier& dossier, const Classroom& classroom, const File
 }  // namespace
 
 report::PageExtras staff_extras(const Dossier& dossier, Neighbours neighbours, const Classroom& classroom,
-                                const Html& documents, const FileSet& starter, const FileSet& sources) {
+                                const StaffSections& sections, const FileSet& files) {
+  const bool has_work = dossier.standing->handin->attempt != nullptr;
   Html below;
-  if (!sources.empty()) {
-    below = html(R"(<h2 id="change">Change from the starter</h2>{}{})", change_from(starter, sources),
+  if (has_work) {
+    below = html(R"(<h2 id="change">Change from the starter</h2>{}{})", sections.change_from_starter,
                  replay_section(*dossier.standing->handin, classroom));
   }
   return {.title = fmt::format("{}: {}", full_name_of(dossier.student()), classroom.record().title),
-          .above = html("{}{}", navigation(dossier, neighbours),
-                        contents_line(dossier, classroom, !sources.empty())),
-          .notice = html("{}{}", private_card(dossier, classroom), documents),
-          .below = html("{}{}", below, comment_form(dossier, classroom, starter, sources)),
+          .above = html("{}{}", navigation(dossier, neighbours), contents_line(dossier, classroom, has_work)),
+          .notice = html("{}{}", private_card(dossier, classroom), sections.documents),
+          .below = html("{}{}", below, comment_form(dossier, classroom, files)),
           .style = embedded::class_css};
 }
 

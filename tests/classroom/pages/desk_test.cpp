@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "classroom/example_class.hpp"
+#include "classroom/pages/starter_diff.hpp"
 #include "sandbox/process.hpp"
 #include "support/environment.hpp"
 #include "support/text.hpp"
@@ -76,6 +77,26 @@ TEST_F(Desk, StaffSeeWhatStudentsDoNot) {
   EXPECT_THAT(page("feedback/ann"), AllOf(Not(HasSubstr("old private")), Not(HasSubstr("<script"))));
   EXPECT_THAT(page("staff/ann"), HasSubstr(R"(<div class="added" data-number="2"><code>+ // mine</code>)"));
   EXPECT_THAT(page("staff/cyd"), AllOf(HasSubstr("No score"), HasSubstr("../staff/bob.html")));
+}
+
+TEST(StarterDiff, GivesEachStudentTheirOwnLines) {
+  const auto changes =
+      changes_from({{"a.cu", "one\n-- two\nthree\n"}},
+                   {{{"a.cu", "one \r\n-- two\r\nthree"}},
+                    {{"a.cu", "one\n++ <b>\nthree\n"}, {"b \"c\".h", "diff --git a/0 b/0\n"}},
+                    {},
+                    {{"a.cu", std::string(1 << 20, '\n')}},
+                    {{"a.cu", std::string(50'000, '\n')}}});
+  ASSERT_EQ(changes.size(), 5);
+  EXPECT_EQ(changes[0].markup(), "<p>Nothing was changed.</p>");
+  EXPECT_THAT(
+      changes[1].markup(),
+      AllOf(HasSubstr("1 line added, 1 removed"), HasSubstr(R"(number=""><code>- -- two<)"),
+            HasSubstr(R"(number="2"><code>+ ++ &#60;b&#62;<)"), HasSubstr(R"(number="3"><code>  three<)"),
+            HasSubstr(R"(number="1"><code>+ diff --git a/0 b/0<)")));
+  EXPECT_THAT(changes[3].markup(), HasSubstr("too long to compare"));
+  EXPECT_THAT(changes[4].markup(), AllOf(HasSubstr("50000 lines added"), HasSubstr("The rest is left out")));
+  EXPECT_LT(changes[4].markup().size(), 200'000);
 }
 
 TEST_F(Desk, TheMedianCountsHeldStudents) {
