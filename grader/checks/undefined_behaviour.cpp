@@ -87,7 +87,7 @@ Record UndefinedBehaviour::whatever_the_luck(const runs::Test& test, const Recor
         context_.spec_for(test, {.instruction_budget = budget_for_a_small_run, .luck = Luck::crowded}));
     if (crowded.failed() && crowded.failure.finding.kind == FindingKind::wrong_result) return crowded;
   }
-  if (usual.timed_out()) has_hung_ = true;
+  if (usual.ran_away()) has_hung_ = true;
   return diagnosed(std::move(usual), context_.runs, spec);
 }
 
@@ -113,7 +113,7 @@ Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const
   // Either run may pass it, so the likelier goes first.
   if (has_forgiven_ && !has_hung_ && forgiving().passed()) return as_forgiven(forgiving());
   Record usual = emulate_large(context_.runs, spec);
-  if (usual.timed_out()) return usual;
+  if (usual.ran_away()) return usual;
   if (usual.failed() && !charged_.get().empty() && forgiving().passed()) return as_forgiven(forgiving());
   if (const std::optional<Finding> fault = usual.needs_gpu ? charged_chance() : std::nullopt) {
     return {.test = test,

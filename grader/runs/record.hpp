@@ -71,6 +71,7 @@ struct Record {
   bool failed() const { return status == Status::failed; }
   bool pending() const { return status == Status::pending; }
   bool timed_out() const { return failed() && failure.finding.kind == FindingKind::timeout; }
+  bool ran_away() const { return timed_out() || (failed() && failure.finding.kind == FindingKind::limit); }
 
   static Record undecided(Test test, std::string reason, bool needs_gpu = false) {
     return {.test = std::move(test),

@@ -13,6 +13,7 @@ constexpr int lines_of_a_loop = 12;
 const Execution* cut_off_in(const Record& record) {
   const auto cut = std::ranges::find_if(record.executions, [](const Execution& execution) {
     return execution.outcome.ending == sandbox::Ending::time_limit ||
+           execution.outcome.ending == sandbox::Ending::memory_limit ||
            execution.report.stop == protocol::Stop::calls;
   });
   return cut == record.executions.end() ? nullptr : &*cut;
@@ -23,11 +24,12 @@ SourceLine place_of(const Execution& cut) {
   return was_calling ? cut.report.facts.back().where : cut.last_line;
 }
 
-bool exhausted_memory(const Execution& execution) {
-  return execution.outcome.ending == sandbox::Ending::memory_limit ||
-         (!execution.outcome.succeeded() &&
-          std::ranges::count(execution.report.facts, FindingKind::limit, &protocol::Fact::kind) > 0);
+bool exhausted_the_device(const Execution& execution) {
+  return !execution.outcome.succeeded() &&
+         std::ranges::count(execution.report.facts, FindingKind::limit, &protocol::Fact::kind) > 0;
 }
+
+bool took_memory(const Execution& cut) { return cut.outcome.ending == sandbox::Ending::memory_limit; }
 
 bool changes_what_is_seen(const protocol::Experiment& experiment) {
   return experiment.skip_kernels || experiment.omitted || experiment.trace || experiment.variation ||
@@ -40,11 +42,11 @@ Spec with(Patience patience, Spec spec) {
 }
 
 /// The student reads the rubric's limit, which the first run of that loop did pass.
-Record as_after(double seconds, Record brief) {
+Record as_after(const Limits& limits, Record brief) {
   for (Execution& execution : brief.executions) {
-    if (execution.outcome.ending != sandbox::Ending::time_limit) continue;
-    execution.outcome.limits.seconds = seconds;
-    if (brief.timed_out())
+    if (execution.outcome.ending != sandbox::Ending::time_limit && !took_memory(execution)) continue;
+    execution.outcome.limits = limits;
+    if (brief.ran_away())
       brief.failure.summary = brief.failure.finding.message =
           feedback::finding_for(execution.outcome).message;
   }
@@ -55,10 +57,10 @@ Record as_after(double seconds, Record brief) {
 
 void Runaways::note(const Spec& spec, const Record& full, const SourceLine& where) {
   const Execution* cut = cut_off_in(full);
-  const bool ran_away = cut != nullptr || std::ranges::any_of(full.executions, exhausted_memory);
+  const bool ran_away = cut != nullptr || std::ranges::any_of(full.executions, exhausted_the_device);
   if (ran_away) {
     found_.push_back({cut != nullptr ? place_of(*cut) : where, changes_what_is_seen(spec.experiment),
-                      full.executions.back().outcome.limits.seconds});
+                      cut != nullptr && took_memory(*cut), full.executions.back().outcome.limits});
   }
   is_only_slow_ = !ran_away && found_.empty();
 }
@@ -79,10 +81,10 @@ Record Runaways::run(const Spec& spec, const Make& make) {
 
   std::unique_lock lock(full_try_);
   for (const Found& found : found_) {
-    const bool is_the_same_loop =
-        found.where.file == where.file && std::abs(found.where.line - where.line) <= lines_of_a_loop;
+    const bool is_the_same_loop = found.took_memory == took_memory(*cut) && found.where.file == where.file &&
+                                  std::abs(found.where.line - where.line) <= lines_of_a_loop;
     if (is_the_same_loop && (!found.was_provoked || changes_what_is_seen(spec.experiment)))
-      return as_after(found.seconds, std::move(brief));
+      return as_after(found.limits, std::move(brief));
   }
   const bool has_hung = std::ranges::count(found_, false, &Found::was_provoked) > 0;
   if (is_only_slow_ || has_hung) {

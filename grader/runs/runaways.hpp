@@ -28,7 +28,8 @@ class Runaways {
     SourceLine where;
     /// The experiment changed what the program saw, so it may be right in other runs.
     bool was_provoked = false;
-    double seconds = 0;
+    bool took_memory = false;
+    Limits limits;
   };
 
   void note(const Spec& spec, const Record& full, const SourceLine& where);

@@ -27,6 +27,7 @@ namespace brief {
 constexpr double own_code_seconds = 0.25;
 constexpr double instructions_per_second = 1e7;
 constexpr std::uint64_t calls = 25'000;
+constexpr std::size_t memory_mb = 256;
 }  // namespace brief
 
 class MainScript : public Script {
@@ -99,6 +100,9 @@ Options Stage::options_for(const Spec& spec, bool large) const {
   }
   if (spec.patience == Patience::generous) seconds *= generosity;
   if (spec.manner == Manner::emulated) {
+    const std::size_t memory_mb = options.limits.memory_mb;
+    if (spec.patience != Patience::generous) options.alone = {options.own_code_seconds, memory_mb};
+    if (spec.patience == Patience::brief) options.alone.memory_mb = std::min(memory_mb, brief::memory_mb);
     add_the_emulator(spec, options);
   } else {
     options.card = setup_.card;

@@ -236,7 +236,8 @@ sandbox::Process Worker::start() {
                        .log = device_log_.get(),
                        .descriptors = {{protocol::link_descriptor, link.get()},
                                        {protocol::experiment_descriptor, experiment.get()},
-                                       {protocol::report_descriptor, report_.get()}}};
+                                       {protocol::report_descriptor, report_.get()}},
+                       .alone = options_.alone};
   return {command, confinement};
 }
 

@@ -45,6 +45,8 @@ struct Options {
   std::vector<std::string> tool;
   /// A tighter bound than `limits.seconds`, on the submission's own host code alone; 0 for none.
   double own_code_seconds = 0;
+  /// On the emulator: what the program may use of `limits`, which leave room for the device.
+  sandbox::Alone alone;
 };
 
 /// All that a worker left behind.

@@ -27,6 +27,7 @@ inline constexpr int most_companion_descriptors = 8;
 
 struct Terms {
   Limits limits;
+  Alone alone;
   int landlock_abi = 0;
   /// The ids that the process and its companion take; with 0 they keep ours.
   uid_t user = 0;
@@ -61,6 +62,8 @@ struct Ledger {
 
   bool finished = false;
   Ending ending = Ending::starved;
+  /// The limit that it passed is one of `Terms::alone`.
+  bool passed_alone = false;
   int wait_status = 0;
   double seconds = 0;
   std::size_t peak_memory_mb = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "support/limits.hpp"
@@ -23,6 +25,13 @@ enum class Ending {
   stopped,
   /// Its companion ended first.
   deserted,
+};
+
+/// Tighter limits on a process without its companion, so that it cannot spend what is meant for that.
+struct Alone {
+  double seconds = INFINITY;
+  /// Pages that the two share do not count.
+  std::size_t memory_mb = SIZE_MAX >> 20;
 };
 
 struct Printed {

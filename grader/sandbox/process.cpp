@@ -190,7 +190,10 @@ struct Process::State {
         throw GraderError("a passed descriptor must be 3 to 63");
       terms.descriptors |= std::uint64_t{1} << theirs;
     }
-    if (command.companion) descriptors.merge(descriptors_for(*command.companion));
+    if (command.companion) {
+      descriptors.merge(descriptors_for(*command.companion));
+      terms.alone = command.companion->alone;
+    }
     Descriptor input;
     if (terms.captures_output) {
       input = input_file(command.input);
@@ -329,6 +332,10 @@ Outcome Process::wait() {
                   .peak_memory_mb = ledger.peak_memory_mb,
                   .limits = ledger.terms.limits};
   if (ledger.terms.serves_requests) outcome.limits.seconds = ledger.request_seconds;
+  if (ledger.passed_alone) {
+    outcome.limits.seconds = std::min(outcome.limits.seconds, ledger.terms.alone.seconds);
+    outcome.limits.memory_mb = std::min(outcome.limits.memory_mb, ledger.terms.alone.memory_mb);
+  }
   return state_->outcome.emplace(std::move(outcome));
 }
 

@@ -30,6 +30,7 @@ struct Companion {
   int log = -1;
   /// Its descriptor number (3 to 6) to ours. It can also join our budget of threads.
   std::map<int, int> descriptors;
+  Alone alone;
 };
 
 struct Command {

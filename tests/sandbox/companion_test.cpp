@@ -9,10 +9,11 @@ struct Accompanied {
 };
 
 /// As a companion, the probe takes its action from its first descriptor.
-Accompanied run_beside(Command command, const std::string& action, const Limits& limits = {}) {
+Accompanied run_beside(Command command, const std::string& action, const Limits& limits = {},
+                       const Alone& alone = {}) {
   const Descriptor log = memory_file();
   const Descriptor orders = memory_file(action);
-  command.companion = {probe("").arguments.front(), log.get(), {{3, orders.get()}}};
+  command.companion = {probe("").arguments.front(), log.get(), {{3, orders.get()}}, alone};
   return {run(command, as_program(limits)), read_from_start(log.get(), 100)};
 }
 
@@ -30,6 +31,12 @@ TEST(Companion, ItsEarlyEndIsTheProcesssToo) {
 TEST(Companion, ItsMemoryCounts) {
   const Outcome outcome = run_beside(probe("rest"), "allocate 300", {.memory_mb = 64}).outcome;
   EXPECT_EQ(outcome.ending, Ending::memory_limit);
+}
+
+TEST(Companion, TheProcessCannotTakeItsMemory) {
+  const Outcome outcome = run_beside(probe("allocate", "1500"), "await-end", {}, {.memory_mb = 32}).outcome;
+  EXPECT_EQ(outcome.ending, Ending::memory_limit);
+  EXPECT_EQ(outcome.limits.memory_mb, 32);
 }
 
 TEST(Companion, ItsTimeCountsAfterTheProcessHasEnded) {

@@ -52,6 +52,24 @@ TEST(FairClock, AProcessThatNeverGetsItsTimeIsStarved) {
   EXPECT_THAT(fate_of({.held_up = true}), Pair(Ending::starved, 50));
 }
 
+TEST(FairClock, TheCompanionsWorkIsNotTheProcesssOwn) {
+  const auto alone_after_a_second = [](Usage each_tenth) {
+    FairClock clock(2, {});
+    for (int tenth = 1; tenth <= 10; ++tenth) {
+      clock.advance(0.1,
+                    {.running_seconds = tenth * each_tenth.running_seconds,
+                     .companion_seconds = tenth * each_tenth.companion_seconds,
+                     .runnable = each_tenth.runnable},
+                    true);
+    }
+    return clock.seconds_alone();
+  };
+  EXPECT_NEAR(alone_after_a_second({}), 1, 1e-9);
+  EXPECT_NEAR(alone_after_a_second({.running_seconds = 0.4, .runnable = true}), 1, 1e-9);
+  EXPECT_EQ(alone_after_a_second({.running_seconds = 0.2, .companion_seconds = 0.1, .runnable = true}), 0);
+  EXPECT_EQ(alone_after_a_second({.runnable = true}), 0);
+}
+
 TEST(FairClock, WhileTheGraderIsSuspendedOnlyRunningCounts) {
   EXPECT_THAT(fate_of({.watched = false}), Pair(std::nullopt, 100));
   EXPECT_THAT(fate_of({.runs = 1, .runnable = true, .watched = false}), Pair(Ending::time_limit, 2));

@@ -62,8 +62,8 @@ Record emulate_large(Service& service, Spec spec) {
   spec.runs_if_large = true;
   spec.experiment.instruction_budget = *budget;
   const Record& record = service.run(spec);
-  const bool hangs_again = spec.patience == Patience::after_a_hang && record.timed_out();
-  if (hangs_again || !outgrew_the_emulator(record)) return record;
+  // An answer that ran away on a small input has no excuse on a large one.
+  if (spec.patience == Patience::after_a_hang || !outgrew_the_emulator(record)) return record;
   return large_and_undecided(spec.test, feedback::notes::large_test_outgrew_the_emulator);
 }
 

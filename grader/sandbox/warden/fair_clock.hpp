@@ -24,6 +24,8 @@ class FairClock {
     if (watched || usage.runnable) wall_ += wall_seconds;
     // A long step means that the warden was held up too, and cannot tell what happened meanwhile.
     if (watched && !usage.held_up) present_ += std::min(wall_seconds, longest_believable_step);
+    if (watched && !usage.held_up && !usage.runnable)
+      asleep_ += std::min(wall_seconds, longest_believable_step);
     unspent_ = std::min(unspent_ + wall_seconds, wall_seconds + longest_believable_step);
     busy_ += std::min(ran, unspent_);
     unspent_ -= std::min(ran, unspent_);
@@ -31,6 +33,13 @@ class FairClock {
   }
 
   double seconds() const { return std::max(busy_, elapsed()); }
+
+  /// At least this much was not spent on the companion. The process may spin while that works, so the
+  /// companion's time is taken off twice.
+  double seconds_alone() const {
+    const double companion = last_.companion_seconds - start_.companion_seconds;
+    return asleep_ + std::clamp(last_.running_seconds - start_.running_seconds - 2 * companion, 0.0, busy_);
+  }
 
   std::optional<Ending> verdict() const {
     if (busy_ > limit_ || (elapsed() > limit_ && !last_.runnable)) return Ending::time_limit;
@@ -49,6 +58,7 @@ class FairClock {
   double wall_ = 0;
   double present_ = 0;
   double busy_ = 0;
+  double asleep_ = 0;
   /// Wall time not yet matched by processor time, which the kernel reports in coarse steps.
   double unspent_ = 0;
 };

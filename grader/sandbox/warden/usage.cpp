@@ -86,15 +86,18 @@ Usage UsageSampler::sample() {
   std::map<pid_t, Times> seen;
   for (const pid_t process : processes()) add_process(process, usage, seen);
   if (companion_ != 0) {
-    const std::size_t tasks = usage.tasks;
+    const std::size_t tasks = usage.tasks, shared = shared_bytes_of(leader_);
+    const double ran_before = total_.running;
+    usage.unshared_bytes = usage.resident_bytes - std::min(usage.resident_bytes, shared);
     add_process(companion_, usage, seen);
+    companion_seconds_ += total_.running - ran_before;
     usage.tasks = tasks;
     // The pages that both have mapped count once.
-    usage.resident_bytes -=
-        std::min({usage.resident_bytes, shared_bytes_of(leader_), shared_bytes_of(companion_)});
+    usage.resident_bytes -= std::min({usage.resident_bytes, shared, shared_bytes_of(companion_)});
   }
   times_ = std::move(seen);
   usage.running_seconds = total_.running;
+  usage.companion_seconds = companion_seconds_;
   usage.waiting_for_core_seconds = total_.waiting;
   return usage;
 }

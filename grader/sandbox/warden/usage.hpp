@@ -15,8 +15,12 @@ struct Usage {
   /// Totals since the start, of ended threads too.
   double running_seconds = 0;
   double waiting_for_core_seconds = 0;
+  /// The companion's part of `running_seconds`.
+  double companion_seconds = 0;
   std::size_t tasks = 0;
   std::size_t resident_bytes = 0;
+  /// Beside a companion, the part of `resident_bytes` that is the process's alone.
+  std::size_t unshared_bytes = 0;
   /// Some thread runs, or waits for a core.
   bool runnable = false;
   /// Some thread is suspended, or waits for a disk or the driver.
@@ -45,6 +49,7 @@ class UsageSampler {
   bool child_processes_;
   std::map<pid_t, Times> times_;
   Times total_;
+  double companion_seconds_ = 0;
 };
 
 struct OpenFiles {

@@ -21,6 +21,8 @@ namespace {
 constexpr double tick_seconds = 0.02;
 constexpr int ticks_per_file_check = 5;
 constexpr double heartbeat_patience_seconds = 0.3;
+// A process that watches the same limit can tell where it was.
+constexpr double seconds_to_end_itself = 0.1;
 
 class Watch {
  public:
@@ -66,6 +68,11 @@ class Watch {
     note(ending);
     if (!ledger_.finished) kill(-child_, SIGKILL);
     if (companion_ != 0) kill(companion_, SIGKILL);
+  }
+
+  void end_alone(Ending ending) {
+    if (!ending_) ledger_.passed_alone = true;
+    end(ending);
   }
 
   bool all_have_ended() {
@@ -134,6 +141,7 @@ class Watch {
     check_time(step, usage);
     if (!terms_.confined) return;
     check_memory(usage.resident_bytes);
+    if (usage.unshared_bytes > terms_.alone.memory_mb << 20) end_alone(Ending::memory_limit);
     if (usage.tasks > limits_.processes) end(Ending::process_limit);
     if (++ticks_ % ticks_per_file_check == 0) check_files();
   }
@@ -150,6 +158,8 @@ class Watch {
     } else if (request_clock_) {
       request_clock_->advance(step, usage, last_tick_ - ledger_.heartbeat < heartbeat_patience_seconds);
       if (const auto verdict = request_clock_->verdict()) end(*verdict);
+      if (request_clock_->seconds_alone() > terms_.alone.seconds + seconds_to_end_itself)
+        end_alone(Ending::time_limit);
     }
   }
 
