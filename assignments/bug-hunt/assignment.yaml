@@ -38,3 +38,27 @@ checks:
     needs: {costs: 1}
     tests: Costs.*
     kinds: [leak, use-after-free]
+
+steps:
+  - title: overrun
+    checks: [costs, overrun]
+    hints:
+      - Which is the last index that an array of n elements has?
+      - Follow the thread whose index is exactly n through price_lines.
+
+  - title: race
+    checks: [grand-total, race]
+    hints:
+      - In add_up, one thread reads what all the others write. What makes it wait for them?
+      - A barrier belongs between the writes and the reads, where every thread of the block reaches it.
+
+  - title: unwritten
+    checks: [bulk-lines, unwritten]
+    hints:
+      - atomicAdd adds to what is there, and cudaMalloc does not clear memory.
+      - Compare what make_bill does to total_d with what it does to bulk_lines_d.
+
+  - title: leak
+    checks: leak
+    hints:
+      - Count the calls of cudaMalloc, and then those of cudaFree.

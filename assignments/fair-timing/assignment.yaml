@@ -38,3 +38,24 @@ checks:
         excludes: [context, allocation, h2d, kernel, d2h, printing, first-host-work, host-setup, first-touch]
         single: true
         resolution_ms: 1
+
+steps:
+  - title: check calls
+    todo: [1, 2, 3]
+    checks: [sums, errors]
+    hints:
+      - Every CUDA call returns a cudaError_t, which is cudaSuccess if all went well.
+      - In the macro, store the call's result in a variable, so that the call is made only once.
+      - Wrap the query and the frees too, and follow each launch with CUDA_CALL(cudaGetLastError()).
+
+  - title: time fairly
+    todo: [4, 5, 6]
+    checks: timing
+    hints:
+      - For each timer, read the lines between its start and its stop. Which of them does its label not name?
+      - >-
+        A launch only queues the kernel. Wait with cudaDeviceSynchronize() before you start a clock and before you
+        stop it.
+      - >-
+        Allocate first. Then upload, launch, download and call add_on_cpu once with no clock, and only then time
+        them.

@@ -76,3 +76,28 @@ checks:
     only_lines: [Value, Mean size]
     cases:
       - {name: four-million, arguments: [32, "noise:4000000"]}
+
+steps:
+  - title: average
+    todo: [1, 2]
+    checks: [results, safety]
+    hints:
+      - Start with one thread for each element of out, which loops from i - radius to i + radius.
+      - Skip the places before 0 and from n on, and divide by the number that you did add.
+      - >-
+        `in` and `out` are the host's. Allocate both on the card, copy, launch, copy back and free.
+
+  - title: tile
+    todo: 3
+    checks: traffic
+    hints:
+      - A block needs its own elements and `radius` more on each side. Keep them in a __shared__ array.
+      - There are more slots than threads, so fill them in a loop, with 0 beyond the ends of the series.
+      - >-
+        Slot s holds the element at the block's first index - radius + s. No thread may return before
+        __syncthreads().
+
+  - title: speed
+    checks: speed
+    hints:
+      - Give each stretch of the series a block of its own, so that all of the card works.
