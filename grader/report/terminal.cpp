@@ -18,10 +18,6 @@ namespace {
 // The width of "  hint = " and of a line number with its rule.
 constexpr std::size_t margin_width = 9;
 
-std::string painted(std::string_view text, const fmt::text_style& look, TerminalStyle style) {
-  return style.colour && !text.empty() ? fmt::format(look, "{}", text) : std::string(text);
-}
-
 fmt::text_style look_of(CheckStatus status) {
   switch (status) {
     case CheckStatus::passed:
@@ -105,6 +101,10 @@ std::string table_of(const Score& score, TerminalStyle style) {
 }
 
 }  // namespace
+
+std::string painted(std::string_view text, const fmt::text_style& look, TerminalStyle style) {
+  return style.colour && !text.empty() ? fmt::format(look, "{}", text) : std::string(text);
+}
 
 std::string wrapped(std::string_view sentence, std::size_t column, std::size_t indent, TerminalStyle style) {
   const std::string safe = on_one_line(sentence);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/color.h>
+
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -17,6 +19,8 @@ struct TerminalStyle {
   /// Colour and wrapping only on a terminal, and no colour under NO_COLOR.
   static TerminalStyle for_descriptor(int descriptor);
 };
+
+std::string painted(std::string_view text, const fmt::text_style& look, TerminalStyle style);
 
 /// The sentence and a newline. It starts at `column`, and its further lines at `indent`.
 std::string wrapped(std::string_view sentence, std::size_t column, std::size_t indent, TerminalStyle style);

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "score/points.hpp"
 #include "support/text.hpp"
@@ -103,10 +102,7 @@ std::vector<std::string> brief_repeats_of(const feedback::Cause& cause) {
 
 std::string replay_command_of(const Finding& finding) {
   if (finding.replay.empty() || finding.advisory) return "";
-  const bool is_plain = std::ranges::all_of(finding.replay, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("._-/").find(letter) != std::string_view::npos;
-  });
-  return "cugrade test " + on_one_line(is_plain ? finding.replay : shell_quoted(finding.replay));
+  return "cugrade test " + on_one_line(shell_word(finding.replay));
 }
 
 CheckStatus shown_status(const CheckScore& check, const Score& score) {

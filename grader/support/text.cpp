@@ -143,6 +143,13 @@ std::string shell_quoted(std::string_view text) {
   return word + "'";
 }
 
+std::string shell_word(std::string_view text) {
+  const bool is_plain = std::ranges::all_of(text, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("._-/,+=:@%").find(letter) != std::string_view::npos;
+  });
+  return is_plain && !text.empty() ? std::string(text) : shell_quoted(text);
+}
+
 std::string filled_in(std::string_view pattern, const std::map<std::string, std::string>& values) {
   std::string text;
   while (!pattern.empty()) {

@@ -53,6 +53,8 @@ std::string demangled_type(const std::string& code);
 
 /// One word of a shell command, whatever `text` holds.
 std::string shell_quoted(std::string_view text);
+/// The same for a person to read: in quotes only if it needs them.
+std::string shell_word(std::string_view text);
 
 /// `pattern` with each `@NAME@` that `values` knows replaced. A value is never searched for more names.
 std::string filled_in(std::string_view pattern, const std::map<std::string, std::string>& values);
