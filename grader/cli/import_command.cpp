@@ -31,7 +31,7 @@ int run_import(const ImportOptions& options) {
 
   fmt::print("Copied into {0}: starter/{1}, reference/{1} and assignments/{1}.\n", printable(root.string()),
              name);
-  if (!imported.origin.empty()) fmt::print("The sources and flags are those of {}.\n", imported.origin);
+  if (!imported.origin.empty()) fmt::print("The sources and flags come from {}.\n", imported.origin);
   const std::string& rubric = imported.parts.at("assignments").at("assignment.yaml");
   fmt::print("\nassignments/{}/assignment.yaml:\n", name);
   for (const std::string_view line : lines_of(rubric)) {

@@ -4,10 +4,23 @@
 #include <regex>
 #include <utility>
 
+#include "support/decoding.hpp"
 #include "support/source_names.hpp"
 
 namespace cugrade::authoring {
 namespace {
+
+/// Of a README's `<n>` or `[-v n]`, or of `$((2 ** i))`, at the start of the text; or 0. Each is one word.
+std::size_t length_of_a_placeholder(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  static const std::regex placeholder(R"(<\w(?:[\w -]*\w)?>|\$\(\([^|;]*?\)\)|\$?\[[^\]]*\])");
+  text = text.substr(0, longest);
+  std::cmatch match;
+  return text.find_first_of("<$[") == 0 && std::regex_search(text.begin(), text.end(), match, placeholder,
+                                                             std::regex_constants::match_continuous)
+             ? match.length()
+             : 0;
+}
 
 class LineSplitter {
  public:
@@ -22,6 +35,10 @@ class LineSplitter {
         word_ += letter;
       } else if (letter == '#' && word_.empty()) {
         break;
+      } else if (const std::size_t length = length_of_a_placeholder(line.substr(at)); length > 0) {
+        if (letter == '<') word_ += '$';
+        word_ += letter == '<' ? line.substr(at + 1, length - 2) : line.substr(at, length);
+        at += length - 1;
       } else {
         take_unquoted(letter);
       }
@@ -89,10 +106,11 @@ std::vector<ShellCommand> commands_of_scripts(const FileSet& files) {
   std::vector<ShellCommand> commands;
   for (const auto& [name, text] : files) {
     const bool is_a_script =
-        text.starts_with("#!/bin/") || text.starts_with("#!/usr/bin/env bash") ||
-        ends_in(name, {".sh", ".slurm", ".sbatch", ".pbs", ".yml", ".md", "readme", "readme.txt"});
+        text.starts_with("#!/bin/") || text.starts_with("#!/usr/bin/env bash") || text.starts_with("nvcc ") ||
+        ends_in(name,
+                {".sh", ".slurm", ".sbatch", ".sb", ".pbs", ".yml", ".yaml", ".md", "readme", "readme.txt"});
     if (!is_a_script) continue;
-    for (ShellCommand& command : commands_in(text, "." / Path(name).parent_path()))
+    for (ShellCommand& command : commands_in(decoded_text(text), "." / Path(name).parent_path()))
       commands.push_back(std::move(command));
   }
   return commands;

@@ -22,7 +22,7 @@ struct ShellCommand {
 std::vector<ShellCommand> commands_in(std::string_view script, const Path& folder = ".");
 
 struct BuildCommands {
-  /// Such as "the Makefile"; empty if there is no build that could be read.
+  /// Such as "Makefile"; empty if there is no build that could be read.
   std::string origin;
   std::vector<ShellCommand> commands;
 };

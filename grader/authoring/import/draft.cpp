@@ -47,15 +47,20 @@ ProgramDraft program_for(const Target& target, const FileSet& answer, const File
   return program;
 }
 
-/// The starter's folders and files that the program's code or its arguments name.
-std::vector<std::string> data_named_by(const ProgramDraft& program, const FileSet& starter,
-                                       const FileSet& code) {
-  std::string words;
+/// Without its libraries.
+std::string code_of(const ProgramDraft& program, const FileSet& code) {
+  std::string text;
   for (const auto* names : {&program.files, &program.supplied}) {
-    for (const std::string& name : *names) words += code.contains(name) ? code.at(name) : "";
+    for (const std::string& name : *names) text += code.contains(name) ? code.at(name) : "";
   }
+  return text;
+}
+
+/// The starter's folders and files that the program's code or its arguments name. A case gets those of its
+/// `for_each` and its input by itself.
+std::vector<std::string> data_named_by(const ProgramDraft& program, const FileSet& starter,
+                                       std::string words) {
   for (const CaseDraft& draft : program.cases) {
-    words += " " + draft.for_each + " " + draft.input;
     for (const std::string& argument : draft.arguments) words += " " + argument + " ";
   }
   std::set<std::string> candidates;
@@ -137,12 +142,13 @@ std::vector<Target> best_targets(const Homework& homework, const BuildCommands& 
     }
   };
   take(targets_of(build.commands, files), build.origin, false);
-  take(targets_of(commands_of_scripts(files), files), "the commands in its scripts and README", true);
+  take(targets_of(commands_of_scripts(files), files), "its scripts and README", true);
   take(targets_by_guess(files), "", !chosen.empty());
   return chosen;
 }
 
 void fill_folders(const Homework& homework, Draft& draft, Doubts& doubts) {
+  std::vector<std::string> added;
   for (const auto& file : homework.answer) {
     const std::string& name = file.first;
     const auto has_it = [&](const ProgramDraft& program) {
@@ -153,11 +159,19 @@ void fill_folders(const Homework& homework, Draft& draft, Doubts& doubts) {
       continue;
     }
     draft.reference.insert(file);
-    if (draft.starter.try_emplace(name).second)
-      doubts.push_back(fmt::format("Only the solution has {}, so the starter got an empty one.", name));
+    if (draft.starter.try_emplace(name).second) added.push_back(name);
+  }
+  if (!added.empty()) {
+    doubts.push_back(fmt::format("Only the solution has {}, so the starter got {}.",
+                                 listed(added, added.size()),
+                                 added.size() == 1 ? "an empty one" : "empty ones"));
   }
   draft.readme = take_readme(draft.starter);
   draft.documents = documents_of(homework, draft.readme);
+  if (!draft.documents.empty()) {
+    doubts.push_back(fmt::format("Students are asked for {}, which the solution has or the README names.",
+                                 listed(draft.documents, draft.documents.size())));
+  }
 }
 
 }  // namespace
@@ -174,8 +188,12 @@ Draft draft_of(const Homework& homework, Doubts& doubts) {
   for (Target target : best_targets(homework, build, files, draft.origin)) {
     neighbours.bring_in(target);
     ProgramDraft& program = draft.programs.emplace_back(program_for(target, homework.answer, code));
-    program.cases = cases_for(target.name, commands, draft.starter);
-    add_missing(program.supplied, data_named_by(program, draft.starter, code));
+    const std::string text = code_of(program, code);
+    program.cases = cases_for(target.name, commands, draft.starter, text);
+    program.guess = case_by_the_code(text);
+    const std::vector<std::string> data = data_named_by(program, draft.starter, text);
+    program.reads_data = !data.empty();
+    add_missing(program.supplied, data);
   }
   std::erase_if(draft.programs, [](const ProgramDraft& program) { return program.files.empty(); });
   if (draft.programs.empty())

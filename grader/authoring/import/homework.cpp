@@ -7,7 +7,6 @@
 #include <regex>
 
 #include "rubric/patterns.hpp"
-#include "submission/choice.hpp"
 #include "submission/contents.hpp"
 #include "support/errors.hpp"
 #include "support/source_names.hpp"
@@ -57,14 +56,29 @@ FileSet take_marked_files(FileSet& files) {
   return solution;
 }
 
+/// Without comments and spaces.
+std::string bare_code(const std::string& name, const std::string& saved) {
+  const std::string text = submission::as_plain_text(name, saved);
+  std::string code;
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!is_quoted && (text.compare(at, 2, "//") == 0 || text.compare(at, 2, "/*") == 0)) {
+      const std::string_view end = text[at + 1] == '/' ? "\n" : "*/";
+      at = std::min(text.find(end, at + 2), text.size()) + end.size() - 1;
+      continue;
+    }
+    is_quoted = text[at] != '\n' && is_quoted != (text[at] == '"');
+    code += text[at];
+  }
+  return without_spaces(code);
+}
+
 void add_solution(FileSet solution, Homework& homework) {
   for (auto& [name, text] : solution) {
     const auto given = homework.starter.find(name);
     if (!is_source(name)) {
       if (given == homework.starter.end()) homework.staff_only[name] = std::move(text);
-    } else if (given == homework.starter.end() ||
-               !submission::same_but_for_spaces(submission::as_plain_text(name, given->second),
-                                                submission::as_plain_text(name, text))) {
+    } else if (given == homework.starter.end() || bare_code(name, given->second) != bare_code(name, text)) {
       homework.answer[name] = std::move(text);
     }
   }

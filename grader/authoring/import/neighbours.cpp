@@ -41,8 +41,15 @@ bool Neighbours::has_sources_in(const Path& folder) const {
 
 std::optional<Path> Neighbours::inner_name_of(const Path& folder) {
   if (!leads_out(folder)) return folder;
-  if (!is_directory(place_ / folder)) return std::nullopt;
-  const Path real = canonical(place_ / folder);
+  // The course's own machines may have had it as /opt/libwb.
+  const Path places[] = {place_ / folder, place_ / folder.filename(), place_ / ".." / folder.filename(),
+                         place_ / "../.." / folder.filename()};
+  const auto* const found = std::ranges::find_if(places, [](const Path& place) {
+    std::error_code unreadable;
+    return is_directory(place, unreadable);
+  });
+  if (found == std::end(places)) return std::nullopt;
+  const Path real = canonical(*found);
   if (is_within(real, place_)) return real.lexically_relative(place_);
   FileSet files;
   // A folder above holds the solutions too, so only the headers at its top are taken.
@@ -69,7 +76,7 @@ void Neighbours::settle_include_folders(Target& target) {
     } else {
       doubt(
           fmt::format("The build looks for headers in {}, which is not on this machine. If they are needed, "
-                      "copy that folder into the homework and import it again.",
+                      "put a folder of that name in or beside the homework, and import it again.",
                       folder.string()));
     }
   }

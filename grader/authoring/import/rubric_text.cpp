@@ -5,6 +5,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <span>
 
 #include "support/text.hpp"
 
@@ -54,7 +55,22 @@ Texts keys_to_start(const CaseDraft& draft, const std::string& each) {
   return keys;
 }
 
-std::string case_text(const ProgramDraft& program, std::size_t index) {
+std::string arrays_text(const std::vector<ArrayDraft>& arrays, bool are_uploads) {
+  Texts items;
+  for (const ArrayDraft& array : arrays) {
+    Texts keys = {fmt::format("count: {}", array.count)};
+    const bool is_real = array.type == NumberType::float_or_double;
+    if (!is_real) keys.push_back(fmt::format("type: {}", name_of(array.type)));
+    const bool has_the_usual_range = is_real && array.low == -1 && array.high == 1;
+    if (are_uploads && !has_the_usual_range)
+      keys.push_back(fmt::format("low: {:.0f}, high: {:.0f}", array.low, array.high));
+    items.push_back(keys.size() == 1 ? std::to_string(array.count)
+                                     : fmt::format("{{{}}}", fmt::join(keys, ", ")));
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+Texts keys_of_case(const ProgramDraft& program, std::size_t index) {
   const CaseDraft& draft = program.cases[index];
   Texts keys = keys_to_start(draft, "$each");
   if (draft.arguments.empty()) keys.erase(keys.begin());
@@ -62,18 +78,38 @@ std::string case_text(const ProgramDraft& program, std::size_t index) {
       program.cases.size() == 1 ? program.name : fmt::format("{}-{}", program.name, index + 1);
   keys.insert(keys.begin(),
               draft.for_each.empty() ? "name: " + yaml_word(name) : "for_each: " + yaml_word(draft.for_each));
-  if (program.is_large) keys.emplace_back("large: true");
-  return fmt::format("{{{}}}", fmt::join(keys, ", "));
+  if (draft.is_large) keys.emplace_back("large: true");
+  if (draft.arrays.uploads.empty()) return keys;
+  keys.push_back("uploads: " + arrays_text(draft.arrays.uploads, true));
+  keys.push_back("downloads: " + arrays_text(draft.arrays.downloads, false));
+  // Another order of a long sum is right too.
+  if (std::ranges::count(draft.arrays.downloads, NumberType::float_or_double, &ArrayDraft::type) > 0)
+    keys.emplace_back("tolerance: 1e-4");
+  return keys;
+}
+
+/// A mapping that starts in this column, with a new line wherever one would grow too long.
+std::string flow_mapping(const Texts& keys, std::size_t column) {
+  constexpr std::size_t width = 120;
+  std::string text = '{' + keys.front();
+  std::size_t end = column + text.size();
+  for (const std::string& key : std::span(keys).subspan(1)) {
+    const bool fits = end + key.size() + 3 <= width;
+    text += fits ? ", " + key : ",\n" + std::string(column + 1, ' ') + key;
+    end = (fits ? end + 2 : column + 1) + key.size();
+  }
+  return text + '}';
 }
 
 std::string results_text(Texts keys, const ProgramDraft& program) {
-  if (!program.only_lines.empty()) keys.push_back("only_lines: " + yaml_list(program.only_lines));
-  if (program.cases == std::vector<CaseDraft>(1))
-    return fmt::format("  - {{{}, cases: {}}}\n", fmt::join(keys, ", "), case_text(program, 0));
-  std::string text = fmt::format("  - {}\n    cases:\n", fmt::join(keys, "\n    "));
-  for (std::size_t i = 0; i < program.cases.size(); ++i)
-    text += fmt::format("      - {}\n", case_text(program, i));
-  return text;
+  if (!program.only_line.empty()) keys.push_back("only_lines: " + yaml_word(program.only_line));
+  std::string text = fmt::format("  - {{{}, cases: [", fmt::join(keys, ", "));
+  for (std::size_t i = 0; i < program.cases.size(); ++i) {
+    constexpr std::size_t column = 6;
+    text += fmt::format("{}\n{:{}}{}", i == 0 ? "" : ",", "", column,
+                        flow_mapping(keys_of_case(program, i), column));
+  }
+  return text + "]}\n";
 }
 
 std::string check_text(const CheckDraft& check, const Draft& draft) {
@@ -86,7 +122,7 @@ std::string check_text(const CheckDraft& check, const Draft& draft) {
   if (check.needs_results) keys.push_back("needs: " + yaml_word(id_of({check.program}, draft)));
   if (check.proposal == Proposal::results) return results_text(keys, program);
   const CaseDraft& first = program.cases.front();
-  if (check.proposal == Proposal::errors && first != CaseDraft()) {
+  if (check.proposal == Proposal::errors && (!first.arguments.empty() || !first.input.empty())) {
     for (std::string& key : keys_to_start(first, first.first)) keys.push_back(std::move(key));
   }
   if (check.proposal == Proposal::efficiency)
@@ -117,6 +153,7 @@ std::string id_of(const CheckDraft& check, const Draft& draft) {
 std::string rubric_text(const Draft& draft, const std::vector<CheckDraft>& checks, int points_for_documents) {
   std::string text = "# yaml-language-server: $schema=../assignment.schema.json\n" + programs_text(draft);
   if (!draft.documents.empty()) text += fmt::format("documents: {}\n", yaml_list(draft.documents));
+  if (draft.forgives_leaks) text += "advisory: [leak]\n";
   text += "checks:\n";
   for (const CheckDraft& check : checks) text += check_text(check, draft);
   if (points_for_documents > 0)

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <sstream>
 #include <utility>
 
 #include "authoring/import/commands.hpp"
@@ -16,6 +17,39 @@
 
 namespace cugrade::authoring {
 namespace {
+
+/// `cuda_add_executable` runs nvcc from a script of CMake's, which sets these at its top.
+std::string command_of_find_cuda(const std::string& script) {
+  const auto words_of = [&](const std::string& variable, const std::string& option = "") {
+    std::string words;
+    for (const std::string_view line : lines_of(script)) {
+      if (!line.starts_with("set(" + variable + ' ')) continue;
+      std::string list(line.substr(0, line.find(") #")).substr(line.find(' ')));
+      for (const char* mark : {"[==[", "]==]", "\""}) list = replaced(list, mark, "");
+      std::istringstream items(list);
+      for (std::string item; std::getline(items, item, ';');) {
+        if (!trimmed(item).empty()) words += fmt::format(" {}{}", option, trimmed(item));
+      }
+      break;
+    }
+    return words;
+  };
+  return "nvcc" + words_of("format_flag") + words_of("source_file") + " -o" +
+         words_of("generated_file_internal") + words_of("CUDA_NVCC_FLAGS") + words_of("nvcc_flags") +
+         words_of("CUDA_NVCC_INCLUDE_DIRS", "-I") + words_of("CUDA_NVCC_COMPILE_DEFINITIONS", "-D");
+}
+
+/// The one at the top, or else each that lies one folder down.
+std::vector<std::string> makefiles_among(const FileSet& files) {
+  std::vector<std::string> below;
+  for (const auto& [name, text] : files) {
+    const Path path = name;
+    if (lowercase(path.filename().native()) != "makefile" && path.filename() != "GNUmakefile") continue;
+    if (!path.has_parent_path()) return {name};
+    if (!path.parent_path().has_parent_path()) below.push_back(name);
+  }
+  return below;
+}
 
 class StaffBuild {
  public:
@@ -34,14 +68,15 @@ class StaffBuild {
     }
   }
 
-  std::vector<ShellCommand> of_make() {
+  std::vector<ShellCommand> of_make(const Path& makefile) {
+    const Path folder = (copy_ / makefile).parent_path();
     const std::vector<std::string> dry_run = {
-        "--dry-run", "--always-make", "--keep-going", "--print-directory", "-C", copy_};
+        "--dry-run", "--always-make", "--keep-going", "--print-directory", "-C", folder};
     const sandbox::Outcome build = run("make", dry_run);
-    if (!build.succeeded()) doubt("make's dry run", build);
+    if (!build.succeeded()) doubt("The dry run of " + makefile.string(), build);
     std::vector<std::string> with_goals = dry_run;
     with_goals.insert(with_goals.end(), {"all", "run", "test", "check"});
-    return from_the_homework(commands_in(build.output + run("make", with_goals).output, copy_));
+    return from_the_homework(commands_in(build.output + run("make", with_goals).output, folder));
   }
 
   std::vector<ShellCommand> of_cmake() {
@@ -53,8 +88,9 @@ class StaffBuild {
                       "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CUDA_COMPILER=" + toolkit.nvcc.string(),
                       "-DCMAKE_CXX_COMPILER=" + toolkit.host_compiler.string(),
                       "-DCMAKE_CUDA_HOST_COMPILER=" + toolkit.host_compiler.string(),
-                      "-DCMAKE_CUDA_COMPILER_WORKS=ON"});
-    if (!outcome.succeeded() || !exists(build / "compile_commands.json")) {
+                      "-DCMAKE_CUDA_COMPILER_WORKS=ON", "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+                      "-DCUDA_TOOLKIT_ROOT_DIR=" + toolkit.nvcc.parent_path().parent_path().string()});
+    if (!outcome.succeeded()) {
       doubt("CMake", outcome);
       return {};
     }
@@ -63,12 +99,14 @@ class StaffBuild {
       for (ShellCommand& command : commands_in(script, folder))
         commands.push_back(with_option_files_read(std::move(command)));
     };
-    for (const nlohmann::json& entry : nlohmann::json::parse(read_file(build / "compile_commands.json")))
+    const Path compiles = build / "compile_commands.json";
+    for (const nlohmann::json& entry : nlohmann::json::parse(exists(compiles) ? read_file(compiles) : "[]"))
       add(entry.at("command").get<std::string>(), entry.at("directory").get<std::string>());
     for (const std::string& name : files_at(top_, "build")) {
       const Path script = top_ / name;
       if (script.filename() == "link.txt")
         add(read_file(script), script.parent_path().parent_path().parent_path());
+      if (name.ends_with(".o.cmake")) add(command_of_find_cuda(read_file(script)), build);
     }
     return from_the_homework(std::move(commands));
   }
@@ -83,11 +121,12 @@ class StaffBuild {
     std::vector<Path> readable = readable_;
     readable.insert(readable.end(), toolkit.folders.begin(), toolkit.folders.end());
     readable.insert(readable.end(), {program->parent_path(), home / "bin", home / "lib", home / "share"});
-    arguments.insert(arguments.begin(), *program);
+    // make opens its output for appending, which the sandbox's own does not allow.
+    arguments.insert(arguments.begin(), {"/bin/sh", "-c", R"(exec "$@" > output 2> errors)", "sh", *program});
     const std::string search_path =
         fmt::format("{}:{}:{}:/usr/bin:/bin", toolkit.nvcc.parent_path().string(),
                     toolkit.host_compiler.parent_path().string(), program->parent_path().string());
-    return sandbox::run(
+    sandbox::Outcome outcome = sandbox::run(
         {.arguments = std::move(arguments),
          .environment = {{"PATH", search_path}, {"LC_ALL", "C"}, {"CUDA_HOME", cuda}, {"CUDA_PATH", cuda}},
          .folder = top_},
@@ -95,6 +134,10 @@ class StaffBuild {
          .readable = readable,
          .author = sandbox::Author::user,
          .child_processes = true});
+    for (const auto& [name, text] : {std::pair{"output", &outcome.output}, {"errors", &outcome.errors}}) {
+      if (is_regular_file(top_ / name)) *text += read_file(top_ / name);
+    }
+    return outcome;
   }
 
   void doubt(std::string_view what, const sandbox::Outcome& outcome) {
@@ -148,11 +191,14 @@ BuildCommands commands_of_the_build(const Homework& homework, Doubts& doubts) {
     std::vector<ShellCommand> commands = StaffBuild(homework, files, doubts).of_cmake();
     if (!commands.empty()) return {"CMakeLists.txt", std::move(commands)};
   }
-  for (const char* name : {"GNUmakefile", "makefile", "Makefile"}) {
-    if (files.contains(name))
-      return {fmt::format("the {}", name), StaffBuild(homework, files, doubts).of_make()};
+  const std::vector<std::string> makefiles = makefiles_among(files);
+  if (makefiles.empty()) return {};
+  StaffBuild copy(homework, files, doubts);
+  BuildCommands build{listed(makefiles, 3)};
+  for (const std::string& makefile : makefiles) {
+    for (ShellCommand& command : copy.of_make(makefile)) build.commands.push_back(std::move(command));
   }
-  return {};
+  return build;
 }
 
 }  // namespace cugrade::authoring

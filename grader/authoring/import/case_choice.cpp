@@ -1,0 +1,147 @@
+#include "authoring/import/case_choice.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
+#include <regex>
+#include <set>
+
+#include "score/points.hpp"
+#include "support/text.hpp"
+
+namespace cugrade::authoring {
+namespace {
+
+using runs::Whose;
+
+std::multiset<std::size_t> sizes_of(const std::vector<std::string>& copies) {
+  std::multiset<std::size_t> sizes;
+  for (const std::string& bytes : copies) sizes.insert(bytes.size());
+  return sizes;
+}
+
+/// A line such as "The solution is correct".
+std::string verdict_in(const std::string& output) {
+  constexpr std::size_t longest = 60;
+  static const std::regex verdict(R"([A-Za-z ]*(correct|success|passed)[a-z]*[.!]*)", std::regex::icase);
+  std::string found;
+  for (const std::string_view line : lines_of(output)) {
+    if (line.size() <= longest && std::regex_match(line.begin(), line.end(), verdict)) found = line;
+  }
+  return found;
+}
+
+class CaseChooser {
+ public:
+  CaseChooser(std::size_t index, Draft& draft, const TrialCourse& trial, Doubts& doubts)
+      : index_(index), program_(draft.programs[index]), trial_(trial), doubts_(doubts) {}
+
+  CheckScore choose() {
+    const std::vector<CaseDraft> scripted = program_.cases;
+    for (const CaseDraft& draft : scripted) try_out(draft);
+    if (small_.empty() && large_) {
+      if (const std::optional<CaseDraft> smaller = with_a_smaller_size(*large_)) try_out(*smaller);
+    }
+    if (small_.empty() && program_.guess) try_out(*program_.guess);
+    if (small_.empty() && large_) {
+      large_->is_large = true;
+      program_.cases = {*large_};
+    }
+    if (small_.empty()) return score();
+    program_.cases = small_;
+    if (const std::optional<CheckScore> with_arrays = replace_its_own_data()) return explained(*with_arrays);
+    // A log that names lines of the source differs for every student.
+    const std::string& output = probes_.front().output;
+    if (output.find(Path(program_.files.front()).filename()) != std::string::npos)
+      program_.only_line = verdict_in(output);
+    return explained(score());
+  }
+
+ private:
+  CheckScore score() const { return trial_.score_in({index_}, Whose::reference); }
+
+  void try_out(const CaseDraft& draft) {
+    Probe probe = trial_.probe(index_, draft, Whose::reference);
+    if (probe.end == Probe::End::too_large && !large_) large_ = draft;
+    if (probe.end != Probe::End::well) return;
+    small_.push_back(draft);
+    probes_.push_back(std::move(probe));
+  }
+
+  /// Arrays are known by their sizes. If the solution changed those, so may students.
+  bool has_the_starters_sizes(const CaseDraft& draft, const Probe& solutions) const {
+    const Probe starters = trial_.probe(index_, draft, Whose::submission);
+    const auto keeps = [](const auto& copies, const auto& of_the_starter) {
+      return std::ranges::includes(sizes_of(copies), sizes_of(of_the_starter));
+    };
+    return keeps(solutions.uploads, starters.uploads) && keeps(solutions.downloads, starters.downloads);
+  }
+
+  std::optional<CheckScore> replace_its_own_data() {
+    if (program_.reads_data) return std::nullopt;
+    for (std::size_t i = 0; i < small_.size(); ++i) {
+      const ArrayDrafts arrays = arrays_behind(probes_[i].uploads, probes_[i].downloads);
+      if (small_[i].input.empty() && small_[i].for_each.empty() && !arrays.uploads.empty() &&
+          has_the_starters_sizes(small_[i], probes_[i]))
+        program_.cases[i].arrays = arrays;
+    }
+    if (program_.cases == small_) return std::nullopt;
+    if (CheckScore with_arrays = score(); with_arrays.status == CheckStatus::passed) return with_arrays;
+    program_.cases = small_;
+    return std::nullopt;
+  }
+
+  CheckScore explained(CheckScore score) {
+    if (score.status != CheckStatus::passed && !waits_for_a_card(score)) return score;
+    const CaseDraft& first = program_.cases.front();
+    if (first.is_guessed) {
+      doubts_.push_back(fmt::format("The arguments of {} are a guess: {}.", program_.name,
+                                    fmt::join(first.arguments, " ")));
+    }
+    doubts_.push_back(what_is_compared(first));
+    return score;
+  }
+
+  std::string what_is_compared(const CaseDraft& first) const {
+    if (!first.arrays.uploads.empty()) {
+      return fmt::format(
+          "{} makes its own input, so its case replaces that and compares what it downloads. Check the types "
+          "and ranges, and tell students to keep those sizes.",
+          program_.name);
+    }
+    if (!program_.only_line.empty()) {
+      return fmt::format(
+          "{} is judged by its own line \"{}\". For evidence that a student cannot print, compare a file "
+          "that it writes, or write tests.",
+          program_.name, program_.only_line);
+    }
+    return fmt::format(
+        "{} must print all that the solution prints, but for times. If answers may differ there, name the "
+        "lines that count with only_lines, or write tests.",
+        program_.name);
+  }
+
+  std::size_t index_;
+  ProgramDraft& program_;
+  const TrialCourse& trial_;
+  Doubts& doubts_;
+  /// The cases that the emulator runs, and each one's run.
+  std::vector<CaseDraft> small_;
+  std::vector<Probe> probes_;
+  /// The first that it does not.
+  std::optional<CaseDraft> large_;
+};
+
+}  // namespace
+
+CheckScore settle_cases(std::size_t program, Draft& draft, const TrialCourse& trial, Doubts& doubts) {
+  return CaseChooser(program, draft, trial, doubts).choose();
+}
+
+bool waits_for_a_card(const CheckScore& check) {
+  return check.figures.contains("needs_gpu") && !has_lost_points(check);
+}
+
+}  // namespace cugrade::authoring
