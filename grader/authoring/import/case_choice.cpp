@@ -9,7 +9,7 @@
 #include <set>
 
 #include "score/points.hpp"
-#include "support/text.hpp"
+#include "support/source_names.hpp"
 
 namespace cugrade::authoring {
 namespace {
@@ -36,7 +36,7 @@ std::string verdict_in(const std::string& output) {
 class CaseChooser {
  public:
   CaseChooser(std::size_t index, Draft& draft, const TrialCourse& trial, Doubts& doubts)
-      : index_(index), program_(draft.programs[index]), trial_(trial), doubts_(doubts) {}
+      : index_(index), program_(draft.programs[index]), starter_(draft.starter), trial_(trial), doubts_(doubts) {}
 
   CheckScore choose() {
     const std::vector<CaseDraft> scripted = program_.cases;
@@ -52,10 +52,8 @@ class CaseChooser {
     if (small_.empty()) return score();
     program_.cases = small_;
     if (const std::optional<CheckScore> with_arrays = replace_its_own_data()) return explained(*with_arrays);
-    // A log that names lines of the source differs for every student.
-    const std::string& output = probes_.front().output;
-    if (output.find(Path(program_.files.front()).filename()) != std::string::npos)
-      program_.only_line = verdict_in(output);
+    if (const std::string verdict = verdict_in(probes_.front().output); can_be_relied_on(verdict))
+      program_.only_line = verdict;
     return explained(score());
   }
 
@@ -68,6 +66,19 @@ class CaseChooser {
     if (probe.end != Probe::End::well) return;
     small_.push_back(draft);
     probes_.push_back(std::move(probe));
+  }
+
+  /// Many programs end with "Success" whatever they found. A verdict counts if it is not the student's to
+  /// write, or if the starter has it and does not print it.
+  bool can_be_relied_on(const std::string& verdict) const {
+    if (verdict.empty()) return false;
+    const auto holder = std::ranges::find_if(starter_, [&](const auto& file) {
+      return is_source(file.first) && file.second.find(verdict) != std::string::npos;
+    });
+    if (holder == starter_.end()) return false;
+    if (std::ranges::count(program_.files, holder->first) == 0) return true;
+    const Probe starters = trial_.probe(index_, small_.front(), Whose::submission);
+    return !starters.output.empty() && verdict_in(starters.output) != verdict;
   }
 
   /// Arrays are known by their sizes. If the solution changed those, so may students.
@@ -125,6 +136,7 @@ class CaseChooser {
 
   std::size_t index_;
   ProgramDraft& program_;
+  const FileSet& starter_;
   const TrialCourse& trial_;
   Doubts& doubts_;
   /// The cases that the emulator runs, and each one's run.

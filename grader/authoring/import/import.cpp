@@ -125,11 +125,13 @@ class Importer {
 
   void leave_to_staff(std::size_t index, const CheckScore& results) {
     const ProgramDraft& program = draft_.programs[index];
-    const bool had_arguments = program.cases != std::vector<CaseDraft>(1);
-    doubts_.push_back(fmt::format(
-        "Staff give the points of {}. Give it cases or tests, as the solution fails a run {}:\n{}",
-        program.name, had_arguments ? "with the arguments of the scripts" : "with no arguments",
-        first_charge_in(results)));
+    const std::string trouble =
+        has_finding(results, FindingKind::compile_error)
+            ? "does not build. Mend that, and import it again"
+            : fmt::format("fails a run {}. Give it cases or tests",
+                          program.cases == std::vector<CaseDraft>(1) ? "with no arguments" : "as in the scripts");
+    doubts_.push_back(fmt::format("Staff give the points of {}, as the solution {}:\n{}", program.name, trouble,
+                                  first_charge_in(results)));
     chosen_.push_back({index, Proposal::review, 10});
   }
 
