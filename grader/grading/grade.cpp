@@ -132,7 +132,9 @@ class GradeInProgress {
     };
     try {
       checks::Verdict verdict = checks::judge(check, context);
-      if (!context.settings.spares_faults_of_the_course) return verdict;
+      // Staff read the work whether or not it builds.
+      if (!context.settings.spares_faults_of_the_course || std::holds_alternative<ManualSpec>(check.spec))
+        return verdict;
       return spare_crashes_in_supplied_code(
           spare_what_the_reference_suffers(std::move(verdict), check, context), context, program.library());
     } catch (const runs::Abandoned&) {

@@ -25,7 +25,8 @@ programs:
 checks:
   - {id: one, kind: tests, program: one, points: 1, require_kernel: false, cases: {name: c, output: 1}}
   - {id: two, kind: tests, program: two, points: 2, require_kernel: false, cases: {name: c, output: 2}}
-  - {id: three, kind: tests, program: three, points: 4, require_kernel: false, cases: {name: c, output: 3}})"},
+  - {id: three, kind: tests, program: three, points: 4, require_kernel: false, cases: {name: c, output: 3}}
+  - {id: report, kind: manual, points: 8})"},
          {"starter/lab/one/main.cpp", ""},
          {"starter/lab/two/main.cpp", ""},
          {"starter/lab/value.cpp", ""},
@@ -37,6 +38,7 @@ checks:
   EXPECT_EQ(score.score, 2) << to_yaml(score);
   EXPECT_THAT(score.checks[0].findings.at(0).message, HasSubstr("no one/main.cpp"));
   EXPECT_EQ(score.checks[2].findings.at(0).kind, FindingKind::compile_error);
+  EXPECT_EQ(score.checks[3].pending, 8) << "a report is read even if the code does not build";
 }
 
 TEST_F(ExistingHomework, FoldersGiveALibraryAndReadOnlyDataAndKeepTheirSecrets) {
