@@ -95,7 +95,7 @@ classroom_dep = declare_dependency(
         'run.cpp',
         'slurm.cpp',
       ],
-      embed.process('pages/class.css', 'pages/comment_form.js', 'pages/student_table.js'),
+      embed.process('pages/class.css', 'pages/comment_form.js', 'pages/neighbours.js', 'pages/student_table.js'),
       dependencies: [classroom_deps, json_dep],
       override_options: classroom_options,
     ),

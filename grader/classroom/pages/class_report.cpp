@@ -22,6 +22,7 @@ using report::Html;
 using report::html;
 
 constexpr std::size_t examples_per_cause = 4;
+constexpr std::size_t most_names_unfolded = 8;
 constexpr std::size_t distribution_bins = 10;
 
 double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
@@ -33,8 +34,13 @@ Html table_section(std::string_view heading, const Html& header, const Html& row
       heading, header, rows);
 }
 
-Html student_link(const Dossier& dossier) {
-  return html("{} ", link_to(staff_page_of(dossier.student()), "", Html(dossier.student().id)));
+using Students = std::vector<const Dossier*>;
+
+Html links_to(const Students& students) {
+  Html links;
+  for (const Dossier* one : students)
+    links += html("{} ", link_to(staff_page_of(one->student()), "", Html(one->student().id)));
+  return links;
 }
 
 double median_of(std::vector<double> values) {
@@ -135,8 +141,8 @@ Html checks_section(const Classroom& classroom, const std::vector<const Standing
 /// The students with one cause.
 struct Group {
   FindingKind kind{};
-  Html students;
-  std::size_t count = 0, as_first_cause = 0;
+  Students students;
+  std::size_t as_first_cause = 0;
   /// By hint: messages differ from student to student, but one mistake has one hint.
   std::map<std::string, std::vector<const Finding*>> mistakes;
 };
@@ -147,13 +153,12 @@ std::vector<Group> groups_in(const std::vector<Dossier>& dossiers) {
     for (const Finding& cause : dossier.causes) {
       const auto known = std::ranges::find(groups, cause.kind, &Group::kind);
       Group& group = known != groups.end() ? *known : groups.emplace_back(Group{cause.kind});
-      group.students += student_link(dossier);
-      ++group.count;
+      group.students.push_back(&dossier);
       group.as_first_cause += &cause == dossier.causes.data() ? 1 : 0;
       group.mistakes[cause.hint].push_back(&cause);
     }
   }
-  std::ranges::stable_sort(groups, std::greater(), &Group::count);
+  std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return group.students.size(); });
   return groups;
 }
 
@@ -164,13 +169,13 @@ Html group_card(const Group& group) {
   mistakes.resize(std::min(mistakes.size(), examples_per_cause));
   Html examples;
   for (const auto& findings : mistakes) {
-    examples += html(R"(<p>{} like this: {} <span class="faint">{}</span></p>)", findings.size(),
+    examples += html(R"(<p><b>{} like this:</b> {}<br><span class="faint">{}</span></p>)", findings.size(),
                      findings.front()->message, findings.front()->hint);
   }
   return html(R"(<div class="card failed"><details><summary><span class="badge">@{}</span> <b>{}</b>, )"
               R"(and the first cause for {}</summary><p>{}</p></details>{}</div>)",
-              name_of(group.kind), counted(group.count, "student"), group.as_first_cause, group.students,
-              examples);
+              name_of(group.kind), counted(group.students.size(), "student"), group.as_first_cause,
+              links_to(group.students), examples);
 }
 
 Html mistakes_section(const std::vector<Group>& groups) {
@@ -184,12 +189,18 @@ Html mistakes_section(const std::vector<Group>& groups) {
 }
 
 Html concern_row(std::string_view why, const Html& who) {
-  return html("<tr><td>{}</td><td>{}</td></tr>", why, who);
+  return html(R"(<tr><td class="wide">{}</td><td>{}</td></tr>)", why, who);
+}
+
+Html concern_row(std::string_view why, const Students& who) {
+  if (who.size() <= most_names_unfolded) return concern_row(why, links_to(who));
+  return concern_row(why,
+                     html("<details><summary>{} students</summary>{}</details>", who.size(), links_to(who)));
 }
 
 /// Groups of students who are not partners, and whose files are the same to the byte.
 Html identical_work_rows(const std::vector<Dossier>& dossiers) {
-  std::map<std::string, std::vector<const Dossier*>> by_archive;
+  std::map<std::string, Students> by_archive;
   for (const Dossier& dossier : dossiers) {
     const Handin& handin = *dossier.standing->handin;
     if (handin.is_own_work() && handin.original != nullptr && handin.original->has_work)
@@ -197,9 +208,7 @@ Html identical_work_rows(const std::vector<Dossier>& dossiers) {
   }
   Html rows;
   for (const auto& [archive, group] : by_archive) {
-    Html students;
-    for (const Dossier* dossier : group) students += student_link(*dossier);
-    if (group.size() > 1) rows += concern_row("Their files are identical. Are they partners?", students);
+    if (group.size() > 1) rows += concern_row("Their files are identical. Are they partners?", group);
   }
   return rows;
 }
@@ -207,9 +216,9 @@ Html identical_work_rows(const std::vector<Dossier>& dossiers) {
 /// What holds a large part of the class back is said once.
 Html concerns_section(const Classroom& classroom, const std::vector<Dossier>& dossiers,
                       const std::vector<Group>& groups) {
-  std::map<std::string, Html> students_by_concern;
+  std::map<std::string, Students> students_by_concern;
   for (const Dossier& dossier : dossiers) {
-    for (const std::string& concern : dossier.concerns) students_by_concern[concern] += student_link(dossier);
+    for (const std::string& concern : dossier.concerns) students_by_concern[concern].push_back(&dossier);
   }
   Html rows;
   for (const Match* match : classroom.unmatched())

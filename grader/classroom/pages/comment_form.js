@@ -1,10 +1,12 @@
 // Turns the form into a row for staff.csv, in the sheet's own columns. The page itself stores nothing.
 const form = document.getElementById("comment");
-const {file, line, reason, points, counts, student, rows} = form.elements;
+const {file, line, reason, points, counts, student, rows, take} = form.elements;
 const status = form.querySelector("output");
 const columns = form.dataset.columns.split(",");
 const knownColumns = columns.length;
-const added = [];
+// Rows that were copied make way for the next, so that no adjustment is pasted twice.
+let added = [];
+let areCopied = true;
 
 const guarded = (text) => (/^[=+\-@]/.test(text) ? `'${text}` : text);
 const quoted = (cell) => (/[,;\t"\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
@@ -36,24 +38,45 @@ function copy(event) {
   event.clipboardData.setData("text/plain", rows.value);
   event.clipboardData.setData("text/html", table.outerHTML);
   event.preventDefault();
+  areCopied = true;
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
+function addRow() {
   const row = rowFromForm();
   status.value = faultIn(row);
-  if (status.value) return;
+  if (status.value || !form.reportValidity()) return false;
   columns.push(...Object.keys(row).filter((column) => !columns.includes(column)));
-  added.push(row);
+  added = [...(areCopied ? [] : added), row];
+  areCopied = false;
   rows.value = added.map((one) => `${cellsOf(one).map(quoted).join(form.dataset.separator)}\n`).join("");
   rows.hidden = false;
+  reason.value = points.value = line.value = "";
+  status.value = "Nothing is saved until you paste the rows into staff.csv.";
+  return true;
+}
+
+function takeRows() {
+  if ((reason.value || points.value || !added.length) && !addRow()) return;
   rows.select();
   status.value = `${document.execCommand("copy") ? "Copied. Paste" : "Copy"} these rows at the end of staff.csv.`;
   const missing = columns.slice(knownColumns);
   if (missing.length) status.value += ` First add these columns to its header: ${missing.join(", ")}.`;
-  reason.value = points.value = "";
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  addRow();
 });
+form.addEventListener("focusin", () => form.classList.add("in-use"));
+counts.addEventListener("input", () => {
+  points.max = counts.selectedOptions[0].dataset.most ?? "";
+  points.min = counts.value ? 0 : "";
+});
+take.addEventListener("click", takeRows);
 rows.addEventListener("copy", copy);
+addEventListener("beforeunload", (event) => {
+  if (!areCopied || reason.value || points.value) event.preventDefault();
+});
 
 document.addEventListener("click", ({target}) => {
   const clicked = target.closest(".source .line");

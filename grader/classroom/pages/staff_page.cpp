@@ -6,6 +6,7 @@
 #include "class.css.hpp"
 #include "classroom/gradebook/staff_points.hpp"
 #include "comment_form.js.hpp"
+#include "neighbours.js.hpp"
 #include "report/wording.hpp"
 #include "support/text.hpp"
 
@@ -22,7 +23,7 @@ std::string full_name_of(const Student& student) {
 Html navigation(const Dossier& dossier, Neighbours neighbours) {
   const auto step_to = [](const Student* student, std::string_view before, std::string_view after) {
     if (student == nullptr) return Html();
-    return link_to(staff_page_of(*student), "../", html("{}{}{}", before, student->id, after));
+    return link_to(staff_page_of(*student), "../", html("{}<span>{}</span>{}", before, student->id, after));
   };
   const Student& student = dossier.student();
   return html(
@@ -33,7 +34,8 @@ Html navigation(const Dossier& dossier, Neighbours neighbours) {
 }
 
 Html contents_line(const Dossier& dossier, const Classroom& classroom, bool has_sources) {
-  Html line = html("For staff only \u00b7 {}", link_to("report.html", "../", Html("The class")));
+  Html line = html("For staff only \u00b7 <span id=\"class\">{}</span>",
+                   link_to("report.html", "../", Html("The class")));
   if (dossier.has_score) {
     line += html(" \u00b7 {}", link_to(Path("feedback") / (dossier.student().id + ".html"), "../",
                                        Html("What the student sees")));
@@ -76,7 +78,8 @@ Html comment_form(const Dossier& dossier, const Classroom& classroom, const File
   Html files, checks, groups;
   for (const auto& [name, text] : sources) files += option(name, name);
   for (const CheckOutline& check : classroom.record().checks)
-    checks += option(check_cell(check.id), fmt::format("for {}, of {:g}", check.id, check.max_score));
+    checks += html(R"(<option value="{0}" data-most="{2:g}">for {1}, of {2:g}</option>)",
+                   check_cell(check.id), check.id, check.max_score);
   for (const Finding& cause : dossier.causes) {
     const std::string group = fmt::format("@{}", name_of(cause.kind));
     groups += option(group, "everyone with " + group);
@@ -84,11 +87,12 @@ Html comment_form(const Dossier& dossier, const Classroom& classroom, const File
   const SheetLayout& layout = classroom.staff_layout();
   return html(
       R"(<form id="comment" hidden data-columns="{}" data-separator="{}">)"
-      R"(<input name="reason" aria-label="Comment" placeholder="A comment that the student reads. Click a line to place it.">)"
+      R"(<input name="reason" aria-label="Comment" placeholder="Comment, or click a line to comment there">)"
       R"(<label>at <select name="file">{}</select></label><label>line <input name="line" type="number" min="1"></label>)"
       R"(<label>points <input name="points" type="number" step="any"></label>)"
       R"(<select name="counts" aria-label="What the points are for"><option value="">as an adjustment</option>{}</select>)"
-      R"(<label>to <select name="student">{}{}</select></label><button>Copy as staff.csv rows</button>)"
+      R"(<label>to <select name="student">{}{}</select></label>)"
+      R"(<button name="add">Add the row</button><button name="take" type="button">Copy for staff.csv</button>)"
       R"(<textarea name="rows" aria-label="Rows" readonly hidden></textarea><output class="faint"></output></form>)",
       fmt::format("{}", fmt::join(layout.columns, ",")), std::string(1, layout.separator), files, checks,
       option(dossier.student().id, dossier.student().id), groups);
@@ -116,7 +120,7 @@ std::string staff_page(const Score* score, const Assignment& assignment, const F
   const Html bare = html("{}<h1>No score</h1>{}{}", extras.above, extras.notice, extras.below);
   return with_script(score != nullptr ? report::for_html(*score, assignment, sources, extras)
                                       : report::page(extras.title, bare, extras.style),
-                     embedded::comment_form_js);
+                     fmt::format("{}{}", embedded::neighbours_js, embedded::comment_form_js));
 }
 
 }  // namespace cugrade::classroom

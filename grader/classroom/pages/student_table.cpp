@@ -37,8 +37,10 @@ Html points_cell(const CheckTotal& check, const CheckOutline& outline) {
 Html cause_cell(const Dossier& dossier) {
   if (dossier.causes.empty()) return html(R"(<td data-key=""></td>)");
   const Finding& cause = dossier.causes.front();
-  return html(R"(<td class="cause" data-key="{0}" title="{2}"><b>{0}</b> <code>{1}</code> {2}</td>)",
-              name_of(cause.kind), report::place_of(cause.where), cause.message);
+  return html(
+      R"(<td class="cause" data-key="{0}" title="{1} {3}"><b>{0}</b> {2}<span class="faint">{3}</span></td>)",
+      name_of(cause.kind), report::place_of(cause.where),
+      cause.where.line > 0 ? fmt::format("line {} ", cause.where.line) : "", cause.message);
 }
 
 Html documents_cell(const Dossier& dossier) {

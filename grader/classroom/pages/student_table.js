@@ -1,4 +1,5 @@
-// Sorts and filters the table of students. The choices are kept in the address, so Back returns to them.
+// Sorts and filters the table of students. The choices are kept in the address, so Back returns to them, and
+// the links carry them to neighbours.js.
 const table = document.getElementById("students");
 const filters = document.getElementById("filters");
 const headings = [...table.tHead.rows[0].cells];
@@ -22,10 +23,11 @@ function sort() {
 
 function filter() {
   const {section, cause, find} = filters.elements;
+  const words = plain(find.value).split(/[\s,]+/);
   for (const row of rows) {
     row.hidden = !((!section.value || row.dataset.section === section.value) &&
                    (!cause.value || row.dataset.causes.includes(` ${cause.value} `)) &&
-                   plain(row.cells[0].textContent).includes(plain(find.value.trim())));
+                   words.every((word) => plain(row.cells[0].textContent).includes(word)));
   }
   filters.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} students`;
 }
@@ -39,6 +41,13 @@ headings.forEach((heading, column) => heading.addEventListener("click", () => {
   sort();
   remember();
 }));
+for (const kind of ["pointerdown", "focusin", "click"]) table.addEventListener(kind, ({target}) => {
+  const link = target.closest("th a");
+  if (!link || !String(state)) return;
+  const pageOf = (row) => decodeURIComponent(row.querySelector("a").pathname.split("/").pop()).replace(/\.html$/, "");
+  const shown = [...table.tBodies[0].rows].filter((row) => !row.hidden);
+  link.hash = new URLSearchParams({view: state, students: shown.map(pageOf).join("/")});
+});
 filters.addEventListener("submit", (event) => event.preventDefault());
 filters.addEventListener("input", ({target}) => {
   state.set(target.name, target.value);

@@ -199,6 +199,7 @@ TEST_F(Desk, ThePagesOf300StudentsWorkInChromium) {
                             .folder = scratch_.path()},
                            120);
   const std::string rows = "s007;\"'=Why, \"\"this\"\"?\";;;2;a.cu;\n'@race;We did not teach it;;;;;2.5\n";
+  const std::string mark = "s007;;essay;10;;;\n";
   EXPECT_THAT(browser.output, HasSubstr(R"(rows: 300
 the table is on the first screen: true
 lowest: s202 s101
@@ -207,15 +208,18 @@ last: s000
 section and cause: 50 of 300 students
 the address keeps the view: true
 the report scrolls sideways on a phone: false
+previous and next follow the table: true
+before the first: 0
+rows on the way back: 50
 found: s007
 foreign elements: 0
 heading: ← s004Müller &lt;img src=x onerror=alert(1)&gt; (s007), section 9 helds010 →
 the page scrolls sideways on a phone: false
 foreign elements: 0
 copied: 
-)" + rows + "end\nscripts ran in: unguarded.html\n"));
+)" + rows + "end\nthen: \n" + mark + "end\nscripts ran in: unguarded.html\n"));
 
-  set_staff(sheet() + rows + "s007;;essay;10\n");
+  set_staff(sheet() + rows + mark);
   EXPECT_EQ(grades().at("s007"), "19.5");
 }
 
