@@ -74,15 +74,6 @@ Html cause_card(const feedback::Cause& cause, std::size_t number, const FileSet&
               tone_of(finding), kind_of(finding), body);
 }
 
-Html cause_cards(const std::vector<feedback::Cause>& causes, const FileSet& sources) {
-  Html cards;
-  for (std::size_t i = 0; i < causes.size(); ++i) cards += cause_card(causes[i], i, sources);
-  const bool costs_points =
-      std::ranges::any_of(causes, [](const auto& cause) { return !cause.finding.advisory; });
-  return cards.empty() ? cards
-                       : html("<h2>{}</h2>{}", costs_points ? "What to fix, in order" : "Notes", cards);
-}
-
 /// It leads to the check's own section, or else to the first cause that it met.
 Html check_link(const CheckScore& check, std::size_t number, bool has_section,
                 const std::vector<feedback::Cause>& causes) {
@@ -146,19 +137,6 @@ LineMarks marks_in(const std::string& name, const std::vector<feedback::Cause>& 
   return marks;
 }
 
-Html annotated_source(const std::string& name, const FileSet& sources, LineMarks marks) {
-  Html listing;
-  const std::vector<std::string_view> lines = lines_of(sources.at(name));
-  for (int number = 1; std::size_t(number) <= std::min(lines.size(), lines_listed); ++number) {
-    listing += html("<div id=\"{}\" class=\"line {}\" data-number=\"{}\"><code>{}</code></div>{}\n",
-                    line_anchor({name, number}, sources), marks.tones[number], number, lines[number - 1],
-                    marks.notes[number]);
-  }
-  if (lines.size() > lines_listed)
-    listing += html(R"(<p class="card">And {} more lines.</p>)", lines.size() - lines_listed);
-  return html(R"(<h2><code>{0}</code></h2><div class="source" data-file="{0}">{1}</div>)", name, listing);
-}
-
 Html total_block(const Score& score) {
   if (score.status == ScoreStatus::error)
     return html(R"(<div class="card error"><p>{}</p></div>)", total_of(score));
@@ -180,16 +158,40 @@ Html provenance_of(const Score& score) {
 
 }  // namespace
 
+Html cause_cards(const std::vector<feedback::Cause>& causes, const FileSet& sources) {
+  Html cards;
+  for (std::size_t i = 0; i < causes.size(); ++i) cards += cause_card(causes[i], i, sources);
+  const bool costs_points =
+      std::ranges::any_of(causes, [](const auto& cause) { return !cause.finding.advisory; });
+  return cards.empty() ? cards
+                       : html("<h2>{}</h2>{}", costs_points ? "What to fix, in order" : "Notes", cards);
+}
+
+Html annotated_source(const std::string& name, const FileSet& sources,
+                      const std::vector<feedback::Cause>& causes, const std::vector<LineComment>& comments) {
+  LineMarks marks = marks_in(name, causes, comments);
+  Html listing;
+  const std::vector<std::string_view> lines = lines_of(sources.at(name));
+  for (int number = 1; std::size_t(number) <= std::min(lines.size(), lines_listed); ++number) {
+    listing += html("<div id=\"{}\" class=\"line {}\" data-number=\"{}\"><code>{}</code></div>{}\n",
+                    line_anchor({name, number}, sources), marks.tones[number], number, lines[number - 1],
+                    marks.notes[number]);
+  }
+  if (lines.size() > lines_listed)
+    listing += html(R"(<p class="card">And {} more lines.</p>)", lines.size() - lines_listed);
+  return html(R"(<h2><code>{0}</code></h2><div class="source" data-file="{0}">{1}</div>)", name, listing);
+}
+
 std::string for_html(const Score& score, const Assignment& assignment, const FileSet& sources,
                      const PageExtras& extras) {
   const std::vector<feedback::Cause> causes = feedback::causes_of(score);
-  Html body = html(R"({}<h1>{}</h1><p class="faint">{}</p>{}{}{}{})", extras.above, assignment.title,
+  Html body = html(R"({}<h1>{}</h1><p class="faint">{}</p>{}{}{}{}{})", extras.above, assignment.title,
                    heading_of(score), total_block(score), extras.notice, cause_cards(causes, sources),
-                   check_sections(score, assignment, causes));
+                   extras.pictures, check_sections(score, assignment, causes));
   Html included;
   for (const auto& [name, text] : sources) {
     (std::ranges::count(assignment.files, name) > 0 ? body : included) +=
-        annotated_source(name, sources, marks_in(name, causes, extras.comments));
+        annotated_source(name, sources, causes, extras.comments);
   }
   body += html("{}{}{}", included, extras.below, provenance_of(score));
   return page(extras.title.empty() ? assignment.title : extras.title, body,

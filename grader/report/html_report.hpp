@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "feedback/causes.hpp"
 #include "report/html.hpp"
 #include "rubric/assignment.hpp"
 #include "score/score.hpp"
@@ -22,10 +23,19 @@ struct PageExtras {
   Html above;
   /// It goes below the total.
   Html notice;
+  /// They go below the causes.
+  Html pictures;
   Html below;
   std::vector<LineComment> comments;
   std::string_view style;
 };
+
+/// With a heading, and links to the lines of `annotated_source`.
+Html cause_cards(const std::vector<feedback::Cause>& causes, const FileSet& sources);
+/// One of `sources`, with each cause under its line.
+Html annotated_source(const std::string& name, const FileSet& sources,
+                      const std::vector<feedback::Cause>& causes,
+                      const std::vector<LineComment>& comments = {});
 
 /// One self-contained page: the causes in order, the points, what each timer covered, the speed, and
 /// `sources` with each cause under its line. Staff details are shown if the score has them.
