@@ -23,11 +23,17 @@ Profile profile_of(const std::vector<runs::Record>& results) {
   return profile;
 }
 
-/// Empty in a handout, and if the reference does not pass on the emulator.
-std::optional<Profile> reference_profile(const ObservedRun& run) {
+/// Empty if no bound needs it, in a handout, and if the reference does not pass on the emulator.
+std::optional<Profile> reference_profile(const EfficiencySpec& spec, const ObservedRun& run) {
+  if (std::ranges::none_of(spec.bounds, &Bound::relative)) return std::nullopt;
   const std::vector<runs::Record> results = run.count_the_reference();
   if (results.empty() || !std::ranges::all_of(results, &runs::Record::passed)) return std::nullopt;
   return profile_of(results);
+}
+
+std::optional<double> limit_of(const Bound& bound, const std::optional<Profile>& reference) {
+  if (!bound.relative) return bound.at_most;
+  return reference ? std::optional(bound.at_most * reference->measure(bound.metric)) : std::nullopt;
 }
 
 /// A fault that `safety` charges is not charged here too.
@@ -85,8 +91,7 @@ Verdict judge(const EfficiencySpec& spec, const Context& context) {
   const ObservedRun run(spec.workload, context, {.count_efficiency = true});
   run.prepare();
   // While the submission still compiles.
-  const bool needs_reference = std::ranges::any_of(spec.bounds, &Bound::relative);
-  const std::optional<Profile> reference = needs_reference ? reference_profile(run) : std::nullopt;
+  const std::optional<Profile> reference = reference_profile(spec, run);
 
   const std::vector<runs::Record> results = results_to_count(run, context);
   const Profile profile = profile_of(results);
@@ -99,12 +104,9 @@ Verdict judge(const EfficiencySpec& spec, const Context& context) {
   for (const Bound& bound : spec.bounds) {
     const double value = verdict.figures[std::string(name_of(bound.metric))] = profile.measure(bound.metric);
     measured.push_back(feedback::quantity(bound.metric, value));
-    if (bound.relative && !reference) {
-      ++unknown;
-      continue;
-    }
-    const double limit = bound.at_most * (bound.relative ? reference->measure(bound.metric) : 1);
-    met += is_charged(bound, limit, profile, context.assignment, verdict) ? 0 : 1;
+    const std::optional<double> limit = limit_of(bound, reference);
+    unknown += limit ? 0 : 1;
+    met += limit && !is_charged(bound, *limit, profile, context.assignment, verdict) ? 1 : 0;
   }
   run.compare_with_the_card(results, verdict);
   verdict.earned = static_cast<double>(met) / spec.bounds.size();
@@ -118,6 +120,20 @@ Verdict judge(const EfficiencySpec& spec, const Context& context) {
     for (Finding& finding : verdict.findings) finding.advisory = true;
   }
   return verdict;
+}
+
+std::vector<BoundedCount> bounded_counts(const EfficiencySpec& spec, const Context& context) {
+  const ObservedRun run(spec.workload, context, {.count_efficiency = true});
+  run.prepare();
+  const std::optional<Profile> reference = reference_profile(spec, run);
+  const std::vector<runs::Record> results = results_to_count(run, context);
+  const Profile profile = profile_of(results);
+  if (verdict_without_counts(results, profile, run, context)) return {};
+  std::vector<BoundedCount> counts;
+  counts.reserve(spec.bounds.size());
+  for (const Bound& bound : spec.bounds)
+    counts.push_back({bound.metric, profile.measure(bound.metric), limit_of(bound, reference)});
+  return counts;
 }
 
 }  // namespace cugrade::checks

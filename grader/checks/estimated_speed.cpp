@@ -1,5 +1,6 @@
 #include "checks/estimated_speed.hpp"
 
+#include "feedback/tuning.hpp"
 #include "runs/emulated/estimate.hpp"
 #include "support/errors.hpp"
 
@@ -33,6 +34,20 @@ std::optional<double> reference_estimate(const runs::Test& test, const SpeedSpec
 } catch (const InputError&) {
   // A reference that does not build is for the checks that need it to report.
   return std::nullopt;
+}
+
+void add_estimate(Verdict& verdict, const runs::Test& test, const SpeedSpec& spec,
+                  const Context& context) try {
+  const std::optional<double> seconds =
+      estimated_seconds(context.runs.run(spec_for_an_estimate(test, context)));
+  if (!seconds) return;
+  verdict.figures["estimated_ms"] = 1e3 * *seconds;
+  std::optional<double> ratio;
+  if (const std::optional<double> reference = reference_estimate(test, spec, context))
+    ratio = verdict.figures["estimated_ratio"] = *seconds / *reference;
+  verdict.note += ' ' + feedback::estimated_speed(*seconds, ratio, spec.full_marks_ratio);
+} catch (const GraderError&) {
+  // The points wait for a card either way.
 }
 
 }  // namespace cugrade::checks

@@ -17,4 +17,7 @@ std::optional<double> reference_estimate(const runs::Test& test, const SpeedSpec
 /// Empty if the run did not end, or if some of it could only be guessed at.
 std::optional<double> estimated_seconds(const runs::Record& record);
 
+/// Gives a pending verdict its estimated figures and a sentence on them, if there is an estimate.
+void add_estimate(Verdict& verdict, const runs::Test& test, const SpeedSpec& spec, const Context& context);
+
 }  // namespace cugrade::checks

@@ -10,6 +10,7 @@ checks_dep = declare_dependency(
       'judge.cpp',
       'printed_numbers.cpp',
       'speed.cpp',
+      'estimated_speed.cpp',
       'suspicions.cpp',
       'tests.cpp',
       'timed_launches.cpp',

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "checks/chosen_tests.hpp"
+#include "checks/estimated_speed.hpp"
 #include "checks/undefined_behaviour.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/right_results.hpp"
@@ -78,17 +79,29 @@ std::optional<Verdict> verdict_on_chance(const UndefinedBehaviour& undefined) {
   return Verdict{.note = feedback::notes::speed_needs_sure_results, .findings = {*fault}};
 }
 
+Verdict judge_without_a_card(const SpeedSpec& spec, const ChosenTests& chosen,
+                             const UndefinedBehaviour& undefined, const Context& context) {
+  const bool estimates =
+      context.settings.estimates_speed && context.whose == runs::Whose::submission && !chosen.tests.empty();
+  // While the submission still compiles.
+  if (estimates) context.runs.prepare(spec_for_an_estimate(chosen.tests.front(), context));
+  context.await_needs();
+  if (std::optional<Verdict> lost = verdict_on_chance(undefined)) return *lost;
+  Verdict verdict{.pending = 1, .note = feedback::notes::speed_needs_a_card, .figures = {{"needs_gpu", 1}}};
+  if (estimates) add_estimate(verdict, chosen.tests.front(), spec, context);
+  return verdict;
+}
+
 }  // namespace
 
 Verdict judge(const SpeedSpec& spec, const Context& context) {
   const ChosenTests chosen = choose_tests(spec.selection, context);
   const UndefinedBehaviour undefined(context);
-  if (!context.settings.card || chosen.tests.empty()) {
+  if (!context.settings.card) return judge_without_a_card(spec, chosen, undefined, context);
+  if (chosen.tests.empty()) {
     context.await_needs();
     if (std::optional<Verdict> lost = verdict_on_chance(undefined)) return *lost;
   }
-  if (!context.settings.card)
-    return {.pending = 1, .note = feedback::notes::speed_needs_a_card, .figures = {{"needs_gpu", 1}}};
   Verdict verdict;
   std::vector<runs::Record> results;
   for (const runs::Test& test : chosen.tests) {

@@ -34,6 +34,7 @@ Action import_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action list_command(CLI::App& command);
 Action new_command(CLI::App& command);
+Action profile_command(CLI::App& command);
 Action run_command(CLI::App& command);
 Action validate_command(CLI::App& command);
 

@@ -38,6 +38,7 @@ constexpr Command commands[] = {
     {"list", "List the course's assignments", list_command},
     {"new", "Start an assignment, and a course if there is none", new_command},
     {"import", "Make an assignment of a homework that you already have", import_command},
+    {"profile", "Show where an answer or any CUDA program spends its time", profile_command, true},
     {"run", "Build and run any CUDA program", run_command, true},
     {"validate", "Prove that assignments grade as they should", validate_command},
     {"doctor", "Say whether this machine can grade, and how to mend it", doctor_command},

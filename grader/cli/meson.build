@@ -12,6 +12,7 @@ cli_sources = files(
   'list_command.cpp',
   'main.cpp',
   'new_command.cpp',
+  'profile_command.cpp',
   'run_command.cpp',
   'shared_options.cpp',
   'validate_command.cpp',

@@ -12,6 +12,7 @@
 #include "report/profile_page.hpp"
 #include "report/profile_terminal.hpp"
 #include "support/errors.hpp"
+#include "support/source_names.hpp"
 
 namespace cugrade::cli {
 namespace {
@@ -27,7 +28,7 @@ struct ProfileOptions : AnswerOptions {
 
 /// In a handout, the assignment's own file stands for the assignment.
 bool names_a_program(const ProfileOptions& options, const std::vector<std::string>& arguments) {
-  if (options.words.empty() || !grading::is_compiled(options.words.front())) return false;
+  if (options.words.empty() || !is_compiled(options.words.front())) return false;
   const auto course = authoring::handout_course_nearest_to(present_folder());
   if (!course || course->assignment_names().empty() || !arguments.empty()) return true;
   const Assignment assignment = course->load(course->assignment_names().front());
@@ -72,7 +73,7 @@ grading::Profile profile_an_answer(ProfileOptions options, const std::vector<std
 
 int run_profile(const ProfileOptions& options, const std::vector<std::string>& arguments) {
   const auto is_the_page = [&](const std::string& word) { return is_same_place(word, options.html); };
-  if (grading::is_compiled(options.html) || std::ranges::any_of(options.words, is_the_page))
+  if (is_compiled(options.html) || std::ranges::any_of(options.words, is_the_page))
     throw InputError(fmt::format("the page would replace {}; name another file", options.html));
   const grading::Profile profile = names_a_program(options, arguments)
                                        ? profile_a_program(options, arguments)

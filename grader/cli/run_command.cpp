@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/shared_options.hpp"
+#include "feedback/tuning.hpp"
 #include "grading/build.hpp"
 #include "grading/loose_program.hpp"
 #include "report/terminal.hpp"
@@ -16,7 +17,8 @@ namespace {
 struct RunOptions : SharedOptions {
   std::vector<std::string> files;
   std::vector<std::string> nvcc_options;
-  std::uint64_t budget_in_millions = 10'000;
+  std::uint64_t budget_in_millions = grading::loose_program_budget / 1'000'000;
+  bool real_clocks = false;
 };
 
 void tell_on_standard_error(const std::vector<Finding>& findings) {
@@ -43,10 +45,14 @@ int build_and_run(const RunOptions& options, const std::vector<std::string>& arg
     tell_on_standard_error({remark});
     card.reset();
   }
-  const grading::LooseRun run = grading::run_loose_program(
-      program, {arguments, card, options.seed.value_or(0), options.budget_in_millions * 1'000'000});
+  grading::LooseRunOptions how{arguments, card, options.seed.value_or(0),
+                               options.budget_in_millions * 1'000'000};
+  if (!card && !options.real_clocks) how.estimating.emplace();
+  const grading::LooseRun run = grading::run_loose_program(program, how);
   if (!run.findings.empty()) tell_on_standard_error(run.findings);
   if (!run.note.empty()) fmt::print(stderr, "{}\n", run.note);
+  if (run.estimate && run.estimate->was_read_by_a_timer && run.estimate->launches > 0)
+    fmt::print(stderr, "{}\n", feedback::timers_read_estimates);
   return run.exit_status.value_or(exit_grader_failed);
 }
 
@@ -66,6 +72,9 @@ Action run_command(CLI::App& command) {
                   "On the CPU, stop after this many million warp instructions (default: 10000; 0 for never)")
       ->type_name("N")
       ->check(CLI::Range(0, 1'000'000'000).description(""));
+  command.add_flag(
+      "--real-clocks", options->real_clocks,
+      "On the CPU, let the program's timers measure the emulator, and not read estimates for a card");
   return [options, &command] { return build_and_run(*options, program_arguments(command)); };
 }
 

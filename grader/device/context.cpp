@@ -38,6 +38,7 @@ emulator::Device& Context::device() {
       .schedule = schedule_for(experiment.luck),
       .starts_zeroed = experiment.luck == protocol::Luck::forgiving,
       .sharing = {share_of_thread_budget, shares_every_launch()}});
+  if (estimator.only_samples()) device_->memory().start_zeroed();
   checking.attach_to(*device_);
   mutator.attach_to(*device_);
   techniques.attach_to(*device_);
@@ -64,6 +65,8 @@ void Context::finish_unwatched() {
 Milestone Context::enqueue(Stream& stream, Time length, std::function<void()> work) {
   if (is_rehearsing_) throw EndOfRehearsal();
   unanswered_polls_ = 0;
+  if (Timeline* timeline = estimator.timeline())
+    work = timeline->placed(std::move(work), streams.tail_of(stream), queue_.next_ticket());
   return streams.extend(stream, queue_.add(std::move(work)), length);
 }
 
@@ -103,6 +106,7 @@ void Context::run_ahead(const Milestone& milestone) {
 void Context::catch_up(const Milestone& milestone) {
   streams.order_new_work_after(milestone);
   run_ahead(milestone);
+  if (Timeline* timeline = estimator.timeline()) timeline->wait_for(milestone);
   mutator.after_wait();
 }
 
@@ -124,10 +128,12 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   if (!mutator.before_kernel(*kernel.code, launch, launch_stack) || experiment.skip_kernels) return;
   launch.budget = instructions_left_;
   launch.host_may_look = is_running_unwatched_;
+  if (!estimator.before_kernel(kernel, launch, device())) return;
   checking.before_kernel(kernel.name);
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
   checking.after_kernel({kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()});
   mutator.after_kernel(outcome);
+  estimator.after_kernel(outcome);
   instructions_left_ -= std::min(instructions_left_, outcome.warp_instructions);
   record.count_instructions(outcome.warp_instructions);
   device_prints_ += outcome.printed;

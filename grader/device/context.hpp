@@ -12,6 +12,7 @@
 #include "device/arguments.hpp"
 #include "device/checking.hpp"
 #include "device/device_facts.hpp"
+#include "device/estimator.hpp"
 #include "device/mutator.hpp"
 #include "device/registry.hpp"
 #include "device/shared_pages.hpp"
@@ -46,6 +47,7 @@ class Context {
   Checking checking{experiment, record};
   Mutator mutator{experiment, guest};
   Techniques techniques{experiment};
+  Estimator estimator{experiment};
   Registry registry{guest,
                     [this](std::string ptx) { return techniques.edited(mutator.edited(std::move(ptx))); }};
   Streams streams{trace};
@@ -83,7 +85,7 @@ class Context {
   /// Whether `milestone` is reached. A program that keeps asking is waiting, and then it is.
   bool poll(const Milestone& milestone);
   bool has_run(const Milestone& milestone) const { return queue_.has_run(milestone.ticket); }
-  Time device_clock() const { return queue_.device_clock(); }
+  Time device_clock() const { return estimator.device_clock().value_or(queue_.device_clock()); }
 
   /// For queued work. A fault becomes the sticky error, or is thrown as Stopped.
   void run_kernel(const RegisteredKernel& kernel, emulator::Launch launch,

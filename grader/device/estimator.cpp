@@ -26,7 +26,6 @@ void Estimator::start(const protocol::Origin& origin) {
 
 void Estimator::before_call(const protocol::Command& command, const protocol::Origin& origin,
                             const emulator::Memory& memory) {
-  if (!plan_) return;
   if (origin.stack.empty()) {
     if (!std::holds_alternative<protocol::Launch>(command)) return;
     times_a_bare_launch_ = plan_->purpose == Purpose::call;
@@ -44,7 +43,15 @@ Time Estimator::read_clock(const protocol::Origin& origin) {
   return time_of(timeline_->added_time());
 }
 
-Time Estimator::device_clock() const { return time_of(timeline_->device_time()); }
+std::optional<Time> Estimator::device_clock() const {
+  return timeline_ ? std::optional(time_of(timeline_->device_time())) : std::nullopt;
+}
+
+void Estimator::start_afresh() {
+  if (!timeline_) return;
+  timeline_->start_afresh();
+  launches_ = std::make_unique<LaunchEstimates>(*plan_);
+}
 
 void Estimator::charge(double seconds) {
   ++estimate_.launches;
@@ -62,7 +69,7 @@ bool Estimator::before_kernel(const RegisteredKernel& kernel, emulator::Launch& 
     launches_->undo_samples();
     // Only running it shows how long it is, or where it faults.
     constexpr std::uint64_t patience = 20'000'000;
-    if (room != UINT64_MAX - instructions_run_) launch.budget = std::min(launch.budget, room + patience);
+    if (plan_->instructions_run_whole != UINT64_MAX) launch.budget = std::min(launch.budget, room + patience);
     return true;
   }
   ++estimate_.launches_cut_short;

@@ -25,12 +25,15 @@ class Estimator {
   /// Results are going to be wrong anyway, so fresh memory need not hold garbage.
   bool only_samples() const { return plan_ && !drives_timers(); }
 
+  /// Only if there is a plan.
   void before_call(const protocol::Command& command, const protocol::Origin& origin,
                    const emulator::Memory& memory);
   /// What the program's clocks are ahead of its own time.
   Time read_clock(const protocol::Origin& origin);
-  /// An event's time, as the queue reaches it.
-  Time device_clock() const;
+  /// An event's time, as the queue reaches it. Empty if nothing is being estimated.
+  std::optional<Time> device_clock() const;
+  /// A test is about to call again, and only its last call is timed.
+  void start_afresh();
 
   /// False if the launch has only been sampled, and is not to run. It may lower the launch's budget.
   bool before_kernel(const RegisteredKernel& kernel, emulator::Launch& launch, emulator::Device& device);

@@ -86,6 +86,8 @@ class LibraryMachine final : public libraries::Machine {
     counts.active_lanes += warp_instructions * emulator::warp_size;
   }
 
+  std::uint64_t spent() const { return spent_; }
+
   void reject_element(const Array& array, std::uint64_t index, LibraryTrouble trouble,
                       std::array<std::int64_t, 3> numbers) override {
     const emulator::Address address = array.address + index * size_of(array.type);
@@ -145,7 +147,9 @@ std::string run_library_job(Context& context, const libraries::Job& job, std::sp
                             const std::string& name, const protocol::HostStack& stack) {
   LibraryMachine machine(context, name, stack);
   try {
-    return libraries::run(job, deposit, machine);
+    std::string result = libraries::run(job, deposit, machine);
+    context.estimator.count_library_work(machine.spent());
+    return result;
   } catch (LibraryFault& fault) {
     // As with a kernel, the checkers name the access, and a crash says that it was fatal.
     machine.note(fault.fact);

@@ -30,7 +30,7 @@ device_runtime = embed.process(
   ),
 )
 
-device_deps = [checkers_dep, libraries_dep, cuda_headers_dep]
+device_deps = [model_dep, libraries_dep, cuda_headers_dep]
 device_dep = declare_dependency(
   dependencies: device_deps,
   link_with: static_library(
@@ -62,6 +62,9 @@ device_dep = declare_dependency(
       'checking.cpp',
       'clocks.cpp',
       'context.cpp',
+      'estimator.cpp',
+      'launch_estimates.cpp',
+      'timeline.cpp',
       'faults.cpp',
       'guest.cpp',
       'host_checks.cpp',

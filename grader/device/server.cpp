@@ -66,7 +66,7 @@ class Server {
   /// Why the program was stopped, if it was.
   Stopped run() try {
     try {
-      context_.guest.send(protocol::Welcome{context_.experiment.trace});
+      context_.guest.send(protocol::Welcome{context_.experiment.trace, context_.estimator.drives_timers()});
       for (;;) answer_one();
     } catch (const protocol::HungUp& ending) {
       context_.guest.forget();
@@ -136,6 +136,8 @@ class Server {
     const std::optional<CallClass> call_class = class_of(request.command);
     Step step(context_.trace, protocol::EventKind::call, origin_, call_class);
     step.spend(nominal::call);
+    if (context_.experiment.estimating)
+      context_.estimator.before_call(request.command, origin_, context_.memory());
     ApiCall call{context_, step, origin_.stack};
     call.thread = request.thread;
     call.host_objects = request.host_objects;
@@ -177,6 +179,7 @@ class Server {
   }
 
   Done answer(const protocol::BeginCall& call) {
+    context_.estimator.start_afresh();
     if (!context_.experiment.focus) return {};
     // The recorder comes with the device.
     context_.device();
@@ -227,6 +230,8 @@ class Server {
   }
 
   Done answer(const protocol::ReadClock& request) {
+    if (context_.estimator.drives_timers())
+      return {.result = bytes_of(context_.estimator.read_clock(origin_).count())};
     return {.result = bytes_of(traced_clocks().read(request, origin_).count())};
   }
 
@@ -273,6 +278,7 @@ protocol::Stop serve(const protocol::Experiment& experiment, protocol::Pipe& pip
   context.checking.finish();
   context.techniques.send(context.record);
   context.mutator.send_survey(context.record);
+  context.estimator.send_estimate(context.record);
   context.record.close(stopped);
   return stopped.reason;
 }

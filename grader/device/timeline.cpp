@@ -31,7 +31,7 @@ void Timeline::make_call(const protocol::Command& command, const emulator::Memor
     added_time_ += seconds;
   };
   if (is_among<Launch, LaunchGraph>(command)) return spend(estimate_.launching_seconds, calls::launch);
-  if (is_among<Copy>(command)) return spend(estimate_.copying_seconds, calls::copy);
+  if (is_among<protocol::Copy>(command)) return spend(estimate_.copying_seconds, calls::copy);
   if (is_among<Fill>(command)) return spend(estimate_.copying_seconds, calls::memset);
   if (const auto* request = std::get_if<Allocate>(&command); request != nullptr && !is_a_repeat)
     return spend(estimate_.allocating_seconds,
@@ -75,21 +75,30 @@ void Timeline::occupy(Engine engine, double seconds) {
   (running_ ? *running_ : backlog_) = free_at;
 }
 
-void Timeline::copy(Engine engine, std::size_t bytes, bool is_pageable) {
-  const double rate = engine == Engine::kernels ? model::hopper::dram_bytes_per_second / 2
-                      : is_pageable             ? calls::pageable_bytes_per_second
-                                                : calls::pinned_bytes_per_second;
-  const double seconds = static_cast<double>(bytes) / rate;
-  estimate_.copying_seconds += seconds;
-  occupy(engine, seconds);
-  // The host itself moves pageable memory.
-  if (is_pageable) added_time_ += std::max(0.0, device_time() - host_time());
+std::function<void()> Timeline::with_copy(std::function<void()> work, const Copy& copy) {
+  const bool is_within_device = copy.to_device && copy.from_device;
+  const double rate = is_within_device   ? model::hopper::dram_bytes_per_second / 2
+                      : copy.is_pageable ? calls::pageable_bytes_per_second
+                                         : calls::pinned_bytes_per_second;
+  const Engine engine = is_within_device ? Engine::kernels
+                        : copy.to_device ? Engine::uploads
+                                         : Engine::downloads;
+  return [this, work = std::move(work), engine, copy, seconds = static_cast<double>(copy.bytes) / rate] {
+    work();
+    estimate_.copying_seconds += seconds;
+    occupy(engine, seconds);
+    // The host itself moves pageable memory.
+    if (copy.is_pageable) added_time_ += std::max(0.0, device_time() - host_time());
+  };
 }
 
-void Timeline::fill(std::size_t bytes) {
-  const double seconds = static_cast<double>(bytes) / model::hopper::dram_bytes_per_second;
-  estimate_.copying_seconds += seconds;
-  occupy(Engine::kernels, seconds);
+std::function<void()> Timeline::with_fill(std::function<void()> work, std::size_t bytes) {
+  return [this, work = std::move(work),
+          seconds = static_cast<double>(bytes) / model::hopper::dram_bytes_per_second] {
+    work();
+    estimate_.copying_seconds += seconds;
+    occupy(Engine::kernels, seconds);
+  };
 }
 
 void Timeline::wait_for(const Milestone& milestone) {
@@ -99,9 +108,14 @@ void Timeline::wait_for(const Milestone& milestone) {
   estimate_.launching_seconds += calls::waking;
 }
 
+void Timeline::start_afresh() {
+  added_time_ = origin_ = std::max(host_time(), std::ranges::max(engine_free_at_));
+  estimate_ = {};
+}
+
 double Timeline::end() const {
   const double last = std::ranges::max(engine_free_at_);
-  return (last > host_time() ? last + calls::waking : host_time()) + calls::event;
+  return (last > host_time() ? last + calls::waking : host_time()) + calls::event - origin_;
 }
 
 }  // namespace cugrade::device

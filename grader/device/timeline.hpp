@@ -8,10 +8,11 @@
 
 #include <array>
 #include <functional>
-#include <map>
+#include <optional>
 #include <vector>
 
 #include "device/streams.hpp"
+#include "emulator/memory.hpp"
 #include "protocol/estimate.hpp"
 
 namespace cugrade::device {
@@ -19,6 +20,13 @@ namespace cugrade::device {
 class Timeline {
  public:
   enum class Engine : std::uint8_t { kernels, uploads, downloads };
+
+  struct Copy {
+    std::size_t bytes = 0;
+    bool to_device = false;
+    bool from_device = false;
+    bool is_pageable = false;
+  };
 
   /// It keeps the totals of `estimate`.
   Timeline(protocol::EstimatePlan::Purpose purpose, protocol::Estimate& estimate)
@@ -35,14 +43,17 @@ class Timeline {
   std::function<void()> placed(std::function<void()> work, const Milestone& before, WorkQueue::Ticket ticket);
   /// The running work keeps an engine busy.
   void occupy(Engine engine, double seconds);
-  void copy(Engine engine, std::size_t bytes, bool is_pageable);
-  void fill(std::size_t bytes);
+  // The same work, which also takes the time of a copy or a memset.
+  std::function<void()> with_copy(std::function<void()> work, const Copy& copy);
+  std::function<void()> with_fill(std::function<void()> work, std::size_t bytes);
   /// How far the running work has got.
   double device_time() const { return running_.value_or(backlog_); }
 
   /// The work up to there has run.
   void wait_for(const Milestone& milestone);
-  /// When a wait for all that has run would return.
+  /// What has run so far no longer counts.
+  void start_afresh();
+  /// How long it would be until a wait for all that has run returned.
   double end() const;
 
  private:
@@ -52,6 +63,7 @@ class Timeline {
 
   protocol::EstimatePlan::Purpose purpose_;
   protocol::Estimate& estimate_;
+  double origin_ = 0;
   double own_time_ = 0;
   double added_time_ = 0;
   std::array<double, 3> engine_free_at_{};

@@ -186,6 +186,11 @@ void fill_rows(Context& context, const End& end, const protocol::Fill& fill) {
   });
 }
 
+/// A test's own copies take no time.
+Timeline* timeline_for(const ApiCall& call) {
+  return call.stack.empty() ? nullptr : call.context.estimator.timeline();
+}
+
 }  // namespace
 
 void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box, ApiCall& call) {
@@ -220,10 +225,15 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
                                  (to_device ? from : to) == Place::page_locked, call.stack);
   }
   const Milestone start = context.streams.tail_of(stream);
-  const Milestone end = context.enqueue(
-      stream, length,
-      context.checking.watched(context.streams, stream, {fact::Work::Kind::copy}, call.stack,
-                               copy_work(target, source, copy.size, from_device && !to_device, call)));
+  std::function<void()> work = copy_work(target, source, copy.size, from_device && !to_device, call);
+  if (Timeline* timeline = timeline_for(call)) {
+    work = timeline->with_copy(
+        std::move(work), {bytes, to_device, from_device, to == Place::pageable || from == Place::pageable});
+  }
+  const Milestone end =
+      context.enqueue(stream, length,
+                      context.checking.watched(context.streams, stream, {fact::Work::Kind::copy}, call.stack,
+                                               std::move(work)));
   if (HostChecks* host = context.checking.host(); host != nullptr && !call.stack.empty()) {
     host->transfers().check_copy(described(target, copy.size, Operand::destination, call),
                                  described(source, copy.size, Operand::source, call), copy.size, call.stack);
@@ -243,10 +253,13 @@ void transfer(const protocol::Fill& fill, const Box& to, ApiCall& call) {
   call.step.set_bytes(volume_of(fill.size));
   HostChecks* const host = call.stack.empty() ? nullptr : context.checking.host();
   const protocol::Fill made = host != nullptr ? host->transfers().varied(fill, call.stack) : fill;
-  const Milestone end = context.enqueue_eagerly(
-      stream, call.step.cost(Phase::fill, nominal::memset),
-      context.checking.watched(context.streams, stream, {fact::Work::Kind::memset}, call.stack,
-                               [&context, target, made] { fill_rows(context, target, made); }));
+  std::function<void()> work = [&context, target, made] { fill_rows(context, target, made); };
+  if (Timeline* timeline = timeline_for(call))
+    work = timeline->with_fill(std::move(work), volume_of(fill.size));
+  const Milestone end =
+      context.enqueue_eagerly(stream, call.step.cost(Phase::fill, nominal::memset),
+                              context.checking.watched(context.streams, stream, {fact::Work::Kind::memset},
+                                                       call.stack, std::move(work)));
   if (host != nullptr) host->transfers().check_fill(fill, to.start, call.stack);
   if (!fill.stream && place != Place::device) context.wait_for(end);
 }

@@ -21,6 +21,7 @@ class WorkQueue {
   /// Drops all that has not run.
   void abandon();
 
+  Ticket next_ticket() const { return issued_ + 1; }
   bool has_run(Ticket ticket) const { return ticket <= issued_ - pending_.size(); }
   /// How much can be added before anything has to run.
   std::size_t room() const;

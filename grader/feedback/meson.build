@@ -32,6 +32,7 @@ feedback_dep = declare_dependency(
       'submissions.cpp',
       'techniques.cpp',
       'timers.cpp',
+      'tuning.cpp',
     ],
     dependencies: feedback_deps,
   ),

@@ -31,6 +31,7 @@ runs::Options worker_options_for(const LooseRunOptions& options, bool is_kept_ap
       .folder = is_kept_apart ? Path() : present_folder(),
       .check_card = false,
   };
+  worker.experiment.estimating = options.estimating;
   for (const std::string& argument : options.arguments) {
     std::error_code error;
     const Path path = std::filesystem::canonical(argument, error);
@@ -143,7 +144,8 @@ LooseRun run_loose_program(const LooseProgram& program, const LooseRunOptions& o
   // The reader of its output has had enough, as in `| head`.
   if (execution.outcome.signal == SIGPIPE) return {killed_by_signal + SIGPIPE};
 
-  LooseRun run{.note = is_kept_apart ? note_on_being_kept_apart(execution) : ""};
+  LooseRun run{.note = is_kept_apart ? note_on_being_kept_apart(execution) : "",
+               .estimate = execution.report.estimate};
   for (const protocol::Fact& fact : execution.report.facts) {
     run.findings.push_back(feedback::finding_for(fact));
   }

@@ -7,12 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "protocol/estimate.hpp"
 #include "toolchain/compile.hpp"
 
 namespace cugrade::grading {
 
 /// The memory of the emulated card.
 constexpr std::uint64_t loose_program_device_mb = 16 << 10;
+/// In warp instructions.
+constexpr std::uint64_t loose_program_budget = 10'000'000'000;
 
 struct LooseProgram {
   /// The sources and the headers that they include, under the names that findings use.
@@ -33,6 +36,8 @@ struct LooseRunOptions {
   std::uint64_t seed = 0;
   /// Warp instructions; 0 for no bound.
   std::uint64_t instruction_budget = 0;
+  /// Only with no card.
+  std::optional<protocol::EstimatePlan> estimating;
 };
 
 struct LooseRun {
@@ -41,6 +46,7 @@ struct LooseRun {
   /// Refused calls, faults, and why it was stopped.
   std::vector<Finding> findings;
   std::string note;
+  std::optional<protocol::Estimate> estimate;
 };
 
 /// Runs the program with our input and output, in the present folder unless that holds a course or a class.

@@ -11,6 +11,7 @@ grading_dep = declare_dependency(
       'grade.cpp',
       'inspect.cpp',
       'loose_program.cpp',
+      'profile.cpp',
       'staff_folders.cpp',
       'tally.cpp',
     ],

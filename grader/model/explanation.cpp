@@ -1,5 +1,6 @@
 #include "model/explanation.hpp"
 
+#include "emulator/observer.hpp"
 #include "model/hopper.hpp"
 
 namespace cugrade::model {

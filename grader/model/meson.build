@@ -1,5 +1,5 @@
 model_dep = declare_dependency(
-  dependencies: emulator_dep,
+  dependencies: checkers_dep,
   link_with: static_library(
     'model',
     [
@@ -13,6 +13,6 @@ model_dep = declare_dependency(
       'launch_time.cpp',
       'explanation.cpp',
     ],
-    dependencies: emulator_dep,
+    dependencies: checkers_dep,
   ),
 )

@@ -11,6 +11,10 @@
 namespace cugrade::report {
 namespace {
 
+std::string paragraph(std::string_view text, std::size_t indent, TerminalStyle style) {
+  return std::string(indent, ' ') + wrapped(text, indent, indent, style);
+}
+
 /// `alignments` has < or > for each column. One with nothing under its heading is left out.
 std::string in_columns(const std::vector<Cells>& rows, std::string_view alignments,
                        std::size_t most_letters) {
@@ -66,7 +70,7 @@ std::string lanes_in_columns(const protocol::WarpAccess& access) {
 std::string section_on(const protocol::KernelProfile& kernel, const FileSet& sources, TerminalStyle style) {
   std::string text = fmt::format("{}: {} in {}\n", on_one_line(shortened(kernel.name, 100)),
                                  feedback::length_of_time(kernel.seconds), feedback::launches_of(kernel));
-  for (const std::string& sentence : feedback::summary_of(kernel)) text += wrapped(sentence, 2, style);
+  for (const std::string& sentence : feedback::summary_of(kernel)) text += paragraph(sentence, 2, style);
   std::vector<Cells> rows{line_headings};
   for (const protocol::LineProfile* line : lines_worth_showing(kernel))
     rows.push_back(cells_of(*line, kernel, sources));
@@ -74,16 +78,16 @@ std::string section_on(const protocol::KernelProfile& kernel, const FileSet& sou
 }
 
 std::string section_on(const std::vector<feedback::Advice>& all, TerminalStyle style) {
-  if (all.empty()) return wrapped(feedback::nothing_to_gain, 0, style);
+  if (all.empty()) return paragraph(feedback::nothing_to_gain, 0, style);
   const feedback::Advice& first = all.front();
-  std::string text = "Change this first\n" + wrapped(heading_of(first), 2, style) +
-                     wrapped(on_one_line(first.cause), 2, style);
+  std::string text = "Change this first\n" + paragraph(heading_of(first), 2, style) +
+                     paragraph(on_one_line(first.cause), 2, style);
   if (first.access)
-    text +=
-        wrapped(on_one_line(feedback::caption_of(*first.access)), 2, style) + lanes_in_columns(*first.access);
-  text += wrapped(first.remedy, 2, style);
+    text += paragraph(on_one_line(feedback::caption_of(*first.access)), 2, style) +
+            lanes_in_columns(*first.access);
+  text += paragraph(first.remedy, 2, style);
   for (std::size_t i = 1; i < all.size(); ++i)
-    text += (i == 1 ? "\nOr else\n" : "") + wrapped(heading_of(all[i]), 2, style);
+    text += (i == 1 ? "\nOr else\n" : "") + paragraph(heading_of(all[i]), 2, style);
   return text;
 }
 
@@ -99,7 +103,7 @@ std::string for_terminal(const grading::Profile& profile, TerminalStyle style) {
     text += section_on(profile.advice, style);
   }
   if (!profile.note.empty())
-    text += (text.empty() ? "" : "\n") + wrapped(on_one_line(profile.note), 0, style);
+    text += (text.empty() ? "" : "\n") + paragraph(on_one_line(profile.note), 0, style);
   if (profile.faults.empty()) return text;
   return text + (text.empty() ? "" : "\nBut make it right before you make it fast:\n") +
          for_terminal(profile.faults, style);

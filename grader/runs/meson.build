@@ -13,6 +13,7 @@ runs_dep = declare_dependency(
       'watched_runs.cpp',
       'emulated/budget.cpp',
       'emulated/diagnosis.cpp',
+      'emulated/estimate.cpp',
       'emulated/large.cpp',
       'gpu/second_opinion.cpp',
       'lent_files.cpp',

@@ -1,6 +1,7 @@
 #include "runs/process_runner.hpp"
 
 #include "runs/emulated/budget.hpp"
+#include "runs/emulated/estimate.hpp"
 #include "runs/emulated/large.hpp"
 #include "runs/gpu/card_lock.hpp"
 #include "runs/gpu/keeper.hpp"
@@ -72,6 +73,7 @@ void ProcessRunner::prepare(const Spec& spec, Service& service) {
   // A large test's host has been started already, and waits to hear whether its inputs are wanted.
   Started started = spec.runs_if_large ? take_started(spec, service) : start(spec, service);
   if (spec.runs_if_large && budget_for_large(service, spec)) started.script->opening();
+  if (spec.experiment.estimating) started.script->opening();
   if (!stage_.setup().card && spec.manner == Manner::emulated && started.script->is_large()) {
     const std::lock_guard lock(starting_);
     large_tests_.insert(beginning_of(spec));
@@ -86,7 +88,7 @@ void ProcessRunner::prepare(const Spec& spec, Service& service) {
 
 Record ProcessRunner::perform(const Spec& spec, Service& service) {
   if (spec.manner == Manner::card_check) return check_card(spec);
-  if (spec.whose == Whose::submission && spec.manner == Manner::emulated)
+  if (spec.whose == Whose::submission && spec.manner == Manner::emulated && !spec.experiment.estimating)
     return runaways_.run(spec, [&](const Spec& limited) { return make(limited, service); });
   if (spec.whose == Whose::submission || spec.manner == Manner::timed) return make(spec, service);
   return kept_or_made(spec, stage_, [&] { return make(spec, service); });
@@ -97,6 +99,7 @@ Record ProcessRunner::make(const Spec& spec, Service& service) {
   if (spec.manner == Manner::timed) return started.timing->measure();
   if (spec.manner == Manner::on_card) return on_card(spec, std::move(started), service);
   if (spec.manner == Manner::sanitized) return sanitize(spec, *started.script, stage_);
+  if (spec.experiment.estimating) return play_for_an_estimate(spec, *started.script, stage_);
   if (started.script->is_large() && !spec.experiment.skip_kernels &&
       (!spec.runs_if_large || bytes_of(started.script->opening()) > most_bytes_of_a_large_test)) {
     if (!spec.runs_if_large) set_aside(spec, std::move(started));

@@ -4,6 +4,7 @@
 
 #include "device/toolkit.hpp"
 #include "guest/cudart/host_objects.hpp"
+#include "guest/cudart/own_time.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -37,6 +38,7 @@ cudaError_t call(std::string_view name, protocol::Command command) {
 protocol::Done send_call(std::string_view name, protocol::Command command, bool lacks_result_place) {
   // Only a host function in a stream can get here from inside.
   if (InsideRuntime::now()) return {cudaErrorNotPermitted};
+  const OwnTimeOut time_out;
   protocol::Call request{std::move(command), lacks_result_place, thread_number()};
   protocol::HostStack stack = host_stack();
   if (const auto* copy = std::get_if<protocol::Copy>(&request.command))

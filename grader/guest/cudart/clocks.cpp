@@ -1,5 +1,5 @@
-// A program's clocks and sleeps, which are the device's in a traced run. std::chrono and omp_get_wtime read
-// clock_gettime.
+// A program's clocks and sleeps, which are the device's in a traced run, and follow its estimates under
+// `cugrade run`. std::chrono and omp_get_wtime read clock_gettime.
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -7,9 +7,11 @@
 #include <sys/times.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 
 #include "guest/cudart/connection.hpp"
+#include "guest/cudart/own_time.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -34,8 +36,22 @@ bool sleep_virtually(Time length, std::optional<clockid_t> until_clock = {}) {
   return is_over;
 }
 
-/// What a real processor clock lacks: a card's runtime spins while it waits.
-Time unspun_time() { return InsideRuntime::now() ? Time{} : time_slept_for_device(); }
+bool is_of_the_processor(clockid_t id) {
+  return id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID;
+}
+
+/// What to add to a real clock that has just been read. A card's runtime spins while it waits, which a
+/// processor clock would count.
+Time correction_for(clockid_t id) {
+  if (InsideRuntime::now()) return {};
+  if (!reads_estimates) return is_of_the_processor(id) ? time_slept_for_device() : Time{};
+  if (!has_own_time() && (id == protocol::ReadClock::calendar_seconds || host_stack().empty())) return {};
+  start_own_time();
+  const Time lost = time_in_the_runtime(is_of_the_processor(id));
+  return time_added_by_the_card() - lost;
+}
+
+Time unspun_time() { return correction_for(CLOCK_PROCESS_CPUTIME_ID); }
 
 Time length_of(const timespec& time) { return seconds(time.tv_sec) + Time(time.tv_nsec); }
 
@@ -51,36 +67,40 @@ CUGRADE_INTERPOSE(int, clock_gettime, (clockid_t id, timespec* result)) {
   const std::optional<Time> now = read_clock("clock_gettime", id);
   if (now) *result = as_timespec(*now);
   const int status = now ? 0 : CUGRADE_NEXT(clock_gettime)(id, result);
-  if (!now && status == 0 && (id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID))
-    *result = as_timespec(length_of(*result) + unspun_time());
+  if (!now && status == 0) *result = as_timespec(length_of(*result) + correction_for(id));
   return status;
 }
 
 CUGRADE_INTERPOSE(int, timespec_get, (timespec * result, int base)) {
   const std::optional<Time> now = read_clock("timespec_get", CLOCK_REALTIME);
-  if (!now) return CUGRADE_NEXT(timespec_get)(result, base);
-  *result = as_timespec(*now);
+  if (!now && CUGRADE_NEXT(timespec_get)(result, base) == 0) return 0;
+  *result = as_timespec(now ? *now : length_of(*result) + correction_for(CLOCK_REALTIME));
   return base;
 }
 
 CUGRADE_INTERPOSE(int, gettimeofday, (timeval * result, void* zone)) {
   const std::optional<Time> now = read_clock("gettimeofday", CLOCK_REALTIME);
   const int status = CUGRADE_NEXT(gettimeofday)(result, zone);
-  if (now && result != nullptr) *result = as_timeval(*now);
+  if (result != nullptr)
+    *result = as_timeval(now ? *now : length_of(*result) + correction_for(CLOCK_REALTIME));
   return status;
 }
 
 CUGRADE_INTERPOSE(time_t, time, (time_t * result)) {
   const std::optional<Time> now = read_clock("time", protocol::ReadClock::calendar_seconds);
-  if (!now) return CUGRADE_NEXT(time)(result);
-  if (result != nullptr) *result = *now / seconds(1);
-  return *now / seconds(1);
+  const time_t value =
+      now ? *now / seconds(1)
+          : CUGRADE_NEXT(time)(nullptr) + correction_for(protocol::ReadClock::calendar_seconds) / seconds(1);
+  if (result != nullptr) *result = value;
+  return value;
 }
 
 CUGRADE_INTERPOSE(clock_t, clock, ()) {
   const std::optional<Time> now = read_clock("clock", CLOCK_PROCESS_CPUTIME_ID);
   constexpr Time tick = Time(seconds(1)) / CLOCKS_PER_SEC;
-  return now ? *now / tick : CUGRADE_NEXT(clock)() + unspun_time() / tick;
+  if (now) return *now / tick;
+  const clock_t real = CUGRADE_NEXT(clock)();
+  return real + unspun_time() / tick;
 }
 
 CUGRADE_INTERPOSE(clock_t, times, (tms * result)) {
@@ -89,7 +109,7 @@ CUGRADE_INTERPOSE(clock_t, times, (tms * result)) {
   if (!now) {
     const clock_t real = CUGRADE_NEXT(times)(result);
     if (result != nullptr) result->tms_utime += unspun_time() / tick;
-    return real;
+    return real + correction_for(CLOCK_MONOTONIC) / tick;
   }
   if (result != nullptr)
     *result = {.tms_utime = read_clock("times", CLOCK_PROCESS_CPUTIME_ID, false).value_or(Time{}) / tick};
@@ -111,7 +131,9 @@ CUGRADE_INTERPOSE(int, nanosleep, (const timespec* length, timespec* left)) {
 
 CUGRADE_INTERPOSE(int, clock_nanosleep, (clockid_t id, int flags, const timespec* time, timespec* left)) {
   const std::optional<clockid_t> until = (flags & TIMER_ABSTIME) != 0 ? std::optional(id) : std::nullopt;
-  return sleep_virtually(length_of(*time), until) ? 0 : CUGRADE_NEXT(clock_nanosleep)(id, flags, time, left);
+  if (sleep_virtually(length_of(*time), until)) return 0;
+  const timespec real = until ? as_timespec(std::max(length_of(*time) - correction_for(id), Time{})) : *time;
+  return CUGRADE_NEXT(clock_nanosleep)(id, flags, &real, left);
 }
 
 CUGRADE_INTERPOSE(int, usleep, (useconds_t length)) {

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "guest/cudart/errands.hpp"
+#include "guest/cudart/own_time.hpp"
 #include "guest/cudart/page_watch.hpp"
 #include "guest/cudart/stand_ins.hpp"
 #include "protocol/link.hpp"
@@ -28,7 +29,9 @@ std::atomic<const LoadedObject*> loaded_submission = &no_object;
 class Connection {
  public:
   Connection() {
-    tracing = std::get<protocol::Welcome>(protocol::decode_for_guest(link_.receive())).is_traced;
+    const auto welcome = std::get<protocol::Welcome>(protocol::decode_for_guest(link_.receive()));
+    tracing = welcome.is_traced;
+    reads_estimates = welcome.timers_read_estimates;
   }
 
   /// Runs `work` with the link to itself.
@@ -58,7 +61,12 @@ class Connection {
   void send(protocol::ToDevice message) {
     if (has_deeds_) send_deeds();
     if (tracing && !message.origin.stack.empty()) message.origin.printed_bytes = bytes_printed();
-    if (std::holds_alternative<protocol::Call>(message.body)) ++calls_;
+    if (const auto* call = std::get_if<protocol::Call>(&message.body)) {
+      ++calls_;
+      if (std::holds_alternative<protocol::RecordEvent>(call->command)) start_own_time();
+    }
+    message.origin.own_nanoseconds = own_time().count();
+    added_time_ = unknown;
     link_.send(protocol::encode(message));
   }
 
@@ -96,9 +104,20 @@ class Connection {
     return done;
   }
 
+  // Only a message changes it, so a loop that just reads its clock sends none.
+  std::chrono::nanoseconds added_time() {
+    if (const std::int64_t known = added_time_; known != unknown) return std::chrono::nanoseconds(known);
+    const OwnTimeOut time_out;
+    return std::chrono::nanoseconds(use([this](Connection&) {
+      return added_time_ = value_in<std::int64_t>(ask(protocol::ReadClock{}, {}));
+    }));
+  }
+
   std::chrono::nanoseconds slept() const { return link_.slept(); }
 
  private:
+  static constexpr std::int64_t unknown = -1;
+
   void send_deeds() {
     std::unique_lock lock(deeds_mutex_);
     std::vector<protocol::HostDeed> deeds = std::exchange(deeds_, {});
@@ -143,6 +162,7 @@ class Connection {
   std::atomic<bool> has_deeds_ = false;
   std::uint32_t launch_credit_ = 0;
   std::vector<std::tuple<protocol::Handle, protocol::LaunchShape, std::size_t>> accepted_;
+  std::atomic<std::int64_t> added_time_ = unknown;
   std::uint64_t calls_ = 0;
   std::uint64_t steps_ = 0;
   bool is_watching_ = false;
@@ -187,6 +207,7 @@ const LoadedObject& submission() { return *loaded_submission; }
 
 protocol::HostStack host_stack() {
   const KeptErrno kept;
+  const OwnTimeOut time_out;
   const InsideRuntime inside;
   return present_stack(submission());
 }
@@ -199,6 +220,7 @@ std::optional<protocol::Origin> traced_origin(std::string_view name) {
 }
 
 protocol::Done exchange(protocol::ToDevice::Body body, protocol::Origin origin) {
+  const OwnTimeOut time_out;
   return connection().use([&](Connection& line) { return line.ask(std::move(body), std::move(origin)); });
 }
 
@@ -209,9 +231,12 @@ void post(protocol::ToDevice::Body body, protocol::Origin origin) {
 void report_deed(protocol::HostDeed deed) { connection().report(std::move(deed)); }
 
 protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack) {
+  const OwnTimeOut time_out;
   report_changed_stand_ins(stack);
   return connection().use([&](Connection& line) { return line.launch(std::move(launch), std::move(stack)); });
 }
+
+std::chrono::nanoseconds time_added_by_the_card() { return connection().added_time(); }
 
 std::chrono::nanoseconds time_slept_for_device() { return connection().slept(); }
 

@@ -21,6 +21,7 @@ thin_runtime = static_library(
     'node_api.cpp',
     'node_work.cpp',
     'clocks.cpp',
+    'own_time.cpp',
     'entropy.cpp',
     'fatbin.cpp',
     'lifetime.cpp',
@@ -33,6 +34,8 @@ thin_runtime = static_library(
   # A program may pass any number for an enum, and gets an error.
   cpp_args: ['-fno-semantic-interposition', '-fno-sanitize=enum'],
   dependencies: [cuda_headers_dep, guest_dep],
+  # Meson cannot extract the objects if the number of sources is a multiple of this.
+  override_options: ['unity_size=11'],
 )
 
 # What any build of our libcudart is made of.
