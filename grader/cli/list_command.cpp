@@ -17,7 +17,11 @@ Action list_command(CLI::App& command) {
     std::size_t width = 0;
     for (const std::string& name : names) width = std::max(width, name.size());
     for (const std::string& name : names) {
-      fmt::print("{:<{}}  {}\n", printable(name), width, printable(course.load(name).title));
+      const Assignment assignment = course.load(name);
+      std::vector<std::string> programs;
+      for (const Assignment& program : assignment.programs) programs.push_back(program.program);
+      fmt::print("{:<{}}  {}{}\n", printable(name), width, printable(assignment.title),
+                 programs.empty() ? "" : printable(" (" + listed(programs, programs.size()) + ')'));
     }
     return exit_done;
   };

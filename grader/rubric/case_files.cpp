@@ -94,8 +94,9 @@ class CaseFiles {
   void find() {
     for (Check& check : assignment_.checks) {
       for_the_selection(check, [&](TestSelection& selection) { find_for_cases(check, selection.cases); });
-      for_the_small_run(check, [&](SmallRun& run) { read_files_of(run); });
     }
+    for (Check& check : assignment_.checks)
+      for_the_small_run(check, [&](SmallRun& run) { read_files_of(run); });
     for (const std::string& path : of_hidden_cases_) {
       const Path name = Path(path).lexically_relative(assignment_.starter_folder);
       if (!of_the_public_.contains(path) && *name.begin() != ".." && !is_source(path))
@@ -162,6 +163,7 @@ class CaseFiles {
         return file.second == content.file && !named.contains(file.first);
       });
     });
+    if (!program_case.hidden) of_public_matches_.insert(program_case.data.begin(), program_case.data.end());
   }
 
   /// The case's folder or file, and the files of its stem that the arguments name.
@@ -182,7 +184,10 @@ class CaseFiles {
   }
 
   void read_files_of(SmallRun& run) {
-    for (const std::string& name : paths_in(run.arguments)) note_argument(name, false);
+    for (const std::string& name : paths_in(run.arguments)) {
+      note_argument(name, false);
+      if (of_public_matches_.contains(name) && !run.files.contains(name)) run.sources[name] = name;
+    }
     for (auto& [name, file] : run.sources) {
       of_the_public_.insert(file = home_of(file) / file);
       (name.empty() ? run.input : run.files[name]) = read_users_file(file, largest_small_input_mb);
@@ -195,6 +200,8 @@ class CaseFiles {
   std::set<std::string> of_the_public_;
   std::set<std::string> expected_;
   std::set<std::string> in_arguments_;
+  /// What public cases get by `for_each`, which a small run may name too.
+  std::map<std::string, std::string> of_public_matches_;
 };
 
 }  // namespace

@@ -119,6 +119,17 @@ void give_distinct_names(std::vector<ProgramDraft>& programs) {
   }
 }
 
+/// As a debug build and an optimised one are.
+bool is_the_same_program(const Target& one, const Target& other) {
+  const auto macros_of = [](const Target& target) {
+    std::vector<std::string> flags = target.flags.others;
+    std::erase_if(flags,
+                  [](const std::string& flag) { return !flag.starts_with("-D") || flag.ends_with("DEBUG"); });
+    return flags;
+  };
+  return std::ranges::is_permutation(one.sources, other.sources) && macros_of(one) == macros_of(other);
+}
+
 /// The build's own targets if any of them takes in the solution, else those of the scripts, else a guess.
 std::vector<Target> best_targets(const Homework& homework, const BuildCommands& build, const FileSet& files,
                                  std::string& origin) {
@@ -136,6 +147,8 @@ std::vector<Target> best_targets(const Homework& homework, const BuildCommands& 
         return homework.answer.contains(name) && !covered.contains(name);
       };
       if (only_new_work ? std::ranges::none_of(reached, is_new) : !holds_work(target)) continue;
+      const auto is_its_twin = [&](const Target& other) { return is_the_same_program(target, other); };
+      if (std::ranges::any_of(chosen, is_its_twin)) continue;
       chosen.push_back(target);
       covered.insert(reached.begin(), reached.end());
       if (origin.empty()) origin = from;

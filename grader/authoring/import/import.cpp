@@ -127,11 +127,12 @@ class Importer {
     const ProgramDraft& program = draft_.programs[index];
     const std::string trouble =
         has_finding(results, FindingKind::compile_error)
-            ? "does not build. Mend that, and import it again"
-            : fmt::format("fails a run {}. Give it cases or tests",
-                          program.cases == std::vector<CaseDraft>(1) ? "with no arguments" : "as in the scripts");
-    doubts_.push_back(fmt::format("Staff give the points of {}, as the solution {}:\n{}", program.name, trouble,
-                                  first_charge_in(results)));
+            ? "does not build. Mend that, delete the three new folders and import it again"
+            : fmt::format("fails a run {}. Give it cases or tests", program.cases == std::vector<CaseDraft>(1)
+                                                                        ? "with no arguments"
+                                                                        : "as in the scripts");
+    doubts_.push_back(fmt::format("Staff give the points of {}, as the solution {}:\n{}", program.name,
+                                  trouble, first_charge_in(results)));
     chosen_.push_back({index, Proposal::review, 10});
   }
 

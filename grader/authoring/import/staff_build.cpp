@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <regex>
 #include <sstream>
 #include <utility>
 
 #include "authoring/import/commands.hpp"
 #include "feedback/endings.hpp"
 #include "rubric/patterns.hpp"
+#include "rubric/supplies.hpp"
 #include "sandbox/process.hpp"
 #include "support/environment.hpp"
 #include "support/text.hpp"
@@ -37,6 +39,18 @@ std::string command_of_find_cuda(const std::string& script) {
   return "nvcc" + words_of("format_flag") + words_of("source_file") + " -o" +
          words_of("generated_file_internal") + words_of("CUDA_NVCC_FLAGS") + words_of("nvcc_flags") +
          words_of("CUDA_NVCC_INCLUDE_DIRS", "-I") + words_of("CUDA_NVCC_COMPILE_DEFINITIONS", "-D");
+}
+
+/// The first goal may build only some programs, and another may run them.
+std::vector<std::string> goals_in(const std::string& makefile) {
+  static const std::regex rule(R"((\w[\w-]{0,60})[ \t]*:(?![:=]))");
+  std::vector<std::string> goals;
+  for (const std::string_view line : lines_of(makefile)) {
+    std::cmatch parts;
+    if (std::regex_search(line.begin(), line.end(), parts, rule, std::regex_constants::match_continuous))
+      goals.push_back(parts[1]);
+  }
+  return goals;
 }
 
 /// The one at the top, or else each that lies one folder down.
@@ -75,7 +89,7 @@ class StaffBuild {
     const sandbox::Outcome build = run("make", dry_run);
     if (!build.succeeded()) doubt("The dry run of " + makefile.string(), build);
     std::vector<std::string> with_goals = dry_run;
-    with_goals.insert(with_goals.end(), {"all", "run", "test", "check"});
+    add_missing(with_goals, goals_in(read_file(copy_ / makefile)));
     return from_the_homework(commands_in(build.output + run("make", with_goals).output, folder));
   }
 

@@ -65,6 +65,14 @@ std::string path_of(const std::string& name, const submission::Snapshot& snapsho
   return moved == snapshot.original_paths.end() ? name : moved->second;
 }
 
+/// A snapshot has the starter's file in place of one that is missing.
+FileSet without_missing(FileSet files, const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) {
+    if (!finding.advisory) files.erase(finding.where.file);
+  }
+  return files;
+}
+
 /// Where the source files lay, graded or not.
 std::vector<std::string> source_paths_in(const submission::Snapshot& snapshot) {
   std::vector<std::string> paths;
@@ -356,11 +364,18 @@ void Collector::collect_as_of(Moment deadline, const std::string& location, Subm
   if (attempt.has_work) add_by_commit_date(submitter.attempts, std::move(attempt));
 }
 
-Attempt Collector::collect_patch(const std::string& location) const {
-  const submission::Snapshot snapshot =
-      submission::take_snapshot({location}, assignment_.files, starter_, includes_);
+Attempt Collector::collect_patch(const std::string& location, const Attempt* original) const {
+  const auto patch_in = [&](const std::string& place) {
+    return submission::take_snapshot({.location = place, .may_lack_files = !assignment_.programs.empty()},
+                                     assignment_.files, starter_, includes_);
+  };
+  const submission::Snapshot snapshot = patch_in(location);
   if (!snapshot.usable()) throw InputError(fmt::format("{}: {}", location, snapshot.findings.back().message));
-  return attempt_from(snapshot);
+  if (snapshot.is_whole() || original == nullptr) return attempt_from(snapshot);
+  const TemporaryFolder together;
+  write_files(together.path(), without_missing(folder_.stored_files(original->archive), original->findings));
+  write_files(together.path(), without_missing(snapshot.files, snapshot.findings));
+  return attempt_from(patch_in(together.path()));
 }
 
 }  // namespace cugrade::classroom

@@ -24,8 +24,9 @@ class Collector {
   /// Adds what a repository held at `deadline` by its commits' dates, if that was work not yet seen.
   void collect_as_of(Moment deadline, const std::string& location, Submitter& submitter) const;
 
-  /// Throws an InputError unless `location` holds the assignment's files.
-  Attempt collect_patch(const std::string& location) const;
+  /// Throws an InputError unless `location` holds the assignment's files. Of several programs it may hold
+  /// some, and the others stay as in `original`.
+  Attempt collect_patch(const std::string& location, const Attempt* original) const;
 
  private:
   void collect_uploads(const Delivery& delivery, Submitter& submitter) const;

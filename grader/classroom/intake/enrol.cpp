@@ -288,7 +288,7 @@ class Registrar {
       patch.reset();
       if (location.empty()) continue;
       patch = Patch{handin.original != nullptr ? handin.original->archive : "",
-                    collector_.collect_patch(location)};
+                    collector_.collect_patch(location, handin.original)};
     }
     for (const std::string& student : request_.regrades) {
       if (student == "all") {
