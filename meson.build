@@ -66,7 +66,7 @@ cugrade = executable(
   'cugrade',
   cli_sources,
   cpp_args: '-DCUGRADE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [authoring_dep, classroom_dep, dependency('CLI11', include_type: 'system')],
+  dependencies: [authoring_dep, classroom_dep, debugging_dep, dependency('CLI11', include_type: 'system')],
   # Nearly all of this is CLI11, which is slow to optimise and runs for a millisecond.
   override_options: ['optimization=0', 'unity_size=32'],
   install: true,

@@ -36,6 +36,8 @@ Action list_command(CLI::App& command);
 Action new_command(CLI::App& command);
 Action profile_command(CLI::App& command);
 Action run_command(CLI::App& command);
+Action test_command(CLI::App& command);
+Action trace_command(CLI::App& command);
 Action validate_command(CLI::App& command);
 
 }  // namespace cugrade::cli

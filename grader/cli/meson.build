@@ -15,5 +15,6 @@ cli_sources = files(
   'profile_command.cpp',
   'run_command.cpp',
   'shared_options.cpp',
+  'test_command.cpp',
   'validate_command.cpp',
 )

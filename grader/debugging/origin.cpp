@@ -42,6 +42,10 @@ class Detective {
     const std::size_t field = shown.marks.find_first_not_of(testkit::mark::right);
     const std::size_t size = shown.field.size, element = field / shown.fields_per_element;
     std::memcpy(&found_, &shown.found[field * size], std::min(size, sizeof found_));
+    if (!shown.argument) {
+      if (shown.indices.empty()) explain_download(shown.found.size(), field * size, size);
+      return origin_;
+    }
     const auto argument = atlas_.arguments().find(*shown.argument);
     if (argument == atlas_.arguments().end()) {
       if (shown.is_scalar) explain_result(size);
@@ -68,7 +72,10 @@ class Detective {
   }
 
   std::string line_of(const Transfer& transfer) const { return line_name(atlas_.line_of(transfer.stack)); }
-  Moment start_of_the_call() const { return replays_.outline().calls.back().moment; }
+  Moment start_of_the_call() const {
+    const std::vector<trail::Call>& calls = replays_.outline().calls;
+    return calls.empty() ? 0 : calls.back().moment;
+  }
 
   const Transfer* last_transfer(Moment after, Moment before, const auto& suits) const {
     const Transfer* last = nullptr;
@@ -91,6 +98,27 @@ class Detective {
     name_ = "it";
     say("{} copied that value from the device.", capitalised(line_of(*copy)));
     explain_on_device({false, copy->from, size}, copy->moment, most_copies);
+  }
+
+  // A program's result is known by its size, and among several of one size by the wrong value itself.
+  void explain_download(std::size_t bytes, std::size_t offset, std::uint32_t size) {
+    std::vector<const Transfer*> copies;
+    for (const Transfer& copy : replays_.outline().transfers) {
+      if (copy.size == bytes && atlas_.is_known_to_the_device(copy.from)) copies.push_back(&copy);
+    }
+    if (copies.size() > most_copies) copies.erase(copies.begin(), copies.end() - most_copies);
+    if (copies.size() > 1) {
+      std::erase_if(copies, [&](const Transfer* copy) {
+        const Cell cell{false, copy->from + offset, size};
+        const std::vector<Access> writes =
+            replays_.writes_to(cell, std::nullopt).value_or(std::vector<Access>());
+        const Access* write = last_before(writes, copy->moment);
+        return write == nullptr || write->value.cell != cell || write->value.bits != found_;
+      });
+    }
+    if (copies.size() != 1) return;
+    name_ = "it";
+    follow_copy(*copies.front(), {false, copies.front()->to + offset, size}, most_copies);
   }
 
   void explain_on_host(const NamedArray& array, const Cell& cell, bool is_unwritten) {
@@ -133,7 +161,7 @@ class Detective {
         return say("The library call at {} wrote {}.", line_of(*transfer), name_);
       return say("No thread wrote {} after the memset at {}.", name_, line_of(*transfer));
     }
-    if (write != nullptr) return explain_last_write(*writes, *write);
+    if (write != nullptr) return explain_last_write(*writes, *write, cell);
     if (!writes->empty()) {
       say("No thread had written it by then: {} does so only later, at {}.",
           atlas_.thread_name(writes->front()), line_name(writes->front().where));
@@ -151,11 +179,14 @@ class Detective {
     return write;
   }
 
-  void explain_last_write(const std::vector<Access>& writes, const Access& last) {
+  void explain_last_write(const std::vector<Access>& writes, const Access& last, const Cell& cell) {
     const Access write = origin_.writer.emplace(with_sources(last));
+    if (write.value.cell == cell && write.value.bits != found_)
+      say("Host code changed {} after the kernel. Before that:", name_);
     std::set<std::pair<std::uint64_t, std::uint32_t>> threads;
     for (const Access& other : writes) {
-      if (other.block.launch == write.block.launch) threads.insert({other.block.index, other.thread});
+      if (other.block.launch == write.block.launch && other.value.moment <= write.value.moment)
+        threads.insert({other.block.index, other.thread});
     }
     if (threads.size() > 1) {
       say("{} threads {} {}, and this was the last:", threads.size(),
@@ -221,11 +252,10 @@ class Detective {
 Origin origin_of_the_wrong_value(Replays& replays, const Atlas& atlas) {
   const std::vector<runs::Exchange>& exchanges = replays.transcript().exchanges;
   const trail::Trail& outline = replays.outline();
-  if (exchanges.empty() || exchanges.back().comparisons.empty() || !outline.has_all_work ||
-      outline.calls.empty())
-    return {};
+  if (exchanges.empty() || exchanges.back().comparisons.empty() || !outline.has_all_work) return {};
   const testkit::ShownComparison& last = exchanges.back().comparisons.back();
-  if (!exchanges.back().call || last.agrees || last.is_text || !last.argument) return {};
+  const bool can_be_found = exchanges.back().call ? last.argument && !outline.calls.empty() : !last.argument;
+  if (last.agrees || last.is_text || !can_be_found) return {};
   return Detective(replays, atlas).explain(last);
 }
 

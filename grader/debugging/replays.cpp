@@ -40,6 +40,8 @@ Replays::Replays(const Bench& bench, const Trial& trial)
       run({.threads = protocol::Focus::Threads::all, .most_accesses = accesses_of_a_small_test});
   transcript_ = first.transcript ? first.transcript : std::make_shared<runs::Transcript>();
   printed_ = printed_in(trial.is_from_the_card ? first : trial.record);
+  is_printing_cut_ =
+      !first.executions.empty() && first.executions.back().outcome.ending == sandbox::Ending::output_limit;
   trails_.push_back(trail_in(first));
 }
 

@@ -21,6 +21,7 @@ class Replays {
   const trail::Trail& outline() const { return trails_.front(); }
   /// What the student's code printed.
   const std::string& printed() const { return printed_; }
+  bool is_printing_cut() const { return is_printing_cut_; }
 
   /// It may hold more than the focus asks for.
   const trail::Trail& with(const protocol::Focus& focus);
@@ -37,6 +38,7 @@ class Replays {
   runs::Spec spec_;
   std::shared_ptr<const runs::Transcript> transcript_;
   std::string printed_;
+  bool is_printing_cut_ = false;
   std::list<trail::Trail> trails_;
 };
 

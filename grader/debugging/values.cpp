@@ -142,7 +142,7 @@ Grid rows_of(const std::vector<Series>& all) {
   return grid;
 }
 
-Grid text_of(const std::string& title, std::string_view text) {
+Grid text_of(const std::string& title, std::string_view text, std::string_view marks = "") {
   constexpr std::size_t longest_line = 100;
   Grid grid{.title = title, .is_text = true};
   const std::vector<std::string_view> lines = lines_of(text);
@@ -152,16 +152,20 @@ Grid text_of(const std::string& title, std::string_view text) {
   }
   if (lines.empty()) grid.title += " (empty)";
   if (lines.size() > lines_shown) grid.title += fmt::format(" (part of {} lines)", lines.size());
-  for (std::size_t i = 0; i < std::min(lines.size(), lines_shown); ++i) {
+  const std::size_t wrong = marks.find(mark::wrong);
+  const auto [first, end] =
+      window_around(wrong == std::string_view::npos ? 0 : wrong, lines_shown, lines.size());
+  for (std::size_t i = first; i < end; ++i) {
+    const bool is_wrong = i < marks.size() && marks[i] == mark::wrong;
     grid.row_labels.push_back(std::to_string(i + 1));
-    grid.rows.push_back({{shortened(lines[i], longest_line)}});
+    grid.rows.push_back({{replaced(shortened(lines[i], longest_line), "\t", "  "),
+                          is_wrong ? Entry::Look::wrong : Entry::Look::plain}});
   }
   return grid;
 }
 
 std::string name_of(const ShownComparison& shown, const std::vector<std::string>& names) {
   if (!shown.name.empty()) return shown.name;
-  if (shown.is_text) return "lines";
   return shown.argument && *shown.argument < names.size() ? names[*shown.argument] : "result";
 }
 
@@ -179,6 +183,10 @@ std::vector<Series> series_in(const runs::Exchange& exchange, const std::vector<
     const protocol::Argument& argument = exchange.call->invocation.arguments[i];
     if (argument.is_input)
       all.push_back(series_for(argument, names[i], exchange.inputs, argument.input_offset));
+  }
+  for (const protocol::ProgramArray& array : exchange.program.arrays) {
+    if (!array.content.empty())
+      all.push_back({fmt::format("upload {}", all.size() + 1), array.content, array.type});
   }
   for (const ShownComparison& shown : exchange.comparisons) {
     // The failure's own words say all about a number that was read from the output.
@@ -203,8 +211,10 @@ std::size_t step_to_fit(std::size_t length, std::size_t marks) {
 
 WrongMap map_of(const ShownComparison& shown, const std::string& name) {
   const std::size_t count = shown.marks.size() / shown.fields_per_element;
-  WrongMap map{
-      .name = name, .is_matrix = shown.columns > 0, .is_small = is_shown_whole(count, shown.columns)};
+  WrongMap map{.name = name,
+               .is_matrix = shown.columns > 0,
+               .elements = count,
+               .is_small = is_shown_whole(count, shown.columns)};
   if (map.is_matrix) {
     map.columns = shown.columns;
     map.columns_per_mark = step_to_fit(map.columns, marks_across);
@@ -244,11 +254,7 @@ std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::s
   std::vector<std::string> words;
   if (!exchange.call) {
     words.emplace_back("./program");
-    for (const std::string& word : exchange.program.arguments) {
-      const bool is_plain =
-          !word.empty() && word.find_first_of(" \t\n'\"\\$&|;<>()*?`#") == std::string::npos;
-      words.push_back(is_plain ? word : shell_quoted(word));
-    }
+    for (const std::string& word : exchange.program.arguments) words.push_back(shell_word(word));
     return fmt::format("{}", fmt::join(words, " "));
   }
   const protocol::Invocation& invocation = exchange.call->invocation;
@@ -275,12 +281,14 @@ std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std
     const auto end =
         first.is_a_row() ? std::stable_partition(rest.begin(), rest.end(), goes_with_it) : rest.begin() + 1;
     grids.push_back(first.is_a_row() ? rows_of({rest.begin(), end}) : matrix_of(first));
+    grids.back().is_expected = !first.is_a_row() && !first.marks.empty() && !first.is_found;
     rest.erase(rest.begin(), end);
   }
   for (const ShownComparison& shown : exchange.comparisons) {
     if (!shown.is_text) continue;
-    grids.push_back(text_of("expected " + name_of(shown, names), shown.expected));
-    grids.push_back(text_of("your " + name_of(shown, names), shown.found));
+    grids.push_back(text_of("expected " + name_of(shown, names), shown.expected, shown.expected_marks));
+    grids.back().is_expected = true;
+    grids.push_back(text_of("your " + name_of(shown, names), shown.found, shown.marks));
   }
   return grids;
 }

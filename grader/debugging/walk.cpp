@@ -23,7 +23,6 @@ namespace {
 
 using Outcome = Walkthrough::Outcome;
 
-constexpr std::size_t most_printed_lines = 40;
 constexpr std::size_t longest_printed_line = 300;
 constexpr std::size_t most_listed_launches = 8;
 constexpr std::size_t most_listed_calls = 4;
@@ -85,8 +84,9 @@ std::string options_to_follow(const trail::Access& writer, const trail::Trail& o
 
 void follow(const Following& following, const Wishes& wishes, const Origin& origin, Walkthrough& walk) {
   const trail::Trail& outline = following.replays.outline();
-  const bool wants_a_thread =
-      !wishes.thread.empty() || (wishes.element.empty() && (!wishes.block.empty() || wishes.launch != 0));
+  const bool wants_a_thread = !wishes.thread.empty() ||
+                              (wishes.element.empty() &&
+                               (!wishes.block.empty() || wishes.launch != 0 || wishes.wants_only_histories));
   if (outline.launches.empty()) {
     if (wants_a_thread || !wishes.element.empty())
       walk.notes.emplace_back("There is nothing to follow, since the emulator saw no kernel run to its end.");
@@ -95,7 +95,10 @@ void follow(const Following& following, const Wishes& wishes, const Origin& orig
   const trail::BlockOfLaunch block = block_for(wishes, outline, origin);
   const trail::Launch& launch = outline.launches[block.launch];
   if (wants_a_thread) {
-    const std::uint64_t thread = index_for("--thread", wishes.thread, launch.block, "a block", "thread");
+    const std::uint64_t thread =
+        wishes.thread.empty() && origin.writer && origin.writer->block == block
+            ? origin.writer->thread
+            : index_for("--thread", wishes.thread, launch.block, "a block", "thread");
     walk.histories.push_back(history_of_a_thread(following, block, thread));
   }
   if (!wishes.element.empty())
@@ -150,14 +153,20 @@ void add_values(const Replays& replays, const Atlas& atlas, Walkthrough& walk) {
     walk.maps = maps_of(exchanges[i], names);
   }
   walk.launches = launches_in(replays.outline(), atlas);
+}
+
+void add_printing(const Replays& replays, std::size_t most_lines, Walkthrough& walk) {
   const std::vector<std::string_view> lines = lines_of(replays.printed());
-  for (std::size_t i = 0; i < std::min(lines.size(), most_printed_lines); ++i)
+  for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i)
     walk.printed.push_back(shortened(lines[i], longest_printed_line));
   walk.more_printed = lines.size() - walk.printed.size();
+  walk.is_printing_cut = replays.is_printing_cut();
 }
 
 Walkthrough about_the_build(const Bench& bench) {
-  Walkthrough walk{.outcome = Outcome::not_built, .faults = bench.build().findings};
+  Walkthrough walk{.program = bench.context().assignment.program,
+                   .outcome = Outcome::not_built,
+                   .faults = bench.build().findings};
   std::ranges::copy_if(
       bench.build().warnings, std::back_inserter(walk.warnings), [&](const Finding& warning) {
         return std::ranges::count(bench.context().assignment.supplied, warning.where.file) == 0;
@@ -165,6 +174,19 @@ Walkthrough about_the_build(const Bench& bench) {
   for (std::vector<Finding>* findings : {&walk.faults, &walk.warnings})
     quote_sources(*findings, bench.sources());
   return walk;
+}
+
+Walkthrough only_the_histories(Walkthrough whole) {
+  if (whole.histories.empty()) return whole;
+  return {.test = whole.test,
+          .program = whole.program,
+          .outcome = whole.outcome,
+          .calls = std::move(whole.calls),
+          .launches = std::move(whole.launches),
+          .races = std::move(whole.races),
+          .histories = std::move(whole.histories),
+          .frames_title = whole.frames_title,
+          .frames = std::move(whole.frames)};
 }
 
 Walkthrough about_the_files(const submission::Snapshot& snapshot) {
@@ -191,9 +213,11 @@ Walkthrough walk_through(const Assignment& assignment, const submission::Snapsho
   Replays replays(choice.bench(), trial);
   const Atlas atlas(choice.bench(), replays);
   add_values(replays, atlas, walk);
+  add_printing(replays, wishes.most_printed, walk);
   const Origin origin = wishes.wants_origin ? origin_of_the_wrong_value(replays, atlas) : Origin();
   walk.origin = origin.sentences;
   follow({replays, atlas, trial.races, wishes.most_steps}, wishes, origin, walk);
+  if (wishes.wants_only_histories) return only_the_histories(std::move(walk));
   if (!choice.note().empty()) walk.notes.push_back(choice.note());
   return walk;
 }

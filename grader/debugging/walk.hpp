@@ -29,7 +29,10 @@ struct Wishes {
   std::size_t launch = 0;
   std::string element;
   std::size_t most_steps = 60;
+  std::size_t most_printed = 40;
 
+  /// Leaves out the values and the printing, and follows a thread even if none is named.
+  bool wants_only_histories = false;
   bool wants_origin = true;
   bool wants_frames = false;
 };

@@ -33,12 +33,15 @@ struct Grid {
   std::vector<std::string> row_labels;
   std::vector<std::vector<Entry>> rows;
   bool is_text = false;
+  /// The next grid has what was found in its place.
+  bool is_expected = false;
 };
 
 /// Where an output's wrong elements lie.
 struct WrongMap {
   std::string name;
   bool is_matrix = false;
+  std::size_t elements = 0;
   /// Of the output. One that is no matrix is folded into rows, of which the last may be short.
   std::size_t rows = 0;
   std::size_t columns = 0;
@@ -103,6 +106,8 @@ struct Walkthrough {
   };
 
   std::string test;
+  /// Empty unless the assignment has several.
+  std::string program;
   Outcome outcome = Outcome::passed;
   /// Each call, launch by the test, or command line. The values are those of the last.
   std::vector<std::string> calls;
@@ -122,6 +127,8 @@ struct Walkthrough {
   std::vector<Frame> frames;
   std::vector<std::string> printed;
   std::size_t more_printed = 0;
+  /// It printed more than is kept, so `more_printed` is too low.
+  bool is_printing_cut = false;
   std::vector<Finding> warnings;
   /// Why it is undecided, what was not looked at, and how the other tests did.
   std::vector<std::string> notes;

@@ -73,7 +73,7 @@ class CaseScript : public Script {
     FileSet files = found.files;
     files.insert(request.input.files.begin(), request.input.files.end());
     const std::optional<TestFinding> failure = difference(found.output, files, expected);
-    if (session.transcript) transcribe(found.output, files, expected, !failure, *session.transcript);
+    if (session.transcript) transcribe(found.output, files, expected, *session.transcript);
     if (failure && times().is_in_doubt() &&
         !compare(found.output, files, times().marked(expected, Guess::all_but_bare_integers))) {
       throw EndTest{.pending = feedback::notes::may_be_a_time};
@@ -159,18 +159,16 @@ class CaseScript : public Script {
     return expected;
   }
 
-  void transcribe(const std::string& output, FileSet files, const Expected& plain, bool passed,
-                  Transcript& transcript) {
-    const Expected expected = passed ? plain : with_times(plain);
+  void transcribe(const std::string& output, FileSet files, const Expected& plain, Transcript& transcript) {
+    const Expected expected = compare(output, files, plain) ? with_times(plain) : plain;
     std::vector<ShownComparison>& shown = transcript.exchanges.back().comparisons;
-    if (expected.output) {
-      const bool agrees = passed || !compare(output, files, {expected.output});
-      shown.push_back({output, *expected.output, true, agrees, "output"});
-    }
-    for (const auto& [name, content] : expected.files) {
-      const bool agrees = passed || !compare(output, files, {std::nullopt, {{name, content}}});
-      shown.push_back({files[name], content, true, agrees, name});
-    }
+    if (expected.output) shown.push_back(shown_text(output, *expected.output, case_.rules, "output"));
+    for (const auto& [name, content] : expected.files)
+      shown.push_back(shown_text(files[name], content, file_rules(), name));
+  }
+
+  TextRules file_rules() const {
+    return {case_.rules.absolute_tolerance, case_.rules.relative_tolerance, false};
   }
 
   /// The reference's times are looked for only if they could matter, since that takes three runs.
@@ -187,10 +185,9 @@ class CaseScript : public Script {
     if (expected.output) {
       if (auto failure = compare_text(output, *expected.output, case_.rules, "the output")) return failure;
     }
-    const TextRules file_rules{case_.rules.absolute_tolerance, case_.rules.relative_tolerance, false};
     for (const auto& [name, content] : expected.files) {
       if (!files.contains(name)) return feedback::file_not_written(name);
-      if (auto failure = compare_text(files.at(name), content, file_rules, name)) return failure;
+      if (auto failure = compare_text(files.at(name), content, file_rules(), name)) return failure;
     }
     return std::nullopt;
   }

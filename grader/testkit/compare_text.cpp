@@ -10,6 +10,7 @@
 #include "feedback/wrong_results.hpp"
 #include "support/text.hpp"
 #include "support/tokens.hpp"
+#include "testkit/shown_comparison.hpp"
 #include "testkit/times.hpp"
 
 namespace cugrade::testkit {
@@ -111,6 +112,18 @@ void sort_times_aside(std::vector<Line>& found, std::vector<Line>& expected, con
   for (const auto& [marked, line] : others) found.push_back(line);
 }
 
+/// Each line that was found stands at the index of the one that it is compared with.
+struct PairedLines {
+  PairedLines(std::string_view found_text, std::string_view expected_text, const TextRules& rules)
+      : found(compared_lines(found_text, rules)), expected(compared_lines(expected_text, rules)) {
+    if (rules.skip_timing) drop_unexpected_timing(found, expected);
+    if (rules.any_order) sort_times_aside(found, expected, rules);
+  }
+
+  std::vector<Line> found;
+  std::vector<Line> expected;
+};
+
 /// A long line is shown from shortly before its first difference, where `rest` begins.
 std::string shown_part(std::string_view line, std::string_view rest) {
   const std::size_t reached = line.size() - rest.size(), start = reached > 80 ? reached - 60 : 0;
@@ -137,9 +150,8 @@ std::optional<feedback::TestFinding> compare_text(std::string_view found, std::s
                                                   const TextRules& rules, const std::string& name) {
   if (found == expected || expected.find('\0') != std::string_view::npos)
     return compare_bytes(found, expected, name);
-  std::vector<Line> ours = compared_lines(expected, rules), theirs = compared_lines(found, rules);
-  if (rules.skip_timing) drop_unexpected_timing(theirs, ours);
-  if (rules.any_order) sort_times_aside(theirs, ours, rules);
+  const PairedLines paired(found, expected, rules);
+  const std::vector<Line>&ours = paired.expected, &theirs = paired.found;
   const std::size_t common = std::min(ours.size(), theirs.size());
   std::size_t first = common, wrong = 0;
   for (std::size_t i = 0; i < common; ++i) {
@@ -155,6 +167,25 @@ std::optional<feedback::TestFinding> compare_text(std::string_view found, std::s
   return feedback::wrong_lines({name, wrong == 0 ? 0 : theirs[first].number, wrong, theirs.size(),
                                 ours.size(), shown_part(text_at(theirs), found_rest),
                                 shown_part(text_at(ours), expected_rest)});
+}
+
+ShownComparison shown_text(const std::string& found, const std::string& expected, const TextRules& rules,
+                           const std::string& name) {
+  ShownComparison shown{found, expected, true, !compare_text(found, expected, rules, name), name};
+  if (shown.agrees || expected.find('\0') != std::string::npos) return shown;
+  const PairedLines paired(found, expected, rules);
+  const auto mark_as_wrong = [](std::string& marks, const std::vector<Line>& lines, std::size_t i) {
+    if (i >= lines.size()) return;
+    marks.resize(std::max(marks.size(), lines[i].number), mark::right);
+    marks[lines[i].number - 1] = mark::wrong;
+  };
+  const auto [common, all] = std::minmax({paired.found.size(), paired.expected.size()});
+  for (std::size_t i = 0; i < all; ++i) {
+    if (i < common && lines_agree(paired.found[i].text, paired.expected[i].text, rules)) continue;
+    mark_as_wrong(shown.marks, paired.found, i);
+    mark_as_wrong(shown.expected_marks, paired.expected, i);
+  }
+  return shown;
 }
 
 std::optional<double> number_after(std::string_view label, std::string_view text) {

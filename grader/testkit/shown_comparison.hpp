@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "testkit/compare_text.hpp"
 #include "testkit/compare_values.hpp"
 
 namespace cugrade::testkit {
@@ -34,16 +35,20 @@ struct ShownComparison {
   bool is_scalar = false;
   /// If the elements are a sample, their indices in the whole.
   std::vector<std::size_t> indices;
-  /// One for each field.
+  /// One for each field, or for each line that was found, up to the last wrong one.
   std::string marks;
+  /// Of a text.
+  std::string expected_marks;
 
   static auto members(auto& self) {
     return std::tie(self.found, self.expected, self.is_text, self.agrees, self.name, self.argument,
                     self.field, self.expected_field, self.fields_per_element, self.columns, self.is_scalar,
-                    self.indices, self.marks);
+                    self.indices, self.marks, self.expected_marks);
   }
 };
 
 ShownComparison shown_values(const Comparison& comparison, std::optional<std::size_t> argument);
+ShownComparison shown_text(const std::string& found, const std::string& expected, const TextRules& rules,
+                           const std::string& name);
 
 }  // namespace cugrade::testkit

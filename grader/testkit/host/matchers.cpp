@@ -159,7 +159,7 @@ bool detail::compare_lines(const std::string& actual, const std::string& expecte
   const TextRules rules{tolerance.absolute, tolerance.relative, false};
   const auto failure = testkit::compare_text(actual, expected, rules, "the output");
   if (testkit::host_state().shows_values && explanation == nullptr)
-    testkit::show({.found = actual, .expected = expected, .is_text = true, .agrees = !failure});
+    testkit::show(testkit::shown_text(actual, expected, rules, "output"));
   return !failure ||
          testkit::mismatched(explanation, [failure](const std::string& /*name*/) { return *failure; });
 }
