@@ -68,4 +68,18 @@ checks::Settings AnswerOptions::settings_for(const Assignment& loaded,
   return chosen;
 }
 
+report::EditorFiles AnswerOptions::editor_files(const Assignment& loaded,
+                                                const submission::Snapshot& snapshot) const {
+  const Path location = absolute(Path(source.location));
+  std::error_code not_on_disk;
+  report::EditorFiles files{{location, loaded.starter_folder}, snapshot.original_paths, loaded.files.at(0)};
+  if (!is_regular_file(location, not_on_disk)) return files;
+  files.folders.front() = location.parent_path();
+  if (report::holds_other_files(location)) {
+    for (const auto& [name, text] : snapshot.files) files.original_paths[name] = location.filename();
+    files.original_paths[files.main_file] = location.filename();
+  }
+  return files;
+}
+
 }  // namespace cugrade::cli

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/shared_options.hpp"
+#include "report/gcc_format.hpp"
 #include "submission/snapshot.hpp"
 
 namespace cugrade::cli {
@@ -20,6 +21,8 @@ struct AnswerOptions : SharedOptions {
 
   /// Refuses other people's code on a machine with no sandbox.
   checks::Settings settings_for(const Assignment& loaded, const submission::Snapshot& snapshot) const;
+
+  report::EditorFiles editor_files(const Assignment& loaded, const submission::Snapshot& snapshot) const;
 };
 
 }  // namespace cugrade::cli

@@ -39,5 +39,6 @@ Action run_command(CLI::App& command);
 Action test_command(CLI::App& command);
 Action trace_command(CLI::App& command);
 Action validate_command(CLI::App& command);
+Action watch_command(CLI::App& command);
 
 }  // namespace cugrade::cli

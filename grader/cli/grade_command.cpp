@@ -48,10 +48,11 @@ void append_to_file_in(const char* variable, std::string_view text) {
   write_all(file.get(), text);
 }
 
-std::string printed_report(const GradeOptions& options, const Score& score,
+std::string printed_report(const GradeOptions& options, const Score& score, const Assignment& assignment,
                            const submission::Snapshot& snapshot) {
   if (options.github) return report::github_log(score, snapshot.original_paths);
   if (options.wants_yaml()) return to_yaml(score);
+  if (options.wants_gcc()) return report::in_gcc_format(score, options.editor_files(assignment, snapshot));
   return report::for_terminal(score, report::TerminalStyle::for_descriptor(STDOUT_FILENO));
 }
 
@@ -72,7 +73,7 @@ int run_grade(GradeOptions options) {
   const submission::Snapshot snapshot = grading::snapshot_for(assignment, options.source);
 
   const Score score = grade_with_status(options, assignment, snapshot);
-  fmt::print("{}", printed_report(options, score, snapshot));
+  fmt::print("{}", printed_report(options, score, assignment, snapshot));
   write_atomically(options.output, to_yaml(score));
   if (!options.html.empty())
     write_atomically(options.html, report::for_html(score, assignment, snapshot.files));
@@ -108,7 +109,7 @@ Action grade_command(CLI::App& command) {
   options->declare_course(command);
   options->declare_backend(command);
   options->declare_seed(command);
-  options->declare_format(command);
+  options->declare_format(command, {"text", "yaml", "gcc"});
   command
       .add_flag("--github", options->github,
                 "In GitHub Actions: annotate lines, and write the step's summary")

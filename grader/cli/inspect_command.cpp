@@ -7,6 +7,7 @@
 #include "cli/shared_options.hpp"
 #include "feedback/causes.hpp"
 #include "grading/inspect.hpp"
+#include "report/gcc_format.hpp"
 #include "report/terminal.hpp"
 #include "score/yaml.hpp"
 #include "support/text.hpp"
@@ -22,15 +23,17 @@ struct InspectOptions : SharedOptions {
   std::uint64_t budget_in_millions = 200;
 };
 
-std::string text_of(const grading::Inspection& inspection) {
-  std::string text =
-      report::for_terminal(inspection.findings, report::TerminalStyle::for_descriptor(STDOUT_FILENO));
+std::string text_of(const grading::Inspection& inspection, const InspectOptions& options) {
+  const std::vector<feedback::Cause> causes = feedback::causes_of(inspection.findings);
+  std::string text = options.wants_gcc()
+                         ? report::in_gcc_format(causes, report::EditorFiles::around(options.files))
+                         : report::for_terminal(causes, report::TerminalStyle::for_descriptor(STDOUT_FILENO));
   if (!inspection.timers.empty()) text += "Printed times:\n" + report::for_terminal(inspection.timers) + '\n';
   const std::size_t warnings =
       std::ranges::count(inspection.findings, FindingKind::compiler_warning, &Finding::kind);
-  const std::size_t others = std::ranges::count_if(
-      feedback::causes_of(inspection.findings),
-      [](const feedback::Cause& cause) { return cause.finding.kind != FindingKind::compiler_warning; });
+  const std::size_t others = std::ranges::count_if(causes, [](const feedback::Cause& cause) {
+    return cause.finding.kind != FindingKind::compiler_warning;
+  });
   text += others == 0 ? "No findings." : counted(others, "finding") + '.';
   text += warnings == 0 ? "\n" : fmt::format(" The compiler gave {}.\n", counted(warnings, "warning"));
   return inspection.note.empty() ? text : text + inspection.note + '\n';
@@ -46,7 +49,7 @@ int run_inspect(const InspectOptions& options, const std::vector<std::string>& a
   const grading::Inspection inspection =
       grading::inspect(program, {std::move(run), options.budget_in_millions * 1'000'000}, settings);
   fmt::print("{}", options.wants_yaml() ? to_yaml(inspection.findings, inspection.timers, inspection.note)
-                                        : text_of(inspection));
+                                        : text_of(inspection, options));
   return exit_done;
 }
 
@@ -76,7 +79,7 @@ Action inspect_command(CLI::App& command) {
   options->declare_backend(command);
   command.get_option("--backend")->group("");
   options->declare_seed(command);
-  options->declare_format(command);
+  options->declare_format(command, {"text", "yaml", "gcc"});
   command.footer(
       "It runs on the emulator, with or without a GPU. Examples:\n"
       "  cugrade inspect scale.cu\n"

@@ -4,6 +4,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <mutex>
 #include <thread>
 
@@ -58,10 +60,12 @@ bool Keyboard::is_there() { return isatty(STDIN_FILENO) != 0; }
 
 std::optional<char> Keyboard::next_key(std::chrono::milliseconds patience) {
   pollfd input{STDIN_FILENO, POLLIN, 0};
-  char key = 0;
   if (take_terminal()) {
     if (poll(&input, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
-    if (is_in_the_foreground() && read(STDIN_FILENO, &key, 1) == 1) return key;
+    // An arrow key or the mouse's wheel comes as an escape and some letters, which are no keys of ours.
+    std::array<char, 64> typed{};
+    const ssize_t count = is_in_the_foreground() ? read(STDIN_FILENO, typed.data(), typed.size()) : 0;
+    if (count > 0 && std::ranges::count(typed, '\x1b') == 0) return typed[count - 1];
   }
   std::this_thread::sleep_for(patience);
   return std::nullopt;

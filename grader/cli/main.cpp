@@ -30,6 +30,7 @@ struct Application : CLI::App {
 
 constexpr Command commands[] = {
     {"grade", "Grade one submission", grade_command},
+    {"watch", "Grade on every save, and show the next step", watch_command},
     {"test", "Show one public test: its values, and which thread went wrong", test_command, true},
     {"trace", "List what one thread did in a test, or what happened to one element", trace_command},
     {"handout", "Make the students' template repository", handout_command},

@@ -41,9 +41,11 @@ void SharedOptions::declare_seed(CLI::App& command) {
       ->check([](const std::string& text) { return text.starts_with('-') ? "it cannot be negative" : ""; });
 }
 
-void SharedOptions::declare_format(CLI::App& command) {
-  command.add_option("--format", format, "With yaml, standard output holds the document and nothing else")
-      ->transform(CLI::IsMember({"text", "yaml"}, CLI::ignore_case));
+void SharedOptions::declare_format(CLI::App& command, const std::vector<std::string>& formats) {
+  std::string help = "What is printed (default: text)";
+  if (std::ranges::count(formats, "yaml") > 0) help += ". With yaml, the document and nothing else";
+  if (std::ranges::count(formats, "gcc") > 0) help += ". With gcc, lines that editors mark in the source";
+  command.add_option("--format", format, help)->transform(CLI::IsMember(formats, CLI::ignore_case));
 }
 
 Course SharedOptions::course() const {

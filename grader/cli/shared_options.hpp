@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "checks/check.hpp"
 #include "cli/commands.hpp"
@@ -23,7 +24,7 @@ struct SharedOptions {
   /// What any --jobs does.
   static void limit_threads(const std::string& jobs);
   void declare_seed(CLI::App& command);
-  void declare_format(CLI::App& command);
+  void declare_format(CLI::App& command, const std::vector<std::string>& formats = {"text", "yaml"});
 
   /// The one given, else the nearest upward, else the example.
   Course course() const;
@@ -32,6 +33,7 @@ struct SharedOptions {
   /// For one submission at a time.
   checks::Settings settings(std::uint64_t default_seed) const;
   bool wants_yaml() const { return format == "yaml"; }
+  bool wants_gcc() const { return format == "gcc"; }
 };
 
 }  // namespace cugrade::cli

@@ -26,6 +26,12 @@ namespace {
 constexpr std::chrono::milliseconds between_looks(50);
 constexpr char end_of_input = 4;
 
+std::vector<std::string> names_handed_in(const Assignment& assignment) {
+  std::vector<std::string> names = assignment.files;
+  names.insert(names.end(), assignment.documents.begin(), assignment.documents.end());
+  return names;
+}
+
 class Watch {
  public:
   explicit Watch(const AnswerOptions& options) : options_(options) {}
@@ -48,6 +54,12 @@ class Watch {
 
  private:
   static void say(std::string_view text) { write_all(STDOUT_FILENO, text, "to standard output"); }
+
+  /// Asked anew each time, since the window may have been resized.
+  report::TerminalStyle style() const {
+    return options_.wants_gcc() ? report::TerminalStyle()
+                                : report::TerminalStyle::for_descriptor(STDOUT_FILENO);
+  }
 
   void start(const std::string& command, const std::vector<std::string>& more, sandbox::Streams streams) {
     std::vector<std::string> arguments = {command, assignment_.name,
@@ -100,15 +112,16 @@ class Watch {
   void show_next_step() const {
     std::string text =
         fmt::format("{}{}\n{}\n", is_a_screen_ ? "\x1b[H\x1b[2J" : "", report::on_one_line(assignment_.title),
-                    steps_for_terminal(progress_, snapshot_.files, starter_, style_));
+                    steps_for_terminal(progress_, snapshot_.files, starter_, style()));
     if (options_.wants_gcc()) {
       text += in_gcc_format(feedback::causes_of(*score_), options_.editor_files(assignment_, snapshot_));
-    } else if (progress_.next_cause()) {
-      text += report::for_terminal({*progress_.next_cause()}, style_);
+    } else {
+      text += cause_for_terminal(progress_, *score_, style());
     }
-    text += standing_for_terminal(progress_, *score_, style_);
+    text += standing_for_terminal(progress_, *score_, style());
     // With no keys, nobody could ask for the first hint.
     const std::size_t hints = Keyboard::is_there() ? hints_shown_ : 1;
+    if (hints > 0 && !hints_of(progress_).empty()) text += '\n';
     for (std::size_t i = 0; i < hints; ++i) text += hint_line(i);
     say(text + '\n' + keys_line());
   }
@@ -116,15 +129,16 @@ class Watch {
   std::string hint_line(std::size_t index) const {
     const std::vector<std::string> hints = hints_of(progress_);
     if (index >= hints.size()) return "";
-    return fmt::format("Hint {} of {}: {}\n", index + 1, hints.size(), report::on_one_line(hints[index]));
+    return report::wrapped(fmt::format("Hint {} of {}: {}", index + 1, hints.size(), hints[index]), 0, 2,
+                           style());
   }
 
   std::string keys_line() const {
     if (!Keyboard::is_there()) return "";
     const std::size_t hints = hints_of(progress_).size();
     return fmt::format(
-        "{}t show the test    p profile    a all findings    n next step    q quit\n",
-        hints_shown_ < hints ? fmt::format("h hint ({} of {})    ", hints_shown_ + 1, hints) : "");
+        "{}t test   p profile   a all findings   n next step   q quit\n",
+        hints_shown_ < hints ? fmt::format("h hint ({} of {})   ", hints_shown_ + 1, hints) : "");
   }
 
   void obey(char key) {
@@ -133,7 +147,7 @@ class Watch {
     if (key == 'h' && hints_shown_ < hints_of(progress_).size()) ++hints_shown_;
     if (key == 'h' || key == 'n') return show_next_step();
     say("\n");
-    if (key == 'a') return say(report::for_terminal(*score_, style_) + '\n' + keys_line());
+    if (key == 'a') return say(report::for_terminal(*score_, style()) + '\n' + keys_line());
     std::vector<std::string> test;
     if (const auto& cause = progress_.next_cause(); key == 't' && cause && !cause->finding.replay.empty())
       test.push_back(cause->finding.replay);
@@ -144,11 +158,9 @@ class Watch {
   const Course course_ = options_.course();
   const Assignment assignment_ = course_.load(options_.assignment);
   const FileSet starter_ = grading::answer_files(assignment_, assignment_.starter_folder);
-  const report::TerminalStyle style_ =
-      options_.wants_gcc() ? report::TerminalStyle() : report::TerminalStyle::for_descriptor(STDOUT_FILENO);
   /// Each grade replaces the one before, and is not added below it.
-  const bool is_a_screen_ = style_.columns > 0 && environment_variable("TERM") != "dumb";
-  submission::SaveWatcher saves_{options_.source.location, assignment_.files};
+  const bool is_a_screen_ = style().columns > 0 && environment_variable("TERM") != "dumb";
+  submission::SaveWatcher saves_{options_.source.location, names_handed_in(assignment_)};
   Keyboard keyboard_;
   report::Progress progress_{assignment_.steps};
   submission::Snapshot snapshot_;
@@ -179,9 +191,8 @@ Action watch_command(CLI::App& command) {
   options->declare_seed(command);
   options->declare_format(command, {"text", "gcc"});
   command.footer(
-      "Keys: h for a hint, t to show the failing test, p to profile, a for all findings, n for the next step "
-      "again,\n"
-      "and q to quit.\n\n"
+      "Keys: h for a hint, t to show the failing test, p to profile, a for all findings,\n"
+      "n for the next step again, and q to quit.\n\n"
       "Examples:\n"
       "  cugrade watch                        (in a handout)\n"
       "  cugrade watch transpose my-answer --public");

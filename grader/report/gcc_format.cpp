@@ -46,8 +46,7 @@ class GccLines {
                 FindingKind kind) {
     const Path path = files_.path_of(where.file.empty() ? files_.main_file : where.file);
     // No line of a notebook or an archive is the source's, so the message says which it is.
-    const bool is_packed = submission::type_of(path.string()) == submission::FileType::notebook ||
-                           submission::type_of(path.string()) == submission::FileType::archive;
+    const bool is_packed = holds_other_files(path);
     const int line = is_packed ? 1 : std::max(where.line, 1);
     text_ += fmt::format("{}:{}:{}: {}: {}{} [{}]\n", on_one_line(path.string()), line,
                          is_packed ? 1 : first_column(path, line), severity,
@@ -73,6 +72,17 @@ class GccLines {
 
 }  // namespace
 
+bool holds_other_files(const Path& file) {
+  const submission::FileType type = submission::type_of(file.string());
+  return type == submission::FileType::notebook || type == submission::FileType::archive;
+}
+
+EditorFiles EditorFiles::around(const std::vector<std::string>& sources) {
+  EditorFiles files{.main_file = Path(sources.at(0)).filename()};
+  for (const std::string& source : sources) files.folders.push_back(absolute(Path(source)).parent_path());
+  return files;
+}
+
 Path EditorFiles::path_of(const std::string& name) const {
   const auto moved = original_paths.find(name);
   const Path path = moved == original_paths.end() ? name : moved->second;
@@ -89,6 +99,12 @@ std::string in_gcc_format(const std::vector<feedback::Cause>& causes, const Edit
   GccLines lines(files);
   for (const feedback::Cause& cause : causes) lines.add(cause);
   return lines.text();
+}
+
+std::string in_gcc_format(const Score& score, const EditorFiles& files) {
+  const std::string later = checked_later(score);
+  return fmt::format("{}{}\n{}{}", in_gcc_format(feedback::causes_of(score), files), total_of(score), later,
+                     later.empty() ? "" : "\n");
 }
 
 }  // namespace cugrade::report

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <cctype>
+#include <utility>
 
 #include "report/wording.hpp"
 #include "support/text.hpp"
@@ -12,13 +13,9 @@
 namespace cugrade::report {
 namespace {
 
-std::string in_colour(std::string_view text, const fmt::text_style& look, TerminalStyle style) {
-  return style.colour ? fmt::format(look, "{}", text) : std::string(text);
-}
-
 std::string marked_step(const Progress& progress, std::size_t index, TerminalStyle style) {
   const auto marked = [&](char mark, const fmt::text_style& look) {
-    return in_colour(fmt::format("[{}] {}", mark, on_one_line(progress.steps()[index].title)), look, style);
+    return painted(fmt::format("[{}] {}", mark, on_one_line(progress.steps()[index].title)), look, style);
   };
   const StepState state = progress.states()[index];
   if (state == StepState::done) return marked('x', fg(fmt::terminal_color::green));
@@ -60,22 +57,51 @@ std::string steps_for_terminal(const Progress& progress, const FileSet& sources,
   if (progress.present_step() == marks.size()) return text;
   for (const std::size_t number : progress.steps()[progress.present_step()].todos) {
     if (const auto own = find_todo(number, sources)) {
-      text += fmt::format("  {} ({})\n", own->text, place_of(own->where));
+      text += "  " + wrapped(fmt::format("{} ({})", own->text, place_of(own->where)), 2, 4, style);
     } else if (const auto given = find_todo(number, starter)) {
-      text += fmt::format("  {}\n", given->text);
+      text += "  " + wrapped(given->text, 2, 4, style);
     }
   }
   return text;
 }
 
+std::string cause_for_terminal(const Progress& progress, const Score& score, TerminalStyle style) {
+  std::optional<feedback::Cause> cause = progress.next_cause();
+  if (const auto all = feedback::causes_of(score); !cause && !all.empty()) cause = all.front();
+  if (!cause) return "";
+  const std::size_t others =
+      std::exchange(cause->repeats, {}).size() + std::exchange(cause->effects, {}).size();
+  // A key does what the command would.
+  cause->finding.replay.clear();
+  std::string text = for_terminal({*cause}, style);
+  if (others == 0) return text;
+  text.pop_back();
+  return text +
+         painted(
+             fmt::format("       = The same mistake probably explains {}.", counted(others, "more finding")),
+             fmt::emphasis::faint, style) +
+         "\n\n";
+}
+
 std::string standing_for_terminal(const Progress& progress, const Score& score, TerminalStyle style) {
+  const auto line = [&](std::string_view sentence, const fmt::text_style& look = {}) {
+    if (sentence.empty()) return std::string();
+    const std::string lines = wrapped(sentence, 0, 0, style);
+    return painted(trimmed(lines), look, style) + '\n';
+  };
   std::string text;
   if (!progress.fixed().empty()) {
-    text = in_colour(fmt::format("Fixed since the last save: {}", fmt::join(progress.fixed(), ", ")),
-                     fg(fmt::terminal_color::green), style) +
-           '\n';
+    text = line(fmt::format("Fixed since the last save: {}", fmt::join(progress.fixed(), ", ")),
+                fg(fmt::terminal_color::green));
   }
-  return text + in_colour(total_of(score), fmt::emphasis::bold, style) + '\n';
+  text += line(total_of(score), fmt::emphasis::bold);
+  if (!is_faultless(score)) return text;
+  text += line(checked_later(score));
+  for (const CheckScore& check : score.checks) {
+    if (check.figures.contains("ratio") || check.figures.contains("estimated_ratio"))
+      text += line(fmt::format("{}: {}", check.id, note_of(check)));
+  }
+  return text;
 }
 
 std::vector<std::string> hints_of(const Progress& progress) {

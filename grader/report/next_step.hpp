@@ -14,7 +14,10 @@ namespace cugrade::report {
 std::string steps_for_terminal(const Progress& progress, const FileSet& sources, const FileSet& starter,
                                TerminalStyle style);
 
-/// What was fixed, and how the score stands.
+/// The next cause alone, so that it fits a screen. Where no point is lost, the first finding that costs none.
+std::string cause_for_terminal(const Progress& progress, const Score& score, TerminalStyle style);
+
+/// What was fixed, and how the score stands. Once nothing is lost, also the speed and what is checked later.
 std::string standing_for_terminal(const Progress& progress, const Score& score, TerminalStyle style);
 
 /// The present step's.

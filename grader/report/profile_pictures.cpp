@@ -15,10 +15,11 @@ using protocol::WarpAccess;
 namespace card = protocol::modelled_card;
 
 constexpr unsigned lanes_in_a_warp = 32;
-constexpr double left_edge = 64, column = 28, picture_width = left_edge + lanes_in_a_warp * column + 4;
+constexpr double left_edge = 64, lane_width = 28,
+                 picture_width = left_edge + lanes_in_a_warp * lane_width + 4;
 constexpr double lanes_bottom = 26, targets_top = 96;
 
-double middle_of(unsigned index) { return left_edge + (index + 0.5) * column; }
+double middle_of(unsigned index) { return left_edge + (index + 0.5) * lane_width; }
 
 std::vector<unsigned> lanes_of(const WarpAccess& access) {
   std::vector<unsigned> lanes;
@@ -36,7 +37,8 @@ Html numbered_box(unsigned index, double top, std::string_view look, const std::
   return html(
       R"(<g class="{}"><title>{}</title><rect x="{:.1f}" y="{:.0f}" width="{:.0f}" height="22" rx="3"/>)"
       R"(<text x="{:.1f}" y="{:.0f}">{}</text></g>)",
-      look, tip, middle_of(index) - column / 2 + 1, top, column - 2, middle_of(index), top + 15, index);
+      look, tip, middle_of(index) - lane_width / 2 + 1, top, lane_width - 2, middle_of(index), top + 15,
+      index);
 }
 
 Html wire(unsigned lane, double x) {
@@ -77,8 +79,8 @@ Html picture_of_banks(const WarpAccess& access) {
                             counted(queues[bank].size(), "word"));
     for (std::size_t i = 0; i < queues[bank].size(); ++i) {
       drawing += html(R"(<rect class="used" x="{:.1f}" y="{:.1f}" width="{:.0f}" height="{:.1f}"/>)",
-                      middle_of(bank) - column / 2 + 3, queue_top + static_cast<double>(i) * step, column - 6,
-                      step * 0.75);
+                      middle_of(bank) - lane_width / 2 + 3, queue_top + static_cast<double>(i) * step,
+                      lane_width - 6, step * 0.75);
     }
   }
   return framed(access, drawing, queue_top + static_cast<double>(longest) * step + 4);
@@ -95,7 +97,7 @@ Html picture_of_sectors(const WarpAccess& access) {
     place = extent + (extent == 0 || places.contains(sector - 1) ? 0 : gap);
     extent = place + 1;
   }
-  const double width = std::min(8 * column, lanes_in_a_warp * column / std::max(extent, 1.0));
+  const double width = std::min(8 * lane_width, lanes_in_a_warp * lane_width / std::max(extent, 1.0));
   Html drawing = row_label(targets_top + 17, "sector");
   for (const unsigned lane : lanes_of(access)) {
     const std::uint64_t offset = access.offsets[lane];

@@ -66,6 +66,7 @@ test(
 )
 
 test('interruption', find_program('interruption_test'), args: cugrade, depends: testkit_programs, timeout: 600)
+test('watch', find_program('watch_test'), args: cugrade, depends: testkit_programs, timeout: 600)
 test('odd-machines', find_program('odd_machines_test'), args: cugrade, depends: testkit_programs, timeout: 300)
 
 test(

@@ -7,6 +7,7 @@ test(
       'gradescope_test.cpp',
       'html_report_test.cpp',
       'html_test.cpp',
+      'progress_test.cpp',
       'status_line_test.cpp',
       'terminal_test.cpp',
     ],
