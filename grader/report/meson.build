@@ -1,4 +1,4 @@
-report_deps = [score_yaml_dep, rubric_dep, feedback_dep]
+report_deps = [score_yaml_dep, rubric_dep, feedback_dep, submission_dep]
 report_dep = declare_dependency(
   dependencies: report_deps,
   link_with: static_library(
