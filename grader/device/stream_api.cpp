@@ -101,6 +101,10 @@ void perform(const protocol::HostFunction& command, ApiCall& call) {
   Context& context = call.context;
   context.keep_device_moving();
   Stream& stream = context.streams.stream(command.stream);
+  if (command.is_the_workers) {
+    context.enqueue(stream, {}, [&context, command] { context.guest.send_and_wait(command); });
+    return;
+  }
   const Milestone called =
       context.enqueue(stream, {}, [&context, command, before = context.streams.tail_of(stream)] {
         context.streams.order_new_work_after(before);

@@ -19,10 +19,11 @@ TestFinding missing_array(const MissingArray& missing) {
           : fmt::format("{} {} values ({} bytes)", array.count, array.type.name, array.bytes());
   const std::string how_many = missing.wanted == 1 ? "an array" : fmt::format("{} arrays", missing.wanted);
   const auto shown = std::span(missing.sizes).first(std::min(missing.sizes.size(), most_sizes_shown));
-  const std::string moved = shown.empty()
-                                ? "nothing"
-                                : fmt::format("{}{} bytes", fmt::join(shown, " and "),
-                                              shown.size() < missing.sizes.size() ? " and more" : "");
+  const std::string moved =
+      shown.empty()
+          ? "nothing"
+          : fmt::format("{}{}{} bytes", missing.wanted > 1 && shown.size() == 1 ? "only one, of " : "",
+                        fmt::join(shown, " and "), shown.size() < missing.sizes.size() ? " and more" : "");
   return {
       .finding = {.message = fmt::format("the program should {0} {1} of {2}, but it {0}s {3}", verb, how_many,
                                          elements, moved),
@@ -31,6 +32,14 @@ TestFinding missing_array(const MissingArray& missing) {
       .summary = fmt::format("the program does not {} all of its {}", verb, is_download ? "result" : "input"),
       .cause = verb,
       .follows_an_error = true};
+}
+
+TestFinding repeated_upload() {
+  const std::string message = "the program uploads the same host memory for two different parts of its input";
+  return {.finding = {.message = message,
+                      .hint = "Check each copy's source: its array, and for a chunk its offset."},
+          .summary = message,
+          .cause = "repeated upload"};
 }
 
 std::string name_of_download(std::size_t index, std::size_t count) {

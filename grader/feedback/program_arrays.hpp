@@ -20,6 +20,9 @@ struct MissingArray {
 
 TestFinding missing_array(const MissingArray& missing);
 
+/// The same host memory went up for two parts of the input.
+TestFinding repeated_upload();
+
 /// For a case's download, counted from 0 among `count`.
 std::string name_of_download(std::size_t index, std::size_t count);
 
@@ -27,6 +30,10 @@ namespace notes {
 
 inline constexpr const char* array_not_found =
     "The test cannot find its array in the program's larger copies, so staff must look at this.";
+inline constexpr const char* copies_unseen =
+    "The test cannot find its array, but a library or a graph may have moved it, so staff must look at this.";
+inline constexpr const char* made_on_the_device =
+    "The program seems to make its input on the device, where the test cannot put its own data.";
 inline constexpr const char* too_many_copies =
     "The program copies more data than a test can follow, so staff must look at this.";
 inline constexpr const char* uploads_vary =

@@ -331,9 +331,11 @@ struct HostFunction {
   Address data = 0;
   /// It is a cudaStreamCallback_t.
   bool takes_the_stream = false;
+  /// The worker added it to watch a copy, so it tells the program nothing.
+  bool is_the_workers = false;
 
   static auto members(auto& self) {
-    return std::tie(self.stream, self.function, self.data, self.takes_the_stream);
+    return std::tie(self.stream, self.function, self.data, self.takes_the_stream, self.is_the_workers);
   }
 };
 

@@ -10,6 +10,15 @@
 
 namespace cugrade::protocol {
 
+/// How bytes reach the device, or the host.
+enum class Route : std::uint8_t {
+  copy,
+  /// Managed memory, as the first kernel found it or as the program left it.
+  managed,
+  /// Likewise pinned memory that no copy has touched. Kernels may use it in place.
+  pinned,
+};
+
 /// A sparse memory file, in which the worker lists the program's uploads and downloads in the order of their
 /// calls. It outlasts any ending, and is untrusted input.
 struct TransferLog {
@@ -23,9 +32,14 @@ struct TransferLog {
     std::uint64_t bytes;
     /// Within `contents`.
     std::uint64_t content_at;
+    /// Of the host's allocation that starts here, or a little more. 0 if that is not known.
+    std::uint64_t room;
     std::uint8_t is_upload;
-    /// It is no copy, but managed memory as the first kernel found it or as the program left it.
-    std::uint8_t is_managed;
+    Route route;
+    /// Pinned memory that a copy went on to touch.
+    std::uint8_t is_withdrawn;
+    /// The host's bytes still held another part of the test's data, so they were not replaced.
+    std::uint8_t repeats_data;
     /// Without this, the call failed or its stream never got there.
     std::uint8_t has_content;
   };
@@ -42,15 +56,19 @@ struct Replacements {
     std::uint64_t array = 0;
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
+    /// Within the upload.
+    std::uint64_t at = 0;
 
-    static auto members(auto& self) { return std::tie(self.array, self.offset, self.bytes); }
+    static auto members(auto& self) { return std::tie(self.array, self.offset, self.bytes, self.at); }
   };
 
   std::vector<std::string> arrays;
   /// By how many uploads come before it in the log.
-  std::map<std::uint64_t, Piece> uploads;
+  std::map<std::uint64_t, std::vector<Piece>> uploads;
+  /// Shows what the host writes to managed memory by itself.
+  bool skips_kernels = false;
 
-  static auto members(auto& self) { return std::tie(self.arrays, self.uploads); }
+  static auto members(auto& self) { return std::tie(self.arrays, self.uploads, self.skips_kernels); }
 };
 
 }  // namespace cugrade::protocol

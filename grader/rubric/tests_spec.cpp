@@ -116,9 +116,11 @@ void read_case_arrays(Fields& fields, ProgramCase& program_case) {
   const bool has_arrays = !program_case.uploads.empty() || !program_case.downloads.empty();
   if (has_arrays && program_case.exit_status != 0)
     fields.reject("a case with uploads or downloads cannot have an exit_status");
-  if (program_case.uploads.empty() && !std::ranges::all_of(program_case.downloads, &CaseArray::is_given))
+  if (!fields.find("uploads") && !std::ranges::all_of(program_case.downloads, &CaseArray::is_given)) {
     fields.reject(
-        "downloads need uploads, or the program and the reference would each work on their own data");
+        "downloads need uploads, or the program and the reference would each work on their own data; if "
+        "the arguments decide the result, write uploads: []");
+  }
 }
 
 ProgramCase read_case(const Field& field, const TextRules& common_rules) {

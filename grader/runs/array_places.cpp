@@ -1,6 +1,7 @@
 #include "runs/array_places.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -62,7 +63,8 @@ std::vector<Pieces> windows_in(std::span<const Transfer> transfers, Side side, s
     by_address.emplace(start, &transfer);
     const auto [first, end] = coverage.around(start);
     const bool is_in_step = (start - first) % bytes == 0 || (end - start) % bytes == 0;
-    if (transfer.content.size() == bytes || (is_in_step && end - start >= bytes)) starts.insert(start);
+    if (transfer.content.size() == bytes || ((is_in_step || transfer.cut_at) && end - start >= bytes))
+      starts.insert(start);
   }
   std::vector<Pieces> windows;
   for (const std::uint64_t start : starts) {
@@ -98,6 +100,19 @@ void add_first_upload(const Pieces& window, std::uint64_t bytes, std::vector<Arr
   if (coverage.reaches(bytes)) places.push_back(std::move(place));
 }
 
+/// The chunks land on one another in a host array that was made for them all. A staging buffer is smaller.
+bool lacks_host_offsets(const Pieces& pieces, std::uint64_t bytes) {
+  // An allocator rounds up, to a page at most.
+  constexpr std::uint64_t most_slack = 4096 + 32;
+  std::set<std::uint64_t> filled;
+  return std::ranges::any_of(pieces, [&](const ArrayPlace::Piece& piece) {
+    const Transfer& chunk = *piece.transfer;
+    const std::uint64_t slack = bytes < 32 * most_slack ? 32 : most_slack;
+    return chunk.room >= bytes && chunk.room - bytes <= slack && chunk.content.size() + slack < bytes &&
+           !filled.insert(chunk.host).second;
+  });
+}
+
 /// The last whole download, and those before it as last resorts.
 void add_last_downloads(const Pieces& window, std::uint64_t bytes, std::vector<ArrayPlace>& places) {
   Pieces pieces;
@@ -106,6 +121,7 @@ void add_last_downloads(const Pieces& window, std::uint64_t bytes, std::vector<A
   for (auto piece = window.rbegin(); piece != window.rend() && found <= most_earlier_results; ++piece) {
     if (coverage.add(*piece)) pieces.push_back(*piece);
     if (!coverage.reaches(bytes)) continue;
+    if (lacks_host_offsets(pieces, bytes)) return;
     places.push_back({{pieces.rbegin(), pieces.rend()}, bytes, found++ > 0});
     pieces.clear();
     coverage = {};
@@ -139,9 +155,42 @@ std::vector<ArrayPlace> places_in(std::span<const Transfer> transfers, std::uint
     for (const Pieces& window : windows_in(transfers, side, bytes)) add(window, bytes, places);
   }
   places = without_repeats(std::move(places));
+  for (const Side side : {&Transfer::host, &Transfer::device}) {
+    const Coverage coverage = coverage_of(transfers, side);
+    for (ArrayPlace& place : places) {
+      const Transfer& first = *place.pieces.front().transfer;
+      const auto [start, end] = coverage.around(first.*side);
+      if (start == first.*side - place.pieces.front().offset && end - start == bytes)
+        place.stands_alone = true;
+      if (first.route == protocol::Route::pinned) place.is_last_resort = true;
+    }
+  }
   std::ranges::stable_sort(places, {},
                            [](const ArrayPlace& place) { return place.pieces.front().transfer->number; });
   return places;
+}
+
+/// The arrays' sizes, once for each precision that the program may have.
+std::vector<std::vector<std::uint64_t>> sizes_of(ArrayList arrays) {
+  const bool has_two_precisions = std::ranges::any_of(arrays, &protocol::ProgramArray::is_float_or_double);
+  std::vector<std::vector<std::uint64_t>> sizes(has_two_precisions ? 2 : 1);
+  for (const protocol::ProgramArray* array : arrays) {
+    sizes[0].push_back(array->bytes());
+    if (!has_two_precisions) continue;
+    sizes[1].push_back(array->is_float_or_double ? array->count * protocol::other_precision(array->type.size)
+                                                 : array->bytes());
+  }
+  return sizes;
+}
+
+std::set<std::uint64_t> sums_of_some(const std::vector<std::uint64_t>& sizes) {
+  constexpr std::size_t most_sums = 64;
+  std::set<std::uint64_t> sums = {0};
+  for (const std::uint64_t size : sizes) {
+    const std::set<std::uint64_t> earlier = sums.size() < most_sums ? sums : std::set<std::uint64_t>{0};
+    for (const std::uint64_t sum : earlier) sums.insert(sum + size);
+  }
+  return sums;
 }
 
 class ArrangementSearch {
@@ -194,29 +243,53 @@ std::vector<ArrayPlace> downloads_of_size(std::span<const Transfer> downloads, s
   return places_in(downloads, bytes, add_last_downloads);
 }
 
-std::vector<Arrangement> arrangements_of(std::span<const protocol::ProgramArray* const> arrays,
-                                         const PlacesOfSize& places_of_size, std::size_t most) {
-  // A program has one precision for all such arrays.
-  const bool has_two_precisions = std::ranges::any_of(arrays, &protocol::ProgramArray::is_float_or_double);
-  std::vector<std::vector<std::vector<ArrayPlace>>> by_precision(has_two_precisions ? 2 : 1);
-  for (const protocol::ProgramArray* array : arrays) {
-    by_precision[0].push_back(places_of_size(array->bytes()));
-    if (!has_two_precisions) continue;
-    by_precision[1].push_back(array->is_float_or_double
-                                  ? places_of_size(array->count * protocol::other_precision(array->type.size))
-                                  : by_precision[0].back());
-  }
+std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& places_of_size,
+                                         std::size_t most) {
+  std::vector<std::vector<std::vector<ArrayPlace>>> by_precision;
+  for (const std::vector<std::uint64_t>& sizes : sizes_of(arrays))
+    std::ranges::transform(sizes, std::back_inserter(by_precision.emplace_back()), places_of_size);
+  const auto stands_alone = [](const Arrangement& one) {
+    return std::ranges::all_of(one, &ArrayPlace::stands_alone);
+  };
   std::vector<Arrangement> found;
   for (const bool takes_last_resorts : {false, true}) {
-    for (const auto& choices : by_precision)
-      ArrangementSearch(found, most).search(choices, takes_last_resorts);
+    std::vector<Arrangement> doubtful;
+    for (const auto& choices : by_precision) {
+      std::vector<Arrangement> some;
+      ArrangementSearch(some, most).search(choices, takes_last_resorts);
+      // Half the chunks of an array of doubles look like an array of floats.
+      std::ranges::move(some, std::back_inserter(std::ranges::any_of(some, stands_alone) ? found : doubtful));
+    }
+    if (found.empty()) found = std::move(doubtful);
     if (!found.empty()) break;
   }
+  found.resize(std::min(found.size(), most));
   return found;
 }
 
-std::vector<std::uint64_t> sizes_on_the_host(std::span<const Transfer> transfers) {
+std::vector<Transfer> cut_to_fit(std::span<const Transfer> transfers, ArrayList arrays) {
+  std::set<std::uint64_t> ends;
+  for (const std::vector<std::uint64_t>& sizes : sizes_of(arrays)) ends.merge(sums_of_some(sizes));
   const Coverage coverage = coverage_of(transfers, &Transfer::host);
+  std::vector<Transfer> parts;
+  for (const Transfer& whole : transfers) {
+    const std::uint64_t first = coverage.around(whole.host).first;
+    for (std::uint64_t at = 0; at < whole.content.size(); at += parts.back().content.size()) {
+      const std::uint64_t in_stretch = whole.host + at - first;
+      const auto end = ends.upper_bound(in_stretch);
+      parts.push_back(whole.part(at, end == ends.end() ? whole.content.size() : *end - in_stretch));
+    }
+  }
+  if (parts.size() == transfers.size()) parts.clear();
+  return parts;
+}
+
+std::vector<std::uint64_t> sizes_on_the_host(std::span<const Transfer> transfers) {
+  Coverage coverage;
+  for (const Transfer& transfer : transfers) {
+    if (transfer.route != protocol::Route::pinned)
+      coverage.add(transfer.host, transfer.host + transfer.content.size());
+  }
   std::vector<std::uint64_t> sizes;
   for (const auto& [start, end] : coverage.stretches()) sizes.push_back(end - start);
   return sizes;

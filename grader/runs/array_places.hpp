@@ -15,6 +15,8 @@
 
 namespace cugrade::runs {
 
+using ArrayList = std::span<const protocol::ProgramArray* const>;
+
 /// Transfers that together hold a whole array.
 struct ArrayPlace {
   struct Piece {
@@ -25,9 +27,11 @@ struct ArrayPlace {
   /// In the order of their calls. An array that is uploaded again unchanged has those pieces too.
   std::vector<Piece> pieces;
   std::uint64_t bytes = 0;
-  /// Taken only if the arrays cannot be placed without it: one repeat of many, or a result that a later
-  /// download overwrote.
+  /// Taken only if the arrays cannot be placed without it: one repeat of many, a result that a later
+  /// download overwrote, or pinned memory that a kernel may not use at all.
   bool is_last_resort = false;
+  /// On the host or on the device, no other transfer lies right beside it.
+  bool stands_alone = false;
 
   std::string content() const;
 };
@@ -41,10 +45,14 @@ using Arrangement = std::vector<ArrayPlace>;
 using PlacesOfSize = std::function<std::vector<ArrayPlace>(std::uint64_t bytes)>;
 
 /// Up to `most` of them, the likeliest first.
-std::vector<Arrangement> arrangements_of(std::span<const protocol::ProgramArray* const> arrays,
-                                         const PlacesOfSize& places_of_size, std::size_t most);
+std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& places_of_size,
+                                         std::size_t most);
 
-/// The size of each stretch of host memory that the transfers cover.
+/// For arrays that are padded, or packed into one copy. Each stretch of host memory
+/// is cut wherever some of the arrays, laid end to end, would stop. Empty if that cuts nothing.
+std::vector<Transfer> cut_to_fit(std::span<const Transfer> transfers, ArrayList arrays);
+
+/// The size of each stretch of host memory that copies or managed memory cover.
 std::vector<std::uint64_t> sizes_on_the_host(std::span<const Transfer> transfers);
 
 }  // namespace cugrade::runs

@@ -9,6 +9,7 @@ runs_dep = declare_dependency(
       'case_arrays.cpp',
       'dwarf_types.cpp',
       'fitting.cpp',
+      'missing_arrays.cpp',
       'transfer_log.cpp',
       'watched_runs.cpp',
       'emulated/budget.cpp',

@@ -165,8 +165,7 @@ void Session::in_any_arrangement(const std::function<void()>& play) {
   executions = std::move(kept->executions);
   kernels_ = std::move(kept->kernels);
   if (transcript) *transcript = std::move(kept->transcript);
-  if (kept->end.pending.empty()) kept->end.pending = watched_runs_.doubt();
-  throw kept->end;
+  throw watched_runs_.verdict(std::move(kept->end));
 }
 
 Answer Session::run(const RunProgram& request) {
@@ -176,9 +175,12 @@ Answer Session::run(const RunProgram& request) {
   if (transcript) transcript->exchanges.push_back({.program = request.input});
   for (const auto& [name, content] : request.input.files) data_bytes_ += content.size();
   for (const protocol::ProgramArray& array : request.input.arrays) data_bytes_ += array.bytes();
-  WatchedRun run = watched_runs_.run(request.input, [&](std::initializer_list<int> files, bool replaces) {
-    return run_main(request.input, files, replaces);
-  });
+  WatchedRun run = watched_runs_.run(
+      request.input,
+      [&](std::initializer_list<int> files, bool replaces) {
+        return run_main(request.input, files, replaces);
+      },
+      request.input.is_watched() && subject_.facts().may_copy_unseen);
   const Execution& execution = executions.emplace_back(std::move(run.execution));
   if (transcript) transcript->exchanges.back().files = execution.files;
   std::uint64_t all_launches = 0;

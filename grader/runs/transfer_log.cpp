@@ -9,6 +9,15 @@
 
 namespace cugrade::runs {
 
+Transfer Transfer::part(std::uint64_t at, std::uint64_t bytes) const {
+  Transfer result = *this;
+  result.host += at;
+  result.device += at;
+  result.content = content.substr(at, bytes);
+  if (at > 0) result.cut_at = at;
+  return result;
+}
+
 TransferLog::TransferLog() : file_(memory_file()) {
   seal_at_size(file_, sizeof(protocol::TransferLog), F_SEAL_SEAL);
   contents_ = Mapping(sizeof(protocol::TransferLog), PROT_READ, MAP_SHARED | MAP_NORESERVE, file_.get());
@@ -23,8 +32,8 @@ Transfers TransferLog::read() const {
   std::uint64_t uploads = 0, downloads = 0;
   for (const Log::Entry entry : std::span(log.entries, std::min<std::size_t>(log.count, Log::most_entries))) {
     const std::uint64_t number = entry.is_upload != 0 ? uploads++ : downloads++;
-    if (entry.has_content == 0 || entry.bytes == 0 || entry.bytes > Log::most_bytes ||
-        entry.content_at > Log::most_bytes - entry.bytes ||
+    if (entry.has_content == 0 || entry.is_withdrawn != 0 || entry.bytes == 0 ||
+        entry.bytes > Log::most_bytes || entry.content_at > Log::most_bytes - entry.bytes ||
         std::max(entry.host, entry.device) >= beyond_any_address)
       continue;
     (entry.is_upload != 0 ? transfers.uploads : transfers.downloads)
@@ -32,7 +41,9 @@ Transfers TransferLog::read() const {
                     entry.device,
                     {log.contents + entry.content_at, entry.bytes},
                     number,
-                    entry.is_managed != 0});
+                    entry.route,
+                    entry.room,
+                    entry.repeats_data != 0});
   }
   return transfers;
 }

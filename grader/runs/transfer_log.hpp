@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "protocol/transfers.hpp"
 #include "support/descriptor.hpp"
 #include "support/mapping.hpp"
 
@@ -16,7 +18,15 @@ struct Transfer {
   std::string_view content;
   /// How many in its direction were called for before it.
   std::uint64_t number = 0;
-  bool is_managed = false;
+  protocol::Route route = protocol::Route::copy;
+  /// These two are as in the log.
+  std::uint64_t room = 0;
+  bool repeats_data = false;
+  /// For a part of one that the grader has cut up: how far into it this starts.
+  std::optional<std::uint64_t> cut_at;
+
+  /// No longer than what is left from `at`.
+  Transfer part(std::uint64_t at, std::uint64_t bytes) const;
 };
 
 /// Their contents last as long as the log.

@@ -1,56 +1,50 @@
 #include "runs/watched_runs.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "feedback/program_arrays.hpp"
 #include "protocol/precision.hpp"
 #include "protocol/transfers.hpp"
 #include "protocol/wire.hpp"
 #include "runs/early_end.hpp"
+#include "runs/missing_arrays.hpp"
 
 namespace cugrade::runs {
 namespace {
 
 using protocol::ProgramArray;
-using ArrayList = std::vector<const ProgramArray*>;
+using protocol::Route;
 
 // All the orders of four arrays.
 constexpr std::size_t most_attempts = 24;
 
 bool is_replaced(const ProgramArray& array) { return array.use == ProgramArray::Use::replaces_upload; }
 
-ArrayList arrays_in(const ProgramInput& input, bool uploads) {
-  ArrayList arrays;
+/// Of one direction, or of both.
+std::vector<const ProgramArray*> arrays_in(const ProgramInput& input, std::optional<bool> uploads = {}) {
+  std::vector<const ProgramArray*> arrays;
   for (const ProgramArray& array : input.arrays) {
-    if (array.count > 0 && uploads == (array.use != ProgramArray::Use::download)) arrays.push_back(&array);
+    const bool is_upload = array.use != ProgramArray::Use::download;
+    if (array.count > 0 && uploads.value_or(is_upload) == is_upload) arrays.push_back(&array);
   }
   return arrays;
 }
 
-bool could_be(const ProgramArray& array, std::uint64_t bytes) {
-  return bytes == array.bytes() ||
-         (array.is_float_or_double && bytes == array.count * protocol::other_precision(array.type.size));
+/// What managed or pinned memory held in one of these transfers, at the place of `part`.
+std::optional<std::string_view> shared_content(const std::vector<Transfer>& transfers,
+                                               const ArrayPlace& part) {
+  const Transfer& first = *part.pieces.front().transfer;
+  if (first.route == Route::copy) return std::nullopt;
+  for (const Transfer& whole : transfers) {
+    if (whole.route != Route::copy && whole.device <= first.device &&
+        first.device + part.bytes <= whole.device + whole.content.size())
+      return whole.content.substr(first.device - whole.device, part.bytes);
+  }
+  return std::nullopt;
 }
 
-/// Why no arrangement was found.
-EndTest missing_array(const ArrayList& arrays, const std::vector<Transfer>& transfers,
-                      const PlacesOfSize& places_of_size) {
-  std::size_t placed = 0;
-  while (!arrangements_of(std::span(arrays).first(placed + 1), places_of_size, 1).empty()) ++placed;
-  const ProgramArray& array = *arrays[placed];
-  const auto is_alike = [&](const ProgramArray* other) { return other->bytes() == array.bytes(); };
-  const feedback::MissingArray missing{
-      .array = array,
-      .wanted = static_cast<std::size_t>(std::ranges::count_if(arrays, is_alike)),
-      .sizes = sizes_on_the_host(transfers)};
-  // It may be padded, or packed with another.
-  const bool may_hold_it = std::ranges::any_of(transfers, [&](const Transfer& transfer) {
-    const std::uint64_t bytes = transfer.content.size();
-    return bytes > array.bytes() &&
-           std::ranges::none_of(arrays, [&](const ProgramArray* any) { return could_be(*any, bytes); });
-  });
-  return {feedback::missing_array(missing), may_hold_it ? feedback::notes::array_not_found : ""};
-}
+bool is_shared(const ArrayPlace& place) { return place.pieces.front().transfer->route != Route::copy; }
 
 /// As a check of its own results ends a program, or makes it print without end.
 bool gave_up(const Execution& execution) {
@@ -94,17 +88,18 @@ std::vector<std::string> copies_in(const std::vector<Transfer>& transfers) {
 /// One run with one arrangement. An EndTest leaves `execution` as it should be recorded.
 class WatchedRuns::Attempt {
  public:
-  Attempt(WatchedRuns& runs, const ProgramInput& input, const Logged& survey)
+  Attempt(WatchedRuns& runs, const ProgramInput& input, const Logged& survey, const RunOnce& run_once)
       : runs_(runs),
+        run_once_(run_once),
         input_(input),
         survey_(survey),
         uploaded_(arrays_in(input, true)),
         downloaded_(arrays_in(input, false)),
         result_{survey.execution} {}
 
-  WatchedRun perform(const RunOnce& run_once) {
+  WatchedRun perform() {
     try {
-      if (is_usable(survey_)) follow_the_survey(run_once);
+      if (is_usable(survey_)) follow_the_survey();
     } catch (const EndTest& end) {
       result_.end = end;
     }
@@ -120,10 +115,10 @@ class WatchedRuns::Attempt {
     return true;
   }
 
-  void follow_the_survey(const RunOnce& run_once) {
+  void follow_the_survey() {
     place_uploads();
     if (std::ranges::any_of(uploaded_, [](const ProgramArray* array) { return is_replaced(*array); })) {
-      second_.emplace(run_once, protocol::to_wire(replacements_), true);
+      second_.emplace(run_once_, protocol::to_wire(replacements_), true);
       result_.execution = second_->execution;
       if (!is_usable(*second_)) return;
       // With nothing downloaded, it had nothing to check.
@@ -135,37 +130,60 @@ class WatchedRuns::Attempt {
     for (std::size_t i = 0; i < uploaded_.size(); ++i) {
       if (!is_replaced(*uploaded_[i])) deliver(*uploaded_[i], in_the_last_run(uploads_[i]));
     }
-    const Arrangement downloads = place_downloads();
+    const Arrangement downloads = arrange(
+        false, second_ ? *second_ : survey_,
+        [&](const std::vector<Transfer>& all, std::uint64_t bytes) { return results_in(all, bytes); });
     for (std::size_t i = 0; i < downloaded_.size(); ++i) deliver(*downloaded_[i], downloads[i]);
     if (!input_.lists_copies) return;
     result_.uploads = copies_in(transfers().uploads);
     result_.downloads = copies_in(transfers().downloads);
   }
 
+  /// This attempt's arrangement. Where the sizes give none, the arrays may be padded or packed.
+  Arrangement arrange(bool is_of_uploads, const Logged& run, const auto& find_places) {
+    const ArrayList arrays = is_of_uploads ? uploaded_ : downloaded_;
+    const std::vector<Transfer>& whole = is_of_uploads ? run.transfers.uploads : run.transfers.downloads;
+    const PlacesOfSize places = [&](std::uint64_t bytes) { return find_places(whole, bytes); };
+    std::vector<Arrangement> all = arrangements_of(arrays, places, most_attempts + 1);
+    if (all.empty()) {
+      const bool stopped_early = &run != &survey_ && gave_up(run.execution) && !whole.empty() &&
+                                 whole.size() < survey_.transfers.downloads.size();
+      if (stopped_early) throw EndTest{.pending = feedback::notes::stopped_before_its_downloads};
+      const EndTest missing = end_for({arrays, whole, places, run.execution, runs_.may_copy_unseen_});
+      const std::vector<Transfer>& parts = cut_transfers_.emplace_back(cut_to_fit(whole, arrays_in(input_)));
+      all = arrangements_of(
+          arrays, [&](std::uint64_t bytes) { return find_places(parts, bytes); }, most_attempts + 1);
+      if (all.empty()) throw EndTest(missing);
+      if (!runs_.unless_a_guess_passes_) runs_.unless_a_guess_passes_ = missing;
+    }
+    return std::move(all[runs_.choose(is_of_uploads, all.size())]);
+  }
+
   void place_uploads() {
-    const std::vector<Transfer>& uploads = survey_.transfers.uploads;
-    const auto places = [&](std::uint64_t bytes) { return uploads_of_size(uploads, bytes); };
-    std::vector<Arrangement> all = arrangements_of(uploaded_, places, most_attempts + 1);
-    if (all.empty()) throw missing_array(uploaded_, uploads, places);
-    uploads_ = std::move(all[runs_.choose(true, all.size())]);
+    uploads_ = arrange(true, survey_, uploads_of_size);
     for (std::size_t i = 0; i < uploaded_.size(); ++i) {
       const ProgramArray& array = *uploaded_[i];
       replacements_.arrays.push_back(
           protocol::in_precision(array.content, array.type.size, uploads_[i].bytes / array.count));
       if (!is_replaced(array)) continue;
-      for (const auto& [transfer, offset] : uploads_[i].pieces)
-        replacements_.uploads[transfer->number] = {i, offset, transfer->content.size()};
+      for (const auto& [transfer, offset] : uploads_[i].pieces) {
+        replacements_.uploads[transfer->number].push_back(
+            {i, offset, transfer->content.size(), transfer->cut_at.value_or(0)});
+      }
     }
   }
 
   /// The same uploads, but for repeats that the program did not get to.
-  ArrayPlace in_the_last_run(const ArrayPlace& surveyed) const {
+  ArrayPlace in_the_last_run(const ArrayPlace& surveyed) {
     const std::vector<Transfer>& uploads = transfers().uploads;
+    std::vector<Transfer>& parts = cut_transfers_.emplace_back();
+    parts.reserve(surveyed.pieces.size());
     ArrayPlace place{.bytes = surveyed.bytes};
     for (const auto& [transfer, offset] : surveyed.pieces) {
       const auto same = std::ranges::lower_bound(uploads, transfer->number, {}, &Transfer::number);
-      if (same != uploads.end() && same->content.size() == transfer->content.size())
-        place.pieces.push_back({&*same, offset});
+      const std::uint64_t at = transfer->cut_at.value_or(0), bytes = transfer->content.size();
+      if (same != uploads.end() && at + bytes <= same->content.size())
+        place.pieces.push_back({&parts.emplace_back(same->part(at, bytes)), offset});
     }
     return place;
   }
@@ -185,39 +203,45 @@ class WatchedRuns::Attempt {
     for (std::size_t i = 0; i < uploaded_.size(); ++i) {
       if (!is_replaced(*uploaded_[i])) continue;
       const ArrayPlace place = in_the_last_run(uploads_[i]);
+      const auto repeats = [](const ArrayPlace::Piece& piece) { return piece.transfer->repeats_data; };
+      if (std::ranges::any_of(place.pieces, repeats)) throw EndTest{feedback::repeated_upload()};
       if (place.content() != replacements_.arrays[i] || !is_in_one_piece(place) || place.pieces.empty())
         throw EndTest{.pending = feedback::notes::uploads_vary};
       if (uploaded_[i]->may_change) continue;
-      const std::uint64_t start = place.pieces.front().transfer->device;
-      unchanged_inputs_[start] = replacements_.arrays[i];
-      const auto was_written_over = [&](const Transfer& left) {
-        return left.is_managed && left.device == start && left.content != replacements_.arrays[i];
-      };
-      if (place.pieces.front().transfer->is_managed &&
-          std::ranges::any_of(transfers().downloads, was_written_over))
-        runs_.changed_an_input_ = true;
+      unchanged_inputs_[place.pieces.front().transfer->device] = replacements_.arrays[i];
+      const auto left = shared_content(transfers().downloads, place);
+      if (left && left != replacements_.arrays[i]) runs_.changed_an_input_ = true;
     }
   }
 
-  std::vector<ArrayPlace> results_of_size(std::uint64_t bytes) const {
-    std::vector<ArrayPlace> places = downloads_of_size(transfers().downloads, bytes);
-    for (ArrayPlace& place : places) {
+  /// A program may work out its own reference, from the test's data, in managed memory.
+  bool is_the_hosts_work(const ArrayPlace& place) {
+    if (!without_kernels_) {
+      protocol::Replacements replacements = replacements_;
+      replacements.skips_kernels = true;
+      without_kernels_.emplace(run_once_, protocol::to_wire(replacements), true);
+    }
+    return shared_content(without_kernels_->transfers.downloads, place) == place.content();
+  }
+
+  std::vector<ArrayPlace> results_in(const std::vector<Transfer>& downloads, std::uint64_t bytes) {
+    std::vector<ArrayPlace> places = downloads_of_size(downloads, bytes);
+    const auto is_an_input = [&](const ArrayPlace& place) {
       const auto input = unchanged_inputs_.find(place.pieces.front().transfer->device);
-      if (input != unchanged_inputs_.end() && input->second == place.content()) place.is_last_resort = true;
+      return input != unchanged_inputs_.end() && input->second == place.content();
+    };
+    const auto is_untouched = [&](const ArrayPlace& place) {
+      return shared_content(transfers().uploads, place) == place.content();
+    };
+    std::erase_if(places, [&](const ArrayPlace& place) { return is_shared(place) && is_an_input(place); });
+    if (std::ranges::count_if(places, is_shared) > 1) {
+      std::erase_if(places, [&](const ArrayPlace& place) {
+        return is_shared(place) && !is_untouched(place) && is_the_hosts_work(place);
+      });
     }
+    for (ArrayPlace& place : places)
+      place.is_last_resort = place.is_last_resort || is_an_input(place) || is_untouched(place);
     return places;
-  }
-
-  Arrangement place_downloads() {
-    const auto places = [&](std::uint64_t bytes) { return results_of_size(bytes); };
-    std::vector<Arrangement> all = arrangements_of(downloaded_, places, most_attempts + 1);
-    const std::size_t made = transfers().downloads.size();
-    if (second_ && gave_up(second_->execution) && made > 0 && made < survey_.transfers.downloads.size() &&
-        all.empty()) {
-      throw EndTest{.pending = feedback::notes::stopped_before_its_downloads};
-    }
-    if (all.empty()) throw missing_array(downloaded_, transfers().downloads, places);
-    return std::move(all[runs_.choose(false, all.size())]);
   }
 
   void deliver(const ProgramArray& array, const ArrayPlace& place) {
@@ -226,15 +250,19 @@ class WatchedRuns::Attempt {
   }
 
   WatchedRuns& runs_;
+  const RunOnce& run_once_;
   const ProgramInput& input_;
   const Logged& survey_;
-  const ArrayList uploaded_;
-  const ArrayList downloaded_;
+  const std::vector<const ProgramArray*> uploaded_;
+  const std::vector<const ProgramArray*> downloaded_;
   WatchedRun result_;
   /// In the survey.
   Arrangement uploads_;
   protocol::Replacements replacements_;
   std::optional<Logged> second_;
+  std::optional<Logged> without_kernels_;
+  /// Places point into these.
+  std::deque<std::vector<Transfer>> cut_transfers_;
   /// By their address on the device. Downloading one of them gives no result.
   std::map<std::uint64_t, std::string_view> unchanged_inputs_;
 };
@@ -249,14 +277,15 @@ WatchedRuns::Logged::Logged(const RunOnce& run_once, const std::string& replacem
     : execution(run_once({log.descriptor(), memory_file(replacements).get()}, replaces)),
       transfers(log.read()) {}
 
-WatchedRun WatchedRuns::run(const ProgramInput& input, const RunOnce& run_once) {
+WatchedRun WatchedRuns::run(const ProgramInput& input, const RunOnce& run_once, bool may_copy_unseen) {
   if (!input.is_watched()) return {run_once({}, false)};
+  may_copy_unseen_ = may_copy_unseen;
   ProgramInput own = input;
   own.arrays.clear();
   std::unique_ptr<Logged>& survey = surveys_[protocol::to_wire(own)];
   if (!survey)
     survey = std::make_unique<Logged>(run_once, protocol::to_wire(protocol::Replacements()), false);
-  return Attempt(*this, input, *survey).perform(run_once);
+  return Attempt(*this, input, *survey, run_once).perform();
 }
 
 std::size_t WatchedRuns::choose(bool is_of_uploads, std::size_t count) {
@@ -275,9 +304,12 @@ bool WatchedRuns::rearrange() {
   return true;
 }
 
-std::string WatchedRuns::doubt() const {
-  if (always_changed_an_input_) return feedback::notes::managed_input_changed;
-  return attempts_ > most_attempts ? feedback::notes::too_many_arrangements : "";
+EndTest WatchedRuns::verdict(EndTest first) const {
+  if (unless_a_guess_passes_) return *unless_a_guess_passes_;
+  if (!first.pending.empty()) return first;
+  if (attempts_ > most_attempts) first.pending = feedback::notes::too_many_arrangements;
+  if (always_changed_an_input_) first.pending = feedback::notes::managed_input_changed;
+  return first;
 }
 
 }  // namespace cugrade::runs

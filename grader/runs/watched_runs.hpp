@@ -37,12 +37,12 @@ class WatchedRuns {
   using RunOnce = std::function<Execution(std::initializer_list<int> files, bool replaces)>;
 
   /// An input with no arrays gets one plain run.
-  WatchedRun run(const ProgramInput& input, const RunOnce& run_once);
+  WatchedRun run(const ProgramInput& input, const RunOnce& run_once, bool may_copy_unseen = false);
 
   /// After a failure: moves on to the next arrangement. False if there is none.
   bool rearrange();
-  /// Once there is none: why the failures may be no fault of the program. Empty if they are.
-  std::string doubt() const;
+  /// Once there is none: how the test ends, given its first failure.
+  EndTest verdict(EndTest first) const;
 
  private:
   struct Logged {
@@ -65,6 +65,9 @@ class WatchedRuns {
   std::map<std::string, std::unique_ptr<Logged>> surveys_;
   std::vector<Choice> choices_;
   std::size_t attempts_ = 1;
+  bool may_copy_unseen_ = false;
+  /// Set when arrays are sought within larger copies. Failures then say nothing new.
+  std::optional<EndTest> unless_a_guess_passes_;
   /// In every attempt so far, and in this one. A kernel may make the inputs; but a wrong arrangement takes
   /// a result for one.
   bool always_changed_an_input_ = true;

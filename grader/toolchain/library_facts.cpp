@@ -33,6 +33,13 @@ constexpr std::string_view refused_by_the_sandbox[] = {
     "chmod",    "chown",  "symlink", "link",     "getaddrinfo", "flock",        "lockf",   "mkfifo",
     "shm_open", "shmget", "utime",   "truncate", "setpriority", "getpwuid",     "getlogin"};
 
+bool copies_unseen(std::string_view function) {
+  constexpr std::string_view beginnings[] = {
+      "cudaGraphAddMemcpyNode", "cudaGraphAddNode", "cudaMemcpyPeer", "cudaMemcpyToArray",
+      "cudaMemcpyFromArray",    "cudaMemcpy3D",     "cudaMemcpyBatch"};
+  return std::ranges::any_of(beginnings, [&](std::string_view start) { return function.starts_with(start); });
+}
+
 }  // namespace
 
 LibraryFacts facts_about(const Path& library) {
@@ -54,11 +61,12 @@ LibraryFacts facts_about(const Path& library) {
     facts.function_names.insert(own_name_in(signature));
     if (function.exported) facts.functions.push_back(signature.substr(0, signature.find_first_of("([")));
   }
-  facts.may_use_streams = !facts.binary_libraries.empty();
+  facts.may_use_streams = facts.may_copy_unseen = !facts.binary_libraries.empty();
   for (const std::string& name : file.undefined_symbols()) {
     if (name.starts_with("cudaStreamCreate") || name.starts_with("cudaGraphLaunch") ||
         name.ends_with("_ptsz"))
       facts.may_use_streams = true;
+    if (copies_unseen(name)) facts.may_copy_unseen = true;
     if (std::ranges::count(refused_by_the_sandbox, name) > 0) facts.refused_calls.insert(name);
   }
   constexpr std::string_view target = "\n.target sm_";

@@ -24,6 +24,8 @@ struct LibraryFacts {
   int architecture = 0;
   /// Whether it, or a library that it calls, can have more than the default stream.
   bool may_use_streams = false;
+  /// Whether data can reach or leave the device in a way that a test cannot watch.
+  bool may_copy_unseen = false;
 };
 
 LibraryFacts facts_about(const Path& library);

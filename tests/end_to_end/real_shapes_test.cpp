@@ -32,6 +32,21 @@ TEST(RealShapes, AFailingSelfCheckCostsNothing) {
   EXPECT_EQ(shapes_check("safe").score, 10);
 }
 
+TEST(RealShapes, ManagedVariablesAreArraysToo) {
+  const Score score =
+      grade_trial(trial_assignment("managed-variables"), trial_settings(toolchain::least_busy_card()));
+  EXPECT_EQ(check_named(score, "results").score, 10);
+}
+
+TEST(RealShapes, WhatTheHostWorksOutIsNoResult) { EXPECT_EQ(shapes_check("own-reference").score, 10); }
+
+TEST(RealShapes, WatchingCopiesPutsNothingInOrder) {
+  std::vector<FindingKind> kinds;
+  for (const Finding& finding : shapes_check("unordered").findings) kinds.push_back(finding.kind);
+  EXPECT_THAT(kinds, testing::IsSupersetOf({FindingKind::race, FindingKind::missing_wait}));
+  EXPECT_EQ(shapes_check("overlap").score, 10);
+}
+
 TEST(RealShapes, ALeakIsFoundWhereTheSelfCheckPasses) {
   EXPECT_EQ(shapes_check("leaks").score + shapes_check("leaks").pending, 0);
   EXPECT_EQ(shapes_check("leaks").findings.at(0).kind, FindingKind::leak);
@@ -43,6 +58,8 @@ TEST(RealShapes, APrintedSuccessProvesNothing) {
       messages_of_shapes_check("wrong"),
       testing::AllOf(testing::HasSubstr("should download an array of 300 float or double values, but it "
                                         "downloads 400 bytes"),
+                     testing::HasSubstr("uploads the same host memory for two different parts"),
+                     testing::HasSubstr("should upload 2 arrays of 300"),
                      testing::HasSubstr("elements are wrong")));
 }
 

@@ -71,6 +71,42 @@ TEST(ArrayPlaces, OnlyTheLastDownloadCountsUnlessMoreAreNeeded) {
   EXPECT_THAT(arranged(downloads, {3, 3}, downloads_of_size), ElementsAre("old new", "new old"));
 }
 
+TEST(ArrayPlaces, ChunksOfDoublesAreNotTakenForFloats) {
+  const protocol::ProgramArray array{
+      .type = {protocol::TypeClass::floating, sizeof(float)}, .count = 2, .is_float_or_double = true};
+  const std::vector wanted = {&array};
+  const auto uploads = numbered({{100, 1000, "first 8."}, {108, 1008, "second 8"}});
+  const auto all = arrangements_of(
+      wanted, [&](std::uint64_t bytes) { return uploads_of_size(uploads, bytes); }, 25);
+  ASSERT_EQ(all.size(), 1);
+  EXPECT_EQ(all[0][0].content(), "first 8.second 8");
+}
+
+TEST(ArrayPlaces, ChunksMayLandOnOneAnotherOnlyInAStagingBuffer) {
+  const std::string chunk(100, 'x');
+  const auto into = [&](std::uint64_t room) {
+    return numbered({{.host = 100, .device = 1000, .content = chunk, .room = room},
+                     {.host = 100, .device = 1100, .content = chunk, .room = room}});
+  };
+  EXPECT_THAT(arranged(into(112), {200}, downloads_of_size), ElementsAre(chunk + chunk));
+  EXPECT_THAT(arranged(into(208), {200}, downloads_of_size), IsEmpty());
+}
+
+TEST(ArrayPlaces, PinnedMemoryThatNothingCopiesIsALastResort) {
+  const auto uploads = numbered({{100, 1000, "pp", 0, protocol::Route::pinned}, {200, 2000, "cc"}});
+  EXPECT_THAT(arranged(uploads, {2}), ElementsAre("cc"));
+  EXPECT_THAT(arranged(uploads, {2, 2}), ElementsAre("pp cc", "cc pp"));
+}
+
+TEST(ArrayPlaces, ACopyIsCutWhereArraysWouldEnd) {
+  const protocol::Type byte{protocol::TypeClass::unsigned_integer, 1};
+  const protocol::ProgramArray two{.type = byte, .count = 2}, three{.type = byte, .count = 3};
+  const std::vector wanted = {&two, &three};
+  const auto packed = numbered({{100, 1000, "bbbaa.."}});
+  EXPECT_THAT(arranged(cut_to_fit(packed, wanted), {2, 3}), testing::Contains("aa bbb"));
+  EXPECT_THAT(cut_to_fit(numbered({{100, 1000, "aa"}}), wanted), IsEmpty());
+}
+
 TEST(TransferLog, EntriesThatReachOutsideAreLeftOut) {
   const TransferLog log;
   const Mapping file(sizeof(protocol::TransferLog), PROT_WRITE, MAP_SHARED, log.descriptor());

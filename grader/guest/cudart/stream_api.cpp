@@ -98,6 +98,13 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
   return call(__func__, protocol::HostFunction{address_of(stream), code, address_of(data)});
 }
 
+/// For the worker: a host function that hides no race and no missing wait from the checkers.
+cudaError_t cugrade_launch_own_function(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  const auto code = reinterpret_cast<protocol::Address>(function);
+  return call("cudaLaunchHostFunc",
+              protocol::HostFunction{address_of(stream), code, address_of(data), false, true});
+}
+
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data,
                                   unsigned /*flags*/) {
   const auto code = reinterpret_cast<protocol::Address>(function);

@@ -10,6 +10,7 @@
 #include "guest/worker/launch_hooks.hpp"
 #include "guest/worker/managed_memory.hpp"
 #include "guest/worker/notes.hpp"
+#include "guest/worker/transfers.hpp"
 
 namespace cugrade::guest {
 namespace {
@@ -50,6 +51,7 @@ template <class... Arguments>
 cudaError_t counted(cudaError_t (*next)(Arguments...), const void* kernel, cudaStream_t stream,
                     Arguments... arguments) {
   upload_managed_memory(stream);
+  if (skips_kernels()) return cudaSuccess;
   const cudaError_t status = next(arguments...);
   if (status == cudaSuccess) count_launch(kernel);
   return status;

@@ -1,8 +1,10 @@
 #include "guest/worker/transfers.hpp"
 
+#include <dlfcn.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -11,7 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include "protocol/transfers.hpp"
 #include "protocol/wire.hpp"
 #include "support/mapping.hpp"
 
@@ -20,10 +21,16 @@ namespace {
 
 using protocol::TransferLog;
 
+struct Replacement {
+  TransferLog::Entry* entry = nullptr;
+  char* host = nullptr;
+  std::string_view content;
+};
+
 /// The entries of one call.
 struct LoggedCall {
   std::vector<TransferLog::Entry*> entries;
-  std::vector<std::pair<char*, std::string_view>> replacements;
+  std::vector<Replacement> replacements;
 };
 
 struct TransferWatch {
@@ -37,6 +44,8 @@ struct TransferWatch {
   std::uint64_t content_bytes = 0;
   /// By host address and size, so that a loop's equal copies take room once.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> latest_contents;
+  /// What was last written over the program's data, by host address. None overlap.
+  std::map<const char*, std::string_view> written;
 
   TransferLog& log() const { return *reinterpret_cast<TransferLog*>(file.data()); }
 };
@@ -53,11 +62,40 @@ void on_pages_of(char* start, std::size_t bytes, const auto& change) {
 // A system call fails where a store would crash. It spoils one byte, which is about to be replaced.
 bool is_writable(char* byte) { return syscall(SYS_getrandom, byte, 1, 0) == 1; }
 
+/// A program that refills a staging buffer may upload it for any part. One that forgot an offset, or named
+/// the wrong array, would be mended by new data.
+bool would_mend_a_repeat(const Replacement& next) {
+  // Fewer could be equal by chance.
+  constexpr std::ptrdiff_t least_bytes = 32;
+  auto& written = transfer_watch->written;
+  const char* const end = next.host + next.content.size();
+  auto first = written.upper_bound(next.host);
+  if (first != written.begin() && std::prev(first)->first + std::prev(first)->second.size() > next.host)
+    --first;
+  const auto last = written.lower_bound(end);
+  const bool repeats = std::any_of(first, last, [&](const auto& earlier) {
+    const auto& [start, content] = earlier;
+    const char* const from = std::max<const char*>(start, next.host);
+    const std::ptrdiff_t bytes = std::min(start + content.size(), end) - from;
+    const std::string_view found(from, bytes);
+    return bytes >= least_bytes && found == content.substr(from - start, bytes) &&
+           found != next.content.substr(from - next.host, bytes);
+  });
+  if (!repeats) written.erase(first, last);
+  return repeats;
+}
+
 void replace_uploads(void* logged_call) {
   const std::lock_guard lock(transfer_watch->mutex);
-  for (const auto& [host, content] : std::exchange(static_cast<LoggedCall*>(logged_call)->replacements, {})) {
+  for (const Replacement& next : std::exchange(static_cast<LoggedCall*>(logged_call)->replacements, {})) {
+    const auto [entry, host, content] = next;
     // An earlier upload of the same array may still be reading it.
     if (std::memcmp(host, content.data(), content.size()) == 0) continue;
+    if (would_mend_a_repeat(next)) {
+      entry->repeats_data = 1;
+      continue;
+    }
+    transfer_watch->written[host] = content;
     if (!is_writable(host)) {
       on_pages_of(host, content.size(),
                   [](char* pages, std::size_t bytes) { mprotect(pages, bytes, PROT_READ | PROT_WRITE); });
@@ -110,16 +148,26 @@ LoggedCall* add_to_log(Transfer transfer) {
     entry = {.host = reinterpret_cast<std::uint64_t>(transfer.host) + row * transfer.host_pitch,
              .device = reinterpret_cast<std::uint64_t>(transfer.device) + row * transfer.device_pitch,
              .bytes = transfer.width,
+             .room = transfer.room,
              .is_upload = transfer.is_upload,
-             .is_managed = transfer.is_managed};
+             .route = transfer.route};
     if (!transfer.is_upload) continue;
     const auto planned = watch.replacements.uploads.find(watch.uploads++);
-    if (planned == watch.replacements.uploads.end() || planned->second.bytes != entry.bytes) continue;
-    const std::string_view array = watch.replacements.arrays.at(planned->second.array);
-    call.replacements.emplace_back(reinterpret_cast<char*>(entry.host),
-                                   array.substr(planned->second.offset, entry.bytes));
+    if (planned == watch.replacements.uploads.end()) continue;
+    for (const protocol::Replacements::Piece& piece : planned->second) {
+      if (piece.at + piece.bytes > entry.bytes) continue;
+      const std::string_view array = watch.replacements.arrays.at(piece.array);
+      call.replacements.push_back(
+          {&entry, reinterpret_cast<char*>(entry.host) + piece.at, array.substr(piece.offset, piece.bytes)});
+    }
   }
   return &call;
+}
+
+void launch_own_function(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  static const auto on_the_emulator =
+      reinterpret_cast<decltype(&cudaLaunchHostFunc)>(dlsym(RTLD_DEFAULT, "cugrade_launch_own_function"));
+  (on_the_emulator != nullptr ? on_the_emulator : cudaLaunchHostFunc)(stream, function, data);
 }
 
 }  // namespace
@@ -132,16 +180,18 @@ void watch_transfers(const Descriptor& log, const Descriptor& replacements) {
 
 bool watches_transfers() { return transfer_watch != nullptr; }
 
-bool make_watched(const Transfer& transfer, const std::function<bool()>& perform) {
+bool skips_kernels() { return watches_transfers() && transfer_watch->replacements.skips_kernels; }
+
+WatchedTransfer make_watched(const Transfer& transfer, const std::function<bool()>& perform) {
   LoggedCall* const call = transfer.width == 0 || transfer.rows == 0 ? nullptr : add_to_log(transfer);
   const auto in_its_turn = [&](cudaHostFn_t work) {
     if (!transfer.stream) return work(call);
-    cudaLaunchHostFunc(*transfer.stream, work, call);
+    launch_own_function(*transfer.stream, work, call);
   };
   const bool is_replaced = call != nullptr && !call->replacements.empty();
   if (is_replaced) in_its_turn(replace_uploads);
   if (perform() && call != nullptr) in_its_turn(keep_contents);
-  return is_replaced;
+  return {is_replaced, call == nullptr ? nullptr : call->entries.front()};
 }
 
 bool is_capturing(cudaStream_t stream) {

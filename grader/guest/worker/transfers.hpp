@@ -12,6 +12,7 @@
 #include <functional>
 #include <optional>
 
+#include "protocol/transfers.hpp"
 #include "support/descriptor.hpp"
 
 namespace cugrade::guest {
@@ -19,6 +20,7 @@ namespace cugrade::guest {
 /// Until this is called, the hooks only pass calls on. The files hold a TransferLog and Replacements.
 void watch_transfers(const Descriptor& log, const Descriptor& replacements);
 bool watches_transfers();
+bool skips_kernels();
 
 struct Transfer {
   bool is_upload = false;
@@ -31,12 +33,20 @@ struct Transfer {
   std::size_t device_pitch = 0;
   /// Where it takes its turn, if it is not over when the call returns.
   std::optional<cudaStream_t> stream;
-  bool is_managed = false;
+  protocol::Route route = protocol::Route::copy;
+  /// As in the log.
+  std::size_t room = 0;
+  bool is_pageable = false;
 };
 
-/// Calls `perform`, which makes the transfer and says whether it succeeded. Returns whether any of it is
-/// replaced.
-bool make_watched(const Transfer& transfer, const std::function<bool()>& perform);
+struct WatchedTransfer {
+  bool is_replaced = false;
+  /// Of its first row. Null if the log is full.
+  protocol::TransferLog::Entry* entry = nullptr;
+};
+
+/// Calls `perform`, which makes the transfer and says whether it succeeded.
+WatchedTransfer make_watched(const Transfer& transfer, const std::function<bool()>& perform);
 
 bool is_capturing(cudaStream_t stream);
 

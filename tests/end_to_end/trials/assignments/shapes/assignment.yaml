@@ -7,10 +7,13 @@ checks:
   - {id: signatures, kind: tests, points: 10, tests: Signature.*, require_kernel: false}
   - {id: misfits, kind: tests, points: 10, tests: Misfit.*}
   - {id: own-input, kind: tests, points: 10, tests: OwnInput.*}
+  - {id: own-reference, kind: tests, points: 10, tests: OwnReference.*}
   - {id: wrong, kind: tests, points: 10, tests: Wrong.*}
   - {id: undecided, kind: tests, points: 10, tests: Undecided.*}
   - {id: safe, kind: safety, points: 10, tests: [Signature.*, OwnInput.*]}
   - {id: leaks, kind: safety, points: 10, tests: Leaks.*}
+  - {id: unordered, kind: safety, points: 10, tests: Unordered.*}
+  - {id: overlap, kind: uses, points: 10, tests: OwnInput.InStreams, require: overlap}
   - id: cases
     kind: tests
     points: 10

@@ -108,7 +108,15 @@ TEST(OwnInput, RepeatedAndFlooding) { expect_difference("repeated"); }
 TEST(OwnInput, ToASymbolFromAConstant) { expect_difference("symbol"); }
 TEST(OwnInput, InChunks) { expect_difference("chunks"); }
 TEST(OwnInput, ByRows) { expect_difference("rows"); }
-TEST(OwnInput, ManagedAndAborting) { expect_difference("managed"); }
+TEST(OwnInput, Padded) { expect_difference("padded"); }
+TEST(OwnInput, Packed) { expect_difference("packed"); }
+TEST(OwnInput, InStreams) { expect_difference("streams"); }
+TEST(OwnInput, InAGraph) { expect_difference("streams-graph"); }
+TEST(OwnInput, DownloadedInPieces) { expect_difference("pieces"); }
+TEST(OwnInput, ManagedAndAborting) { expect_difference("in-place"); }
+TEST(OwnInput, ManagedAndPacked) { expect_difference("in-place-packed"); }
+TEST(OwnInput, PinnedWithNoCopy) { expect_difference("in-place-pinned"); }
+TEST(OwnReference, InManagedMemory) { expect_difference("in-place-reference"); }
 
 TEST(OwnInput, Seen) {
   auto a = cugrade::uploaded<double>(300), b = a;
@@ -121,6 +129,15 @@ TEST(OwnInput, Seen) {
 }
 
 TEST(Wrong, ShortDownload) { expect_difference("bad-size"); }
-TEST(Wrong, Managed) { expect_difference("bad-managed"); }
-TEST(Undecided, AKernelMakesTheInput) { expect_difference("managed-by-a-kernel"); }
+TEST(Wrong, ForgottenUpload) { expect_difference("bad-forgotten-double"); }
+TEST(Wrong, OneArrayTwice) { expect_difference("bad-source"); }
+TEST(Wrong, UploadWithNoOffset) { expect_difference("bad-streams-upload"); }
+TEST(Wrong, DownloadWithNoOffset) { expect_difference("bad-streams-download"); }
+TEST(Wrong, PiecesWithNoOffset) { expect_difference("bad-pieces"); }
+TEST(Wrong, Managed) { expect_difference("bad-in-place"); }
+TEST(Wrong, ManagedBesideARightReference) { expect_difference("bad-in-place-reference"); }
+TEST(Undecided, AKernelMakesTheInput) { expect_difference("by-a-kernel"); }
+TEST(Undecided, AKernelMakesManagedInput) { expect_difference("in-place-by-a-kernel"); }
+TEST(Unordered, Race) { expect_difference("bad-streams-race"); }
+TEST(Unordered, MissingWait) { expect_difference("bad-streams-wait"); }
 TEST(Leaks, WhenItsCheckPasses) { expect_difference("leaks"); }
