@@ -2,4 +2,4 @@
 foreach part : ['assignments', 'starter', 'reference']
   install_subdir(meson.project_source_root() / part, install_dir: 'share/cugrade/course')
 endforeach
-install_data('activate.sh', install_dir: 'share/cugrade')
+install_data('activate.sh', '../LICENSE', install_dir: 'share/cugrade')

@@ -166,6 +166,7 @@ class ClassCommand {
     // A class that is done needs no card of any model.
     if (!folder_.card_model().empty() && work_in(classroom::ScoreStore(classroom)).empty()) return;
     sandbox::require_mechanism();
+    sandbox::require_hidden({course_.root(), folder_.root(), options_.enrolment.submissions});
     const auto is_speed = [](const Check& check) { return check.kind == "speed"; };
     cards = choose_cards(cards, folder_,
                          std::any_of(assignment_.checks.begin(), assignment_.checks.end(), is_speed));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <fstream>
 #include <memory>
 
 #include "cli/answer_options.hpp"
@@ -20,9 +21,23 @@ struct GradescopeOptions : AnswerOptions {
   double seconds = INFINITY;
 };
 
+/// How many processes the kernel has ended for want of memory. A container has its own control group at the
+/// top, in either version's place.
+std::size_t memory_kills() {
+  for (const char* name : {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"}) {
+    std::ifstream counters(name);
+    std::size_t count = 0;
+    for (std::string key; counters >> key >> count;) {
+      if (key == "oom_kill") return count;
+    }
+  }
+  return 0;
+}
+
 report::GradescopeRun grade_for_gradescope(const GradescopeOptions& options) {
   const auto start = std::chrono::steady_clock::now();
   sandbox::set_deadline(options.seconds);
+  const std::size_t earlier_kills = memory_kills();
   const sandbox::SoleUse container;
   const Assignment assignment = options.course().load(options.assignment);
   const submission::Snapshot snapshot = grading::snapshot_for(assignment, options.source);
@@ -34,6 +49,7 @@ report::GradescopeRun grade_for_gradescope(const GradescopeOptions& options) {
     run.preview = grading::grade(assignment, snapshot, settings);
   }
   run.ran_out_of_time = sandbox::is_past_deadline();
+  run.ran_out_of_memory = memory_kills() > earlier_kills;
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run;
 }

@@ -35,9 +35,8 @@ Results unscored_test(const CheckScore& check, std::string_view remark, Visibili
 }
 
 Results scored_test(const CheckScore& check, Visibility visibility) {
-  const std::string remark = check.pending > 0     ? fmt::format(" ({:g} pending, not lost)", check.pending)
-                             : is_undecided(check) ? " (pending)"
-                                                   : "";
+  std::string remark = is_undecided(check) ? " (pending)" : "";
+  if (check.pending > 0) remark = fmt::format(" ({:g} pending, not lost)", check.pending);
   Results test = unscored_test(check, remark, visibility);
   if (is_undecided(check)) return test;
   test["score"] = check.score;
@@ -53,12 +52,20 @@ std::string summary_of(const GradescopeRun& run) {
         "Grading ran out of time, so what was left is pending. Look for a loop that never ends; if there is "
         "none, tell your instructor.\n";
   }
+  if (run.ran_out_of_memory) {
+    text +=
+        "The program or its compiler needed more memory than this machine has, so what it stopped is "
+        "pending. "
+        "Look for memory that is allocated without end; if there is none, tell your instructor.\n";
+  }
   if (run.preview) {
     text += fmt::format(
         "These are the public tests. Your score, with the hidden tests, is shown {}.\n",
         run.visibility == Visibility::after_due_date ? "after the due date" : "when grades are published");
   } else if (score.pending == 0) {
     text += fmt::format("You earned {:g} of {:g} points.\n", score.score, score.max_score);
+  } else if (std::ranges::all_of(score.checks, is_undecided)) {
+    text += fmt::format("This is no grade: all {:g} points are pending, not lost.\n", score.pending);
   } else {
     text += fmt::format(
         "You earned {:g} of the {:g} points that were decided here.\n"
@@ -70,12 +77,13 @@ std::string summary_of(const GradescopeRun& run) {
 }
 
 /// A program that skips its work would lead every one of these, so only right answers enter.
-Results leaderboard_of(const Score& score) {
+Results leaderboard_of(const GradescopeRun& run) {
+  if (run.ran_out_of_time || run.ran_out_of_memory) return Results::array();
   const auto judges_results = [](const CheckScore& check) {
     return check.kind == "tests" || check.kind == "safety";
   };
   Results entries = Results::array();
-  for (const CheckScore& check : score.checks) {
+  for (const CheckScore& check : (run.preview ? *run.preview : run.score).checks) {
     if (judges_results(check) && has_lost_points(check)) return Results::array();
     if (check.status == CheckStatus::blocked) continue;
     for (const auto& [name, value] : check.figures) {
@@ -95,8 +103,9 @@ void require_a_grade(const GradescopeRun& run) {
       score.status == ScoreStatus::error || std::ranges::all_of(score.checks, is_undecided);
   if (decided_nothing && run.ran_out_of_time)
     throw GraderError("the time ran out before any point was decided; give the autograder more time");
+  // A student can do with less memory, or without what the emulator lacks, once they are told.
+  if (run.ran_out_of_memory) return;
   if (score.status == ScoreStatus::error) throw GraderError(score.error);
-  // What the emulator lacks is worth telling the student, who may do without it.
   if (decided_nothing &&
       std::ranges::count(findings_of(score), FindingKind::unsupported, &Finding::kind) == 0)
     throw GraderError("no point could be decided: " +
@@ -121,11 +130,12 @@ std::string gradescope_results(const GradescopeRun& run) {
                            {"execution_time", std::lround(run.seconds)},
                            {"output", summary_of(run)},
                            {"tests", tests},
-                           {"leaderboard", leaderboard_of(run.preview.value_or(run.score))},
+                           {"leaderboard", leaderboard_of(run)},
                            {"extra_data",
                             {{"pending", run.score.pending},
                              {"max_score", run.score.max_score},
-                             {"ran_out_of_time", run.ran_out_of_time}}}};
+                             {"ran_out_of_time", run.ran_out_of_time},
+                             {"ran_out_of_memory", run.ran_out_of_memory}}}};
   return results.dump(2, ' ', false, Results::error_handler_t::replace) + '\n';
 }
 

@@ -22,6 +22,8 @@ struct GradescopeRun {
   std::optional<Score> preview;
   double seconds = 0;
   bool ran_out_of_time = false;
+  /// The container's, which may be less than the rubric allows.
+  bool ran_out_of_memory = false;
 };
 
 /// `results.json`, with a test for each check. Gradescope knows no pending points, so they are in no test's

@@ -73,6 +73,14 @@ TEST_F(GradescopeResults, RunningOutOfTimeIsSaid) {
   EXPECT_THAT(results()["output"].get<std::string>(), testing::StartsWith("Grading ran out of time"));
 }
 
+TEST_F(GradescopeResults, AStudentWhoUsedUpTheContainersMemoryIsTold) {
+  run_.ran_out_of_memory = true;
+  EXPECT_EQ(results()["leaderboard"].dump(), "[]");
+  run_.score.checks = {check(2)};
+  EXPECT_THAT(results()["output"].get<std::string>(),
+              testing::AllOf(HasSubstr("needed more memory"), HasSubstr("This is no grade")));
+}
+
 TEST_F(GradescopeResults, AFailureOfOursGivesNoScore) {
   const auto write = [&] { gradescope_results(run_); };
   run_.score.checks = {check(2)};

@@ -47,18 +47,33 @@ choose_nvcc() {
   nvcc=$toolkit/bin/nvcc
 }
 
+# The archive has the C and C++ libraries that it was made with, for a system whose own are too old.
+use_spare_libraries() {
+  local tool=$1 spare=$1/lib/cugrade/spare lacking program
+  lacking=$(ldd "$tool/bin/cugrade" "$tool"/lib/cugrade/cugrade-* 2>&1) || true
+  [[ -d $spare && $lacking =~ version.*not\ found ]] || return 0
+  [[ ! $lacking =~ (GLIBCXX|CXXABI|GCC)_[0-9.]+\'\ not\ found ]] || cp "$spare"/c++/* "$tool/lib"
+  [[ $lacking =~ GLIBC_[A-Z0-9_.]+\'\ not\ found ]] || return 0
+  command -v patchelf >/dev/null ||
+    fail "it was made on a newer Linux. Install patchelf, such as with 'sudo apt install patchelf', and try again"
+  cp "$spare"/c/* "$tool/lib"
+  for program in "$tool/bin/cugrade" "$tool"/lib/cugrade/cugrade-*; do
+    patchelf --set-interpreter "$tool/lib/$(basename "$spare"/c/ld-*)" "$program"
+  done
+}
+
+# Its programs may come to record their own path, so it too is made in place.
 install_cugrade() {
   echo "Fetching $url..." >&2
   download "$url" "$scratch/archive" ||
     fail "cannot download it. If this machine is online, tell your instructor that it needs this archive"
   tar -xzf "$scratch/archive" -C "$scratch" || fail "$url is not an archive of cugrade"
-  # A library that was packed on a newer system cannot start here, and this system's own takes its place.
-  ldd "$scratch/cugrade/bin/cugrade" 2>&1 | sed -n 's|.*not found (required by .*/\(lib[^/]*\))$|\1|p' |
-    while read -r library; do rm -f "$scratch/cugrade/lib/$library"; done || true
-  "$scratch/cugrade/bin/cugrade" --version >/dev/null ||
-    fail "it does not start on this system. Install the library named above, or ask your instructor for an archive
-that was made on an older one"
-  mv -T "$scratch/cugrade" "$prefix"
+  rm -rf "$prefix"
+  mv "$scratch/cugrade" "$prefix"
+  use_spare_libraries "$prefix"
+  "$prefix/bin/cugrade" --version >/dev/null ||
+    fail "it does not start on this system; ask your instructor for an archive that was made on an older one"
+  touch "$prefix/whole"
 }
 
 command -v cugrade >/dev/null && exec cugrade "$@"
@@ -76,7 +91,7 @@ mkdir "$scratch"
 choose_nvcc
 url=${archives%/}/cugrade-cuda$(cuda_release_of "$nvcc" | cut -d. -f1)-$(uname -m).tar.gz
 prefix=$tools/cugrade-$(cksum <<<"$url" | cut -d' ' -f1)
-[[ -d $prefix ]] || install_cugrade
+[[ -f $prefix/whole ]] || install_cugrade
 rm -rf "$scratch"
 exec {lock}>&-
 

@@ -8,8 +8,7 @@ umask 022
 
 export DEBIAN_FRONTEND=noninteractive
 apt-get update -qq
-# The two libraries stand in for the archive's own, should those be too new for this system.
-apt-get install -qq -y --no-install-recommends ca-certificates curl g++ libarchive-dev libexpat1 >/dev/null
+apt-get install -qq -y --no-install-recommends ca-certificates curl g++ git patchelf >/dev/null
 
 export XDG_CACHE_HOME=/opt/cugrade
 [[ ! -d $source/archives ]] || export CUGRADE_ARCHIVES=file://$source/archives

@@ -69,7 +69,7 @@ void refuse_if_any(const std::vector<std::string>& students, const Path& file, s
 /// By row.
 std::map<std::size_t, double> grades_for(const MoodleWorksheet& sheet, const Path& file,
                                          const Classroom& classroom, const std::vector<Standing>& standings) {
-  const std::vector<Student> rows = sheet.students();
+  const std::vector<Student>& rows = sheet.students;
   const RowFinder finder(classroom, rows);
   if (!finder.knows_any_entry())
     throw InputError(fmt::format("{} is another assignment's: it lists none of the download's participants",
@@ -97,47 +97,67 @@ std::map<std::size_t, double> grades_for(const MoodleWorksheet& sheet, const Pat
 }
 
 std::string worksheet_line(std::vector<std::string> cells, std::size_t staffs_from) {
-  for (std::size_t i = 0; i < staffs_from; ++i) {
+  for (std::size_t i = 0; i < std::min(staffs_from, cells.size()); ++i) {
     if (cells[i] != "-") cells[i] = text_cell(cells[i]);
   }
   return csv_line(cells);
+}
+
+/// "12.5", "12,5", "1,000" or "1.000,5".
+double blackboard_points_in(const std::string& text) {
+  static const std::regex thousands(R"([.,](?=\d{3}(?!\d)))");
+  return std::stod(replaced(std::regex_replace(text, thousands, ""), ",", "."));
+}
+
+/// `terms` is as in "Total Pts: 100 Score".
+void require_points_column(const Path& file, const std::string& terms, double scale) {
+  static const std::regex number(R"(\d[\d.,]{0,20})");
+  if (std::smatch points; std::regex_search(terms, points, number))
+    require_same_scale(file, blackboard_points_in(points.str()), scale);
+  const bool shows_percent = folded(terms).ends_with("percentage") && scale != 100;
+  if (!shows_percent && folded(terms).find("up to") == std::string::npos) return;
+  throw InputError(fmt::format(
+      "in {} that column {}", file.string(),
+      shows_percent ? "shows a percentage, and the grades are points; set its Primary Display to Score, and "
+                      "download it again"
+                    : "is calculated from others; set grade_item in course.yaml to the assignment's own"));
 }
 
 }  // namespace
 
 std::string filled_moodle_worksheet(const Path& file, const Classroom& classroom,
                                     const std::vector<Standing>& standings) {
-  std::optional<MoodleWorksheet> sheet = as_moodle_worksheet(load_table(file));
-  if (!sheet) {
+  std::optional<MoodleWorksheet> sheet = as_moodle_worksheet(load_table(file), file);
+  if (!sheet || !sheet->maximum) {
     throw InputError(
         fmt::format("{} is not the grading worksheet of a Moodle assignment that is graded in points; "
                     "choose \"Download grading worksheet\" there, and keep all its columns",
                     file.string()));
   }
-  require_same_scale(file, sheet->maximum, grade_scale(classroom));
+  require_same_scale(file, *sheet->maximum, grade_scale(classroom));
   // Moodle takes a decimal point in every language.
   for (const auto& [row, grade] : grades_for(*sheet, file, classroom, standings))
     sheet->rows[row][sheet->grade_column] = fmt::format("{:.10g}", grade);
   // The mark makes Excel read it as UTF-8, and Moodle's own files have one.
-  std::string text = "\xef\xbb\xbf" + worksheet_line(sheet->headings, sheet->graded_column);
-  for (const std::vector<std::string>& row : sheet->rows) text += worksheet_line(row, sheet->graded_column);
+  std::string text = "\xef\xbb\xbf" + worksheet_line(sheet->headings, sheet->comments_column);
+  for (const std::vector<std::string>& row : sheet->rows) text += worksheet_line(row, sheet->comments_column);
   return text;
 }
 
 BlackboardHeadings blackboard_headings_in(const Path& file, const std::string& item, double scale) {
   // "Lab 2 [Total Pts: 100 Score] |337483"
-  static const std::regex pattern(R"((.*?) *(?:\[[^\[\d]*(\d+(?:[.,]\d+)?)?[^\[]*\])? *\|\d+)");
+  static const std::regex pattern(R"((.*?) *(?:\[([^\[]*)\])? *\|\d+)");
   constexpr std::size_t username_column = 2, longest_heading = 500;
   std::vector<std::string> others;
   for (const std::vector<std::string>& row : load_table(file)) {
     std::vector<BlackboardHeadings> found;
-    for (std::size_t i = username_column + 1; i < row.size(); ++i) {
+    const bool is_english = std::ranges::count(row, "username", letters_of) > 0;
+    for (std::size_t i = is_english ? 0 : username_column + 1; i < row.size(); ++i) {
       std::smatch parts;
       if (row[i].size() > longest_heading || !std::regex_match(row[i], parts, pattern)) continue;
       others.push_back('\'' + printable(parts.str(1)) + '\'');
       if (folded(parts.str(1)) != folded(item) && row[i] != item) continue;
-      if (parts[2].matched) require_same_scale(file, std::stod(replaced(parts[2], ",", ".")), scale);
-      const bool is_english = std::ranges::count(row, "Username") > 0;
+      require_points_column(file, parts[2], scale);
       found.push_back({is_english ? "Username" : row[username_column], row[i]});
     }
     if (found.size() == 1) return found.front();

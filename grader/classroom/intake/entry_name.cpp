@@ -101,13 +101,13 @@ std::string name_before_blackboard(const EntryName& entry) {
   const Path receipt =
       entry.path.parent_path() / (stored.substr(0, stored.size() - entry.file.size() - 1) + ".txt");
   if (!is_regular_file(symlink_status(receipt)) || file_size(receipt) > largest_receipt) return "";
-  const std::string text = decoded_text(read_file(receipt));
+  const std::string text = replaced(decoded_text(read_file(receipt)), "\r", "\n");
   std::string_view original, previous;
   for (const std::string_view line : lines_of(text)) {
     const std::size_t colon = previous.find(':');
     if (trimmed(line).ends_with(stored) && colon != std::string_view::npos)
       original = trimmed(previous.substr(colon + 1));
-    previous = line;
+    if (!trimmed(line).empty()) previous = line;
   }
   // Old browsers sent a whole path.
   const std::string name = printable(original.substr(original.find_last_of("/\\") + 1));

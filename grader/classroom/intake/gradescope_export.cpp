@@ -67,6 +67,7 @@ std::vector<EntryName> gradescope_entries_in(const Path& folder) {
         add_members(folder / name, submission.second, entries);
       }
     }
+    if (entries.empty()) throw InputError("it lists no submission");
   } catch (const std::runtime_error& error) {
     throw InputError(printable(fmt::format("{}: {}; export the submissions again", place, error.what())));
   }

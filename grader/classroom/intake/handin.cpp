@@ -137,6 +137,7 @@ class Team {
       handin.timing = timing(version);
       add_remarks(handin, owner, version);
       ask_about_other_files(handin, owner, version);
+      ask_about_worksheet(handin, version);
     }
     if (submitted_ && !version.is_fallback) handin.timing = staff_timing();
     if (submitted_ && came_after_staffs_time(owner, version))
@@ -167,6 +168,17 @@ class Team {
     if (!written) return std::nullopt;
     const Moment time = settings_.calendar.moment_of(*written);
     return time <= version.attempt->collected ? std::optional(time) : std::nullopt;
+  }
+
+  /// An old worksheet would lend the time of the earlier work to what replaced it.
+  void ask_about_worksheet(Handin& handin, const Version& version) const {
+    const Attempt& work = *version.attempt;
+    const std::optional<Moment> time = time_in_worksheet(version);
+    if (submitted_ || !time || !due_ || work.collected <= *due_ || time > work.absent) return;
+    handin.questions.push_back({Question::About::work,
+                                "this work replaced an earlier upload, whose time the worksheet may still "
+                                "have; download the worksheet again",
+                                work.work_digest()});
   }
 
   Timing staff_timing() const { return timing_at(submitted_.value(), TimeSource::staff, due_, settings_); }

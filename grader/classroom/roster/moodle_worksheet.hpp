@@ -1,7 +1,7 @@
 #pragma once
 
-// The grading worksheet of a Moodle assignment. Its headings are in the teacher's language, so its columns
-// are known by their order and by what they hold:
+// The grading worksheet of a Moodle assignment. Its headings are in the teacher's language. English ones are
+// read; otherwise the columns are known by their order and by what they hold:
 //
 //   identifier, [name, address...], status, [group], grade, maximum, ..., submitted, ..., graded, [comments]
 
@@ -15,19 +15,20 @@
 namespace cugrade {
 
 struct MoodleWorksheet {
+  /// As Moodle wants them back.
   std::vector<std::string> headings;
   /// Each is as long as `headings`.
   Table rows;
-  std::size_t grade_column = 0;
-  /// "Last modified (grade)". What follows it is the staff's own text.
-  std::size_t graded_column = 0;
-  double maximum = 0;
-
   /// One for each row. They have no `id` yet.
-  std::vector<Student> students() const;
+  std::vector<Student> students;
+  std::size_t grade_column = 0;
+  /// What stands from here on is the staff's own text.
+  std::size_t comments_column = 0;
+  /// Nothing if the assignment is not graded in points.
+  std::optional<double> maximum;
 };
 
-/// Nothing unless the table is the worksheet of an assignment that is graded in points.
-std::optional<MoodleWorksheet> as_moodle_worksheet(const Table& table);
+/// Nothing unless the table is one. Throws an InputError if it is one, and damaged.
+std::optional<MoodleWorksheet> as_moodle_worksheet(const Table& table, const Path& file);
 
 }  // namespace cugrade

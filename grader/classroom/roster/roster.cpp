@@ -79,7 +79,7 @@ void complete_identifiers(Student& student, const std::string& email_domain) {
 
 std::vector<Student> students_in(const MoodleWorksheet& worksheet, const std::string& email_domain) {
   std::map<std::string, Student> by_id;
-  for (Student student : worksheet.students()) {
+  for (Student student : worksheet.students) {
     complete_identifiers(student, email_domain);
     // Namesakes, where the worksheet has no addresses.
     if (by_id.contains(student.id)) student.id += '-' + student.participant;
@@ -152,7 +152,7 @@ Directory::Matches look_up(const auto& index, const std::string& key) {
 }  // namespace
 
 std::vector<Student> load_roster(const Path& file, const std::string& email_domain) {
-  if (const auto worksheet = as_moodle_worksheet(load_table(file)))
+  if (const auto worksheet = as_moodle_worksheet(load_table(file), file))
     return students_in(*worksheet, email_domain);
   const Sheet sheet = load_sheet(file, roster_columns);
   const bool from_canvas = is_from_canvas(sheet);

@@ -73,6 +73,11 @@ TEST_F(Platforms, GradescopesMetadataCannotNameAnotherFolder) {
               ThrowsMessage<InputError>(HasSubstr("submission_metadata.yml:1: ../course: this is not")));
 }
 
+TEST_F(Platforms, GradescopesEmptyMetadataIsRefused) {
+  write({{"in/submission_metadata.yml", ""}, {"in/submission_1/a.cu", "50"}});
+  EXPECT_THAT([&] { run(); }, ThrowsMessage<InputError>(HasSubstr("it lists no submission")));
+}
+
 TEST_F(Platforms, EachOfMoodlesLayoutsIsReadAndGetsItsFeedback) {
   write({{"in/Ann Roe_501_assignsubmission_file/a.cu", "70"},
          {"in/Ann Roe_501_assignsubmission_onlinetext/onlinetext.html", "Hello"},
@@ -120,6 +125,35 @@ TEST_F(Platforms, MoodlesWorksheetNamesTheTeamsAndTheirTimes) {
   EXPECT_THAT(filled, HasSubstr("Owls,,100.00"));
 }
 
+TEST_F(Platforms, AnEnglishWorksheetIsReadByItsHeadingsWhateverItsScale) {
+  use_as_roster(
+      "Username,identifier,Full name,ID number,Scale,grade,Last modified (grade),Last modified (submission)\n"
+      "ann,Participant 12,Ann Roe,0042,\"Fail\nPass\",,-,\"Thursday, February 4, 2027, 9:05 AM\"\n");
+  set_clock("2027-02-06 12:00");
+  write({{"in/Participant_12_assignsubmission_file/a.cu", "80"}});
+  run();
+  EXPECT_EQ(grades(), (Grades{{"ann", "72"}}));
+  EXPECT_THAT(gradebook(Gradebook::csv), HasSubstr("ann,Ann Roe,ann,,0042,"));
+  EXPECT_THAT([&] { gradebook(Gradebook::moodle); },
+              ThrowsMessage<InputError>(HasSubstr("graded in points")));
+}
+
+TEST_F(Platforms, AnOldWorksheetDoesNotMakeAResubmissionPunctual) {
+  const std::string punctual = replaced(team_worksheet, "Thursday, 4", "Tuesday, 2");
+  use_as_roster(punctual);
+  set_clock("2027-02-03 12:00");
+  write({{"in/Rockets_14_assignsubmission_file/a.cu", "50"}});
+  run();
+  EXPECT_EQ(grades().at("ann"), "50");
+  set_clock("2027-02-06 12:00");
+  write({{"in/Rockets_14_assignsubmission_file/a.cu", "80"}});
+  run();
+  EXPECT_THAT(reason_for("ann"), HasSubstr("download the worksheet again"));
+  use_as_roster(team_worksheet);
+  run();
+  EXPECT_EQ(grades().at("ann"), "72");
+}
+
 TEST_F(Platforms, ABlindWorksheetInAnotherLanguageIsFilledIn) {
   const std::string worksheet =
       "ID;Status;Bewertung;Bestwertung;Bewertung kann geändert werden;Zuletzt geändert (Abgabe);Zuletzt "
@@ -156,9 +190,9 @@ TEST_F(Platforms, BlackboardsReceiptGivesAFileItsNameAndTheRosterAGroupItsMember
   use_as_roster("username,group\nann,Team 1\nbob,Team 1\ncyd,\n");
   const std::string team = "Lab_Team 1_attempt_2027-02-03-21-05-11";
   write({{"in/" + team + "_1234.cu", "70"},
-         {"in/" + team + "_5678.cu", "10"},
+         {"in/" + team + "_5678.txt", "Notes"},
          {"in/" + team + ".txt",
-          "Files:\r\n\tOriginal filename: C:\\lab\\a.cu\r\n\tFilename: " + team + "_1234.cu\r\n"},
+          "Files:\r\tOriginal filename: C:\\lab\\a.cu\r\n\tFilename: " + team + "_1234.cu\r\n"},
          {"in/Lab_cyd_attempt_2027-02-03-21-05-11_a.cu", "80"}});
   run();
   EXPECT_EQ(grades(), (Grades{{"ann", "70"}, {"bob", "70"}, {"cyd", "80"}}));
@@ -174,6 +208,15 @@ TEST_F(Platforms, BlackboardGetsOnlyTheAssignmentsColumnAndOnlyGrades) {
   EXPECT_EQ(exported(Gradebook::blackboard, book),
             "\"Username\",\"LAB [Total Pts: 100 Score] |8\"\r\n\"ann\",\"70\"\r\n");
   EXPECT_EQ(gradebook(Gradebook::blackboard), "\"Username\",\"Lab\"\r\n\"ann\",\"70\"\r\n");
+  for (const auto& [terms, complaint] :
+       Grades{{"1,000 Score", "set `out_of: 1000`"}, {"up to 100 Score", "calculated from others"}}) {
+    const std::string other = replaced(book, "100 Score", terms);
+    EXPECT_THAT([&] { exported(Gradebook::blackboard, other); },
+                ThrowsMessage<InputError>(HasSubstr(complaint)));
+  }
+  set_course("", "out_of: 20");
+  EXPECT_THAT([&] { exported(Gradebook::blackboard, replaced(book, "100 Score", "20 Percentage")); },
+              ThrowsMessage<InputError>(HasSubstr("Primary Display")));
   const auto export_book = [&] { exported(Gradebook::blackboard, book); };
   set_course("", "grade_item: Lab 2");
   EXPECT_THAT(export_book, ThrowsMessage<InputError>(HasSubstr("set `out_of: 20`")));

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <regex>
 
 #include "score/yaml.hpp"
 #include "support/environment.hpp"
@@ -125,7 +126,10 @@ class StudentPath : public testing::Test {
 
 TEST_F(StudentPath, TheArchiveHoldsNoCourseAndBringsItsOwnLibraries) {
   const std::string listing = run("mkdir unpacked && tar -xvzf archives/* -C unpacked");
-  EXPECT_THAT(listing, HasSubstr("gtest/gtest.h"));
+  for (const char* part : {"gtest/gtest.h", "lib/libtbb.so", "share/cugrade/LICENSE", "spare/c/libc.so"})
+    EXPECT_THAT(listing, HasSubstr(part));
+  EXPECT_THAT(listing, testing::ContainsRegex("licences/[a-z]*tbb"));
+  EXPECT_THAT(listing, testing::ContainsRegex("licences/nlohmann"));
   EXPECT_THAT(listing, Not(testing::ContainsRegex("\\.cu\n|hidden_test|assignment\\.yaml")));
   const std::string libraries =
       run("LD_LIBRARY_PATH= ldd bin/cugrade lib/cugrade/cugrade-* | grep '=> /'", "unpacked/cugrade");
@@ -188,6 +192,59 @@ TEST_F(StudentPath, Classroom50GetsAResultThatItsSchemaAccepts) {
                 "classroom50"),
             "[\"student1\",[true,false,true],true]\n");
   EXPECT_THAT(read_file(at("classroom50/release-body.md")), HasSubstr("unchecked-call"));
+}
+
+TEST_F(StudentPath, AnArchiveFromANewerSystemRunsOnItsSpareLibraries) {
+  copy_handout("older", right_answer());
+  write_files(at("older"),
+              {{"tools/ldd", "echo \"version 'GLIBC_9.9' not found; version 'GLIBCXX_9.9' not found\""}});
+  const std::string log = run(R"(chmod +x tools/ldd
+      PATH=$PWD/tools:$PATH XDG_CACHE_HOME=$PWD/cache bash .cugrade/cugrade.sh grade
+      patchelf --print-interpreter cache/cugrade-tool/*/lib/cugrade/cugrade-worker)",
+                              "older");
+  EXPECT_THAT(log, testing::ContainsRegex("passed +errors"));
+  EXPECT_THAT(log, testing::ContainsRegex("/older/cache/.*/lib/ld-"));
+}
+
+// With /autograder and /opt moved, and without setup.sh, which would change this machine.
+TEST_F(StudentPath, GradescopesBundleGradesWithTheHiddenTests) {
+  write_files(at("gradescope"), {{"autograder/submission/vecadd.cu", careless_answer()}});
+  run(R"("$CUGRADE" handout fair-timing bundle.zip --for gradescope --course "$SOURCE" --archives "file://$PWD/../archives"
+      python3 -m zipfile -e bundle.zip autograder/source
+      sed -i "s|\([ =]\)/autograder|\1$PWD/autograder|g; s|/opt/cugrade|$XDG_CACHE_HOME|" autograder/source/run_autograder
+      mkdir autograder/results && bash autograder/source/run_autograder)",
+      "gradescope");
+  const auto results = nlohmann::json::parse(read_file(at("gradescope/autograder/results/results.json")));
+  const nlohmann::json& errors = results["tests"][1];
+  EXPECT_EQ(errors["name"], "errors");
+  EXPECT_EQ(errors["status"], "failed");
+  EXPECT_THAT(errors["output"].get<std::string>(),
+              HasSubstr(fmt::format("vecadd.cu:{}", careless_line_number())));
+  EXPECT_EQ(
+      results["score"].get<double>() + errors["max_score"].get<double>() - errors["score"].get<double>(),
+      100);
+  SKIP_WITHOUT("shellcheck");
+  EXPECT_EQ(run("shellcheck setup.sh run_autograder", "gradescope/autograder/source"), "");
+}
+
+TEST_F(StudentPath, VsCodesMatcherFindsTheLineInWhatItsTaskPrints) {
+  copy_handout("editor", careless_answer());
+  const nlohmann::json task = nlohmann::json::parse(read_file(at("editor/.vscode/tasks.json")))["tasks"][0];
+  std::string command = task["command"];
+  for (const std::string argument : task["args"]) command += ' ' + shell_quoted(argument);
+  const nlohmann::json& pattern = task["problemMatcher"]["pattern"];
+  const std::regex matcher(pattern["regexp"].get<std::string>());
+  const std::string printed = run(command, "editor");
+  std::vector<std::string> problems;
+  for (const std::string_view line : lines_of(printed)) {
+    std::cmatch parts;
+    if (!std::regex_match(line.begin(), line.end(), parts, matcher)) continue;
+    const auto field = [&](const char* name) { return parts.str(pattern[name].get<int>()); };
+    problems.push_back(
+        fmt::format("{} {} {} {}", field("file"), field("line"), field("severity"), field("code")));
+  }
+  EXPECT_THAT(problems,
+              testing::Contains(fmt::format("vecadd.cu {} error unchecked-call", careless_line_number())));
 }
 
 TEST_F(StudentPath, TheNotebookRunsAloneInJupyterAndCanBeHandedIn) {
