@@ -8,6 +8,7 @@
 
 #include <cctype>
 #include <fstream>
+#include <set>
 
 #include "action.yml.hpp"
 #include "authoring/handout_course.hpp"
@@ -20,6 +21,7 @@
 #include "gitignore.hpp"
 #include "grade-class.yml.hpp"
 #include "grade.yml.hpp"
+#include "rubric/programs.hpp"
 #include "start.md.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -45,12 +47,35 @@ std::string slug_of(std::string name) {
   return name.starts_with('-') ? "lab" + name : name;
 }
 
+/// Those that the rubric links or the starter includes. Each is a large download.
+std::set<std::string> cuda_libraries_for(const Assignment& assignment, Audience audience) {
+  std::set<std::string> libraries;
+  // An answer may include these and call nothing, and on Gradescope its author cannot install them.
+  if (audience == Audience::gradescope) libraries = {"cublas", "curand"};
+  for (const Assignment& program : programs_of(assignment)) {
+    for (const std::string& library : program.build.libraries) {
+      if (library.starts_with("cu") && !library.starts_with("cuda"))
+        libraries.insert(replaced(lowercase(library), "cublaslt", "cublas"));
+    }
+  }
+  for (const auto* names : {&assignment.files, &assignment.supplied}) {
+    for (const std::string& name : *names) {
+      const Path file = assignment.starter_folder / name;
+      const std::string source = is_regular_file(file) ? read_file(file) : "";
+      for (const std::string library : {"cublas", "cufft", "curand", "cusolver", "cusparse"}) {
+        if (source.find('<' + library) != std::string::npos ||
+            source.find('"' + library) != std::string::npos)
+          libraries.insert(library);
+      }
+    }
+  }
+  return libraries;
+}
+
 std::string fetch_script_for(const Assignment& assignment, const HandoutOptions& options) {
   std::vector<std::string> packages;
-  for (const std::string& library : assignment.build.libraries) {
-    if (library.starts_with("cu") && !library.starts_with("cuda"))
-      packages.push_back(shell_quoted("lib" + lowercase(library) + "-dev"));
-  }
+  for (const std::string& library : cuda_libraries_for(assignment, options.audience))
+    packages.push_back(shell_quoted("lib" + library + "-dev"));
   const std::string& version = toolchain::toolkit().version;
   return filled_in(embedded::cugrade_sh, {{"ARCHIVES", shell_quoted(options.archives)},
                                           {"CUDA_VERSION", version.substr(0, version.rfind('.'))},

@@ -25,7 +25,9 @@ constexpr const char* problem_matcher = R"json("owner": "cugrade", "source": "cu
 
 std::string clangd_settings(const Assignment& assignment) {
   std::vector<std::string> options = {"-xcuda", "--cuda-host-only", "-nocudalib", "--no-cuda-version-check",
-                                      "-std=c++17"};
+                                      "-std=c++17",
+                                      // From CUDA 13 on, only nvcc knows that Thrust and CUB are here.
+                                      "-isystem/usr/local/cuda/include/cccl"};
   const toolchain::Flags flags = toolchain::read_flags(programs_of(assignment).front().build.flags);
   for (const Path& folder : flags.include_folders) options.push_back("-I" + folder.string());
   for (const std::string& flag : flags.others) {

@@ -25,7 +25,7 @@ std::string note_and_findings(const CheckScore& check) {
   return std::string(trimmed(printable(note_of(check)) + "\n\n" + for_terminal(check.findings, {})));
 }
 
-/// Gradescope draws a test with a status and no score as a tick or a cross, and one with neither as neutral.
+/// Gradescope draws a status as a tick or a cross, so an undecided check has none.
 Results unscored_test(const CheckScore& check, std::string_view remark, Visibility visibility) {
   Results test = {{"name", on_one_line(check.id) + std::string(remark)},
                   {"output", note_and_findings(check)},

@@ -115,6 +115,12 @@ TEST_F(Handout, ForGradescopeItIsTheWholeAssignmentAndNoOther) {
   EXPECT_THAT(bundle.at("run_autograder"), HasSubstr("\nminutes=20\n"));
 }
 
+TEST_F(Handout, ItFetchesOnlyTheLibrariesThatTheStarterIncludes) {
+  add({{"starter/lab/lab.cu", "#include <curand_kernel.h>\n"}});
+  const std::string script = handout(assignment(), {Audience::staff}, {}).at(".cugrade/cugrade.sh");
+  EXPECT_THAT(script, testing::AllOf(HasSubstr("libcurand-dev"), Not(HasSubstr("libcublas"))));
+}
+
 TEST_F(Handout, ItsRubricCountsTheHiddenCasesAndSaysNoMore) {
   EXPECT_THAT(made().at(".cugrade/assignments/lab/assignment.yaml"),
               Not(testing::ContainsRegex("secret|84|trick")));

@@ -5,7 +5,7 @@ set -euo pipefail
 
 course_archives=@ARCHIVES@
 cuda_version=@CUDA_VERSION@
-cuda_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-cccl @CUDA_LIBRARIES@)
+cuda_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-nvtx-dev cuda-profiler-api @CUDA_LIBRARIES@)
 
 archives=${CUGRADE_ARCHIVES:-$course_archives}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/cugrade-tool
