@@ -210,7 +210,7 @@ TEST_F(Platforms, BlackboardGetsOnlyTheAssignmentsColumnAndOnlyGrades) {
   EXPECT_EQ(gradebook(Gradebook::blackboard), "\"Username\",\"Lab\"\r\n\"ann\",\"70\"\r\n");
   for (const auto& [terms, complaint] :
        Grades{{"1,000 Score", "set `out_of: 1000`"}, {"up to 100 Score", "calculated from others"}}) {
-    const std::string other = replaced(book, "100 Score", terms);
+    const std::string other = fmt::format("Username,\"Lab [Total Pts: {}] |8\"\n", terms);
     EXPECT_THAT([&] { exported(Gradebook::blackboard, other); },
                 ThrowsMessage<InputError>(HasSubstr(complaint)));
   }
