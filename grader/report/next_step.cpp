@@ -98,8 +98,7 @@ std::string standing_for_terminal(const Progress& progress, const Score& score, 
   if (!is_faultless(score)) return text;
   text += line(checked_later(score));
   for (const CheckScore& check : score.checks) {
-    if (check.figures.contains("ratio") || check.figures.contains("estimated_ratio"))
-      text += line(fmt::format("{}: {}", check.id, note_of(check)));
+    if (check.kind == "speed" && !note_of(check).empty()) text += line(note_of(check));
   }
   return text;
 }

@@ -63,15 +63,16 @@ void Progress::take(const Score& score) {
 
 void Progress::update_steps(const Score& score, const std::vector<Cause>& causes) {
   for (std::size_t i = 0; i < steps_.size(); ++i) states_[i] = state_of(steps_[i], score, causes);
-  const auto first_in = [&](StepState state, std::size_t from) -> std::size_t {
-    return std::find(states_.begin() + static_cast<std::ptrdiff_t>(from), states_.end(), state) -
-           states_.begin();
+  const auto first_in = [&](StepState state) -> std::size_t {
+    return std::ranges::find(states_, state) - states_.begin();
   };
-  present_ = first_in(StepState::open, furthest_);
-  if (present_ == steps_.size()) present_ = first_in(StepState::open, 0);
-  if (present_ == steps_.size()) present_ = first_in(StepState::checked_later, 0);
+  const std::size_t first_open = first_in(StepState::open);
+  const bool broke_an_earlier_one = first_open < present_ && present_ < steps_.size();
+  if (!broke_an_earlier_one)
+    present_ = first_open < steps_.size() ? first_open : first_in(StepState::checked_later);
   if (present_ == steps_.size()) return;
-  furthest_ = std::max(furthest_, present_);
+  // The work that broke it is not done either.
+  if (broke_an_earlier_one) states_[present_] = StepState::open;
   std::replace(states_.begin(), states_.begin() + static_cast<std::ptrdiff_t>(present_), StepState::open,
                StepState::broken);
 }

@@ -29,7 +29,7 @@ class Progress {
 
   const std::vector<TodoStep>& steps() const { return steps_; }
   const std::vector<StepState>& states() const { return states_; }
-  /// Past the last step if all are done. A new mistake does not send the student back to an earlier one.
+  /// Past the last step if all are done. While an earlier one is broken, it moves neither back nor on.
   std::size_t present_step() const { return present_; }
   /// The one thing to mend next; none if no point was lost.
   const std::optional<feedback::Cause>& next_cause() const { return next_cause_; }
@@ -49,7 +49,6 @@ class Progress {
   std::vector<TodoStep> steps_;
   std::vector<StepState> states_;
   std::size_t present_ = 0;
-  std::size_t furthest_ = 0;
   std::optional<feedback::Cause> next_cause_;
   std::map<FindingKind, Known> known_;
   std::vector<std::string> fixed_;

@@ -66,6 +66,26 @@ TEST_F(Saves, ANewMistakeNeitherSendsTheStudentBackNorFixesWhatItHides) {
   EXPECT_THAT(progress_.fixed(), ElementsAre("race", "uncoalesced"));
 }
 
+TEST_F(Saves, AStepThatBreaksAnEarlierOneIsNotDone) {
+  save({{"tile", FindingKind::uncoalesced}});
+  Score score;
+  score.checks = {{.id = "results", .max_score = 10, .findings = {{.kind = FindingKind::race}}},
+                  {.id = "tile", .status = CheckStatus::passed, .score = 10, .max_score = 10}};
+  progress_.take(score);
+  EXPECT_THAT(steps(), testing::StartsWith("[!] copy  [>] tile  [?] tune"));
+}
+
+TEST_F(Saves, OneCauseIsShownWithTheCountOfWhatFollowsFromIt) {
+  const Finding race{.kind = FindingKind::race, .where = {"a.cu", 2}, .message = "racy", .tests = {"A.B"}};
+  const Finding wrong{.kind = FindingKind::wrong_result, .message = "mistaken", .tests = {"A.B"}};
+  Score score;
+  score.checks = {{.id = "results", .max_score = 10, .findings = {wrong, race}}};
+  progress_.take(score);
+  EXPECT_EQ(
+      cause_for_terminal(progress_, score, {}),
+      "a.cu:2: race: racy\n       = in A.B\n       = The same mistake probably explains 1 more finding.\n\n");
+}
+
 TEST(GccFormat, GivesEveryFindingOneLineAndAFileThatCanBeOpened) {
   const TemporaryFolder folder;
   write_files(folder.path(),
