@@ -17,6 +17,16 @@ bool have_one_in_common(const std::vector<std::string>& some, const std::vector<
   return std::ranges::find_first_of(some, others) != some.end();
 }
 
+/// For a check that has lost nothing. In a handout its points may only be waiting for the hidden tests.
+bool was_tried(const CheckScore& check, const Score& score) {
+  if (check.status == CheckStatus::passed || check.score > 0) return true;
+  const auto passed = check.figures.find("tests_passed");
+  const bool ran_no_test = passed != check.figures.end() && passed->second == 0;
+  const bool could_not_run = check.kind == "manual" || check.figures.contains("needs_gpu") ||
+                             std::ranges::count(check.findings, FindingKind::unsupported, &Finding::kind) > 0;
+  return score.public_only && !ran_no_test && !could_not_run;
+}
+
 StepState state_of(const TodoStep& step, const Score& score, const std::vector<Cause>& causes) {
   const auto is_its_own = [&](const Cause& cause) { return have_one_in_common(cause.checks, step.checks); };
   if (std::ranges::any_of(causes, is_its_own)) return StepState::open;
@@ -24,7 +34,7 @@ StepState state_of(const TodoStep& step, const Score& score, const std::vector<C
   for (const CheckScore& check : score.checks) {
     if (std::ranges::count(step.checks, check.id) == 0) continue;
     if (has_lost_points(check)) return StepState::open;
-    has_evidence |= check.status == CheckStatus::passed || check.score > 0;
+    has_evidence |= was_tried(check, score);
   }
   return has_evidence ? StepState::done : StepState::checked_later;
 }

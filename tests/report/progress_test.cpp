@@ -75,6 +75,18 @@ TEST_F(Saves, AStepThatBreaksAnEarlierOneIsNotDone) {
   EXPECT_THAT(steps(), testing::StartsWith("[!] copy  [>] tile  [?] tune"));
 }
 
+TEST_F(Saves, InAHandoutAStepIsDoneWhileItsPointsWaitForHiddenTests) {
+  const auto waiting = [](const std::string& id, const Figures& figures) {
+    return CheckScore{
+        .id = id, .status = CheckStatus::pending, .pending = 10, .max_score = 10, .figures = figures};
+  };
+  Score score{.public_only = true};
+  score.checks = {waiting("results", {{"tests_passed", 0}}), waiting("tile", {{"global_bytes", 64}}),
+                  waiting("speed", {{"needs_gpu", 1}})};
+  progress_.take(score);
+  EXPECT_THAT(steps(), testing::StartsWith("[?] copy  [x] tile  [?] tune"));
+}
+
 TEST_F(Saves, OneCauseIsShownWithTheCountOfWhatFollowsFromIt) {
   const Finding race{.kind = FindingKind::race, .where = {"a.cu", 2}, .message = "racy", .tests = {"A.B"}};
   const Finding wrong{.kind = FindingKind::wrong_result, .message = "mistaken", .tests = {"A.B"}};
