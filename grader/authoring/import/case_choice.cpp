@@ -36,7 +36,11 @@ std::string verdict_in(const std::string& output) {
 class CaseChooser {
  public:
   CaseChooser(std::size_t index, Draft& draft, const TrialCourse& trial, Doubts& doubts)
-      : index_(index), program_(draft.programs[index]), starter_(draft.starter), trial_(trial), doubts_(doubts) {}
+      : index_(index),
+        program_(draft.programs[index]),
+        starter_(draft.starter),
+        trial_(trial),
+        doubts_(doubts) {}
 
   CheckScore choose() {
     const std::vector<CaseDraft> scripted = program_.cases;
@@ -112,7 +116,28 @@ class CaseChooser {
                                     fmt::join(first.arguments, " ")));
     }
     doubts_.push_back(what_is_compared(first));
+    if (!first.arrays.uploads.empty()) add_doubts_about(first.arrays);
     return score;
+  }
+
+  void add_doubts_about(const ArrayDrafts& arrays) {
+    const auto starter_copies = [&](const std::string& name) {
+      return starter_.contains(name) && starter_.at(name).find("cudaMem") != std::string::npos;
+    };
+    if (std::ranges::none_of(program_.files, starter_copies) &&
+        std::ranges::none_of(program_.supplied, starter_copies)) {
+      doubts_.push_back(fmt::format(
+          "Students write the copies of {} themselves, and one who downloads only what it prints would fail. "
+          "If you fix a function's signature, a test that calls it is fairer.",
+          program_.name));
+    }
+    std::set<std::size_t> counts;
+    for (const ArrayDraft& upload : arrays.uploads) counts.insert(upload.count);
+    if (counts.size() < arrays.uploads.size()) {
+      doubts_.push_back(fmt::format(
+          "{} has uploads of one size, which cannot be told apart. An answer that mixes them up passes.",
+          program_.name));
+    }
   }
 
   std::string what_is_compared(const CaseDraft& first) const {
