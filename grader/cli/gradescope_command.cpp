@@ -19,6 +19,7 @@ struct GradescopeOptions : AnswerOptions {
   std::string output;
   std::string visibility = "visible";
   double seconds = INFINITY;
+  double min_score = 0;
 };
 
 /// How many processes the kernel has ended for want of memory. A container has its own control group at the
@@ -59,7 +60,7 @@ int run_gradescope(const GradescopeOptions& options) {
   // Only staff see standard output.
   fmt::print("{}\n{}", report::for_terminal(run.score, {}), to_yaml(run.score));
   write_atomically(options.output, report::gradescope_results(run));
-  return exit_done;
+  return run.score.score < options.min_score ? exit_fault_found : exit_done;
 }
 
 }  // namespace
@@ -73,6 +74,7 @@ Action gradescope_command(CLI::App& command) {
       ->type_name("FILE");
   command.add_option("--seconds", options->seconds, "Stop after this time, and leave the rest pending")
       ->check(CLI::PositiveNumber);
+  command.add_option("--min-score", options->min_score, "Exit with 1 if the score is lower");
   declare_visibility(command, options->visibility);
   options->declare_course(command);
   options->declare_backend(command);

@@ -220,9 +220,8 @@ TEST_F(StudentPath, GradescopesBundleGradesWithTheHiddenTests) {
   EXPECT_EQ(errors["status"], "failed");
   EXPECT_THAT(errors["output"].get<std::string>(),
               HasSubstr(fmt::format("vecadd.cu:{}", careless_line_number())));
-  EXPECT_EQ(
-      results["score"].get<double>() + errors["max_score"].get<double>() - errors["score"].get<double>(),
-      100);
+  EXPECT_NEAR(results["score"].get<double>(),
+              100 - errors["max_score"].get<double>() + errors["score"].get<double>(), 1e-9);
   SKIP_WITHOUT("shellcheck");
   EXPECT_EQ(run("shellcheck setup.sh run_autograder", "gradescope/autograder/source"), "");
 }
