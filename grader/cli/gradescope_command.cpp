@@ -11,9 +11,13 @@
 #include "report/terminal.hpp"
 #include "sandbox/mechanism.hpp"
 #include "score/yaml.hpp"
+#include "support/allowance.hpp"
 
 namespace cugrade::cli {
 namespace {
+
+/// An estimate holds the largest test's data several times over, and decides no point.
+constexpr double memory_mb_for_estimates = 2048;
 
 struct GradescopeOptions : AnswerOptions {
   std::string output;
@@ -43,6 +47,7 @@ report::GradescopeRun grade_for_gradescope(const GradescopeOptions& options) {
   const Assignment assignment = options.course().load(options.assignment);
   const submission::Snapshot snapshot = grading::snapshot_for(assignment, options.source);
   checks::Settings settings = options.settings_for(assignment, snapshot);
+  settings.estimates_speed = read_allowance().memory_mb >= memory_mb_for_estimates;
   report::GradescopeRun run{.score = grading::grade(assignment, snapshot, settings),
                             .visibility = from_name<report::Visibility>(options.visibility).value()};
   if (run.visibility != report::Visibility::visible) {

@@ -39,7 +39,8 @@ FileSet make_handout(const Assignment& assignment, const authoring::HandoutOptio
 std::string gradescope_zip(const Assignment& assignment, authoring::HandoutOptions& options) {
   report::StatusLine status;
   status.show("Grading the reference");
-  const checks::Settings settings{.seed = 1, .author = sandbox::Author::user, .threads = usable_cores()};
+  const checks::Settings settings{
+      .seed = 1, .estimates_speed = false, .author = sandbox::Author::user, .threads = usable_cores()};
   options.gradescope.points = authoring::points_without_a_card(assignment, settings);
   status.show("Packing");
   FileSet files = authoring::handout(assignment, options, settings);
