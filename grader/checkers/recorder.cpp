@@ -231,6 +231,7 @@ class TrailRecorder final : public Recorder {
     Lineage read{.has_more = state.reads.size() >= most_remembered_reads, .is_garbage = is_garbage};
     if (!read.has_more) {
       read.reads[read.count++] = state.reads.size();
+      if (is_garbage) read.garbage_read = state.reads.size();
       state.reads.push_back(value);
     }
     state.warps[actor.warp].assign(*actor.state, actor.code->slots[element], lane, read);
@@ -267,6 +268,9 @@ class TrailRecorder final : public Recorder {
                                            : actor.state->row<std::uint32_t>(operand)[lane];
     }
     for (unsigned i = 0; i < given.count; ++i) entry.sources.push_back(state.reads[given.reads[i]]);
+    if (given.garbage_read && std::ranges::none_of(entry.sources, &trail::Value::is_garbage))
+      entry.sources.back() = state.reads[*given.garbage_read];
+    entry.is_asynchronous = access.purpose == Purpose::copy_started;
     entry.has_more_sources = given.has_more;
     return entry;
   }

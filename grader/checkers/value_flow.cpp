@@ -21,6 +21,7 @@ void Lineage::add(const Lineage& other) {
   count = std::min(total, reads.size());
   has_more = has_more || other.has_more || total > reads.size();
   is_garbage = is_garbage || other.is_garbage;
+  if (!garbage_read) garbage_read = other.garbage_read;
 }
 
 const ValueFlow::Row* ValueFlow::find(const Warp& warp, Slot slot) const {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "emulator/execute/warp.hpp"
@@ -19,6 +20,8 @@ struct Lineage {
   std::uint8_t count = 0;
   bool has_more = false;
   bool is_garbage = false;
+  /// The first read that made it so, which may not be among the earliest.
+  std::optional<std::uint32_t> garbage_read;
 
   void add(const Lineage& other);
 };

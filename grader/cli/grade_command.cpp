@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/answer_options.hpp"
+#include "debugging/walk.hpp"
 #include "grading/build.hpp"
 #include "grading/grade.hpp"
 #include "report/classroom50.hpp"
@@ -12,6 +13,7 @@
 #include "report/html_report.hpp"
 #include "report/status_line.hpp"
 #include "report/terminal.hpp"
+#include "report/walkthrough_page.hpp"
 #include "score/excerpt.hpp"
 #include "score/yaml.hpp"
 #include "support/descriptor.hpp"
@@ -75,8 +77,11 @@ int run_grade(GradeOptions options) {
   const Score score = grade_with_status(options, assignment, snapshot);
   fmt::print("{}", printed_report(options, score, assignment, snapshot));
   write_atomically(options.output, to_yaml(score));
-  if (!options.html.empty())
-    write_atomically(options.html, report::for_html(score, assignment, snapshot.files));
+  if (!options.html.empty()) {
+    const report::PageExtras pictures = report::pictures_of(debugging::public_tests_behind(
+        score, assignment, snapshot, options.settings_for(assignment, snapshot)));
+    write_atomically(options.html, report::for_html(score, assignment, snapshot.files, pictures));
+  }
   if (options.github) {
     append_to_file_in("GITHUB_STEP_SUMMARY", report::github_summary(score));
     append_to_file_in("GITHUB_OUTPUT", report::github_outputs(score));

@@ -174,6 +174,11 @@ std::string Atlas::text_of(const trail::Value& value, std::uint32_t launch) cons
   return type.is_number() && fits ? exact_number(type, &value.bits) : fmt::format("{:#x}", value.bits);
 }
 
+std::string Atlas::operand_of(const trail::Access& access) const {
+  const bool is_garbage = std::ranges::any_of(access.sources, &trail::Value::is_garbage);
+  return text_of({access.value.cell, access.operand, access.value.type, is_garbage}, access.block.launch);
+}
+
 std::string Atlas::sources_of(const trail::Access& access) const {
   std::vector<std::string> parts;
   for (const trail::Value& source : access.sources) {

@@ -43,6 +43,8 @@ class Atlas {
   std::string name_of(const trail::Cell& cell, std::uint32_t launch) const;
   /// A number, or "garbage".
   std::string text_of(const trail::Value& value, std::uint32_t launch) const;
+  /// What an atomic was given.
+  std::string operand_of(const trail::Access& access) const;
   /// "in[3] = 4 and in[4] = 5"; empty if no read is known to have gone into it.
   std::string sources_of(const trail::Access& access) const;
   fact::Thread thread_of(const trail::BlockOfLaunch& block, std::uint32_t thread) const;

@@ -61,10 +61,8 @@ void add_what_the_checkers_saw(const runs::Record& checked, const Assignment& pr
           program.is_advisory(finding.kind) || (finding.kind == FindingKind::api_error && !checked.failed());
       feedback::add_fault_of_a_run(trial.faults, finding);
     }
-    std::ranges::copy_if(execution.report.facts, std::back_inserter(trial.races),
-                         [](const protocol::Fact& fact) {
-                           return std::holds_alternative<fact::Race>(fact.what) && !fact.is_doubtful;
-                         });
+    std::ranges::remove_copy_if(execution.report.facts, std::back_inserter(trial.facts),
+                                &protocol::Fact::is_doubtful);
   }
 }
 
@@ -74,6 +72,13 @@ FileSet with_supplied(FileSet files, const Assignment& program) {
 }
 
 }  // namespace
+
+const protocol::Fact* Trial::fact_behind(const Finding& fault) const {
+  const auto found = std::ranges::find_if(facts, [&](const protocol::Fact& fact) {
+    return fact.kind == fault.kind && fact.where == fault.where;
+  });
+  return found == facts.end() ? nullptr : &*found;
+}
 
 bool Trial::has_a_fault() const { return !std::ranges::all_of(faults, &Finding::advisory); }
 

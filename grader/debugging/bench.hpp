@@ -23,12 +23,15 @@ struct Candidate {
 struct Trial {
   runs::Record record;
   std::vector<Finding> faults;
-  std::vector<protocol::Fact> races;
+  /// Those behind `faults` that no checker doubts.
+  std::vector<protocol::Fact> facts;
   /// The checkers watched it to its end.
   bool was_checked = false;
   /// The card decided it, and the emulator has not failed it too.
   bool is_from_the_card = false;
 
+  /// Null if there is none.
+  const protocol::Fact* fact_behind(const Finding& fault) const;
   bool has_a_fault() const;
   bool is_sound() const { return !record.failed() && !has_a_fault(); }
 };

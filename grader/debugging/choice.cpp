@@ -62,6 +62,7 @@ Choice::Choice(const Assignment& assignment, const submission::Snapshot& snapsho
   note_ = fmt::format("{} passed, and none failed.",
                       counted(passed, wishes.may_be_hidden ? "test" : "public test"));
   if (!left_out.empty()) note_ += fmt::format(" Not run to the end here: {}.", listed(left_out, 4));
+  note_ += " `cugrade grade` runs the other checks.";
 }
 
 std::vector<Choice::Entrant> Choice::entrants_for(const Wishes& wishes) {

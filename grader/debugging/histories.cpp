@@ -27,13 +27,16 @@ const char* verb_for(const Access& access) {
                                               : "updates";
 }
 
+bool is_a_race(const protocol::Fact& fact) { return std::holds_alternative<fact::Race>(fact.what); }
+
 /// Whether the checkers found a race between these two lines, and nothing parts these two accesses.
-bool are_racing(const Access& one, const Access& other, const std::vector<protocol::Fact>& races) {
+bool are_racing(const Access& one, const Access& other, const std::vector<protocol::Fact>& facts) {
   const bool is_one_block = one.block == other.block;
   if (one.block.launch != other.block.launch || (!one.writes() && !other.writes()) ||
       (is_one_block && (one.thread == other.thread || one.barriers != other.barriers)))
     return false;
-  return std::ranges::any_of(races, [&](const protocol::Fact& fact) {
+  return std::ranges::any_of(facts, [&](const protocol::Fact& fact) {
+    if (!is_a_race(fact)) return false;
     const auto& race = std::get<fact::Race>(fact.what);
     const auto fits = [&](const Access& first, const Access& second) {
       return first.where == fact.where && first.kind == race.access && second.where == race.other_line &&
@@ -49,7 +52,7 @@ void remark_on(Step& step, const Access& access, const trail::Trail& all, const 
   const Access *earlier = nullptr, *later = nullptr, *rival = nullptr;
   for (const Access& other : all.accesses) {
     if (!reaches(other, access.value.cell, access.block)) continue;
-    if (rival == nullptr && are_racing(access, other, following.races)) rival = &other;
+    if (rival == nullptr && are_racing(access, other, following.facts)) rival = &other;
     if (other.writes() && other.value.moment < access.value.moment) earlier = &other;
     if (other.writes() && other.value.moment > access.value.moment && later == nullptr) later = &other;
   }
@@ -63,6 +66,10 @@ void remark_on(Step& step, const Access& access, const trail::Trail& all, const 
     step.is_alarming = true;
   } else if (access.writes() || !all.has_all_accesses) {
     return;
+  } else if (earlier != nullptr && earlier->contradicts(access.value)) {
+    step.is_alarming = earlier->is_asynchronous;
+    if (step.is_alarming)
+      step.remark = fmt::format("the copy at {} has not arrived", line_name(earlier->where));
   } else if (earlier != nullptr && std::ranges::none_of(all.transfers, overwrites_it)) {
     const bool is_own = earlier->block == access.block && earlier->thread == access.thread;
     step.remark = fmt::format("{} wrote it at {}", is_own ? "this thread" : atlas.thread_name(*earlier),
@@ -80,13 +87,15 @@ Step step_for(const Access& access, const trail::Trail& all, const Following& fo
   const Atlas& atlas = following.atlas;
   const std::uint32_t launch = access.block.launch;
   Step step{.where = access.where,
-            .deed = access.kind == fact::Access::read ? "read" : "write",
+            .deed = access.is_asynchronous ? "copy to"
+                    : access.writes()      ? "write"
+                                           : "read",
             .element = atlas.name_of(access.value.cell, launch),
             .value = "= " + atlas.text_of(access.value, launch),
             .is_alarming = access.value.is_garbage};
   if (access.kind == fact::Access::atomic) {
     step.deed = access.operation;
-    step.value = "with " + atlas.text_of({access.value.cell, access.operand, access.value.type}, launch);
+    step.value = "with " + atlas.operand_of(access);
     if (access.value.is_garbage) step.value += ", giving garbage";
   }
   if (const std::string sources = atlas.sources_of(access); !sources.empty()) step.remark = "from " + sources;
@@ -203,8 +212,9 @@ History history_of_a_thread(const Following& following, const trail::BlockOfLaun
   const auto most = static_cast<std::uint32_t>(following.most_steps + 1);
   const trail::Trail& own = following.replays.with({Threads::one, block, thread, {}, false, most});
   std::vector<Access> accesses;
-  protocol::Focus others{
-      .block = block, .only_their_writes = following.races.empty(), .most_accesses = 100'000};
+  protocol::Focus others{.block = block,
+                         .only_their_writes = std::ranges::none_of(following.facts, is_a_race),
+                         .most_accesses = 100'000};
   for (const Access& access : own.accesses) {
     if (access.block != block || access.thread != thread || accesses.size() == most) continue;
     accesses.push_back(access);

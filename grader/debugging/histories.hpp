@@ -10,8 +10,8 @@ namespace cugrade::debugging {
 struct Following {
   Replays& replays;
   const Atlas& atlas;
-  /// Only these are called races. The order of a trail cannot tell one.
-  const std::vector<protocol::Fact>& races;
+  /// The checkers'. The order of a trail cannot tell a race.
+  const std::vector<protocol::Fact>& facts;
   std::size_t most_steps = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <limits>
 #include <set>
@@ -23,7 +24,7 @@ constexpr int most_copies = 4;
 constexpr Moment the_end = std::numeric_limits<Moment>::max();
 
 std::string capitalised(std::string text) {
-  if (text.starts_with('t') || text.starts_with('l') || text.starts_with('a')) text[0] += 'A' - 'a';
+  text[0] = static_cast<char>(std::toupper(text[0]));
   return text;
 }
 
@@ -181,8 +182,7 @@ class Detective {
 
   void explain_last_write(const std::vector<Access>& writes, const Access& last, const Cell& cell) {
     const Access write = origin_.writer.emplace(with_sources(last));
-    if (write.value.cell == cell && write.value.bits != found_)
-      say("Host code changed {} after the kernel. Before that:", name_);
+    if (write.contradicts({cell, found_})) say("Host code changed {} after the kernel. Before that:", name_);
     std::set<std::pair<std::uint64_t, std::uint32_t>> threads;
     for (const Access& other : writes) {
       if (other.block.launch == write.block.launch && other.value.moment <= write.value.moment)
@@ -202,12 +202,9 @@ class Detective {
   void explain_write(const Access& write, int writes_left) {
     const std::uint32_t launch = write.block.launch;
     const std::string sources = atlas_.sources_of(write), element = atlas_.name_of(write.value.cell, launch);
-    trail::Value operand = write.value;
-    operand.bits = write.operand;
-    operand.is_garbage = std::ranges::any_of(write.sources, &trail::Value::is_garbage);
     const std::string deed =
         write.kind == fact::Access::atomic
-            ? fmt::format("did {} of {} on {}", write.operation, atlas_.text_of(operand, launch), element)
+            ? fmt::format("did {} of {} on {}", write.operation, atlas_.operand_of(write), element)
             : fmt::format("wrote {} to {}", atlas_.text_of(write.value, launch), element);
     const auto& launches = replays_.outline().launches;
     say("{}{} {} at {}{}.", capitalised(atlas_.thread_name(write)),
@@ -230,10 +227,14 @@ class Detective {
     const Access* write = last_before(*writes, read.moment);
     const Moment written = write != nullptr ? write->value.moment : 0;
     if (!read.cell.is_shared && last_transfer_to(read.cell, written, read.moment) != nullptr) return;
+    if (write != nullptr && write->contradicts(read)) {
+      if (write->is_asynchronous) say("The copy to {} at {} had not arrived.", name, line_name(write->where));
+      return;
+    }
     if (write != nullptr)
       return explain_write(write->block == reader.block ? *write : with_sources(*write), writes_left - 1);
     if (!read.is_garbage) return;
-    if (writes->empty()) return say("Nothing ever writes {}.", name);
+    if (writes->empty()) return say("Nothing wrote {} in this run.", name);
     say("Nothing had written {} yet: {} does so later, at {}.", name, atlas_.thread_name(writes->front()),
         line_name(writes->front().where));
   }

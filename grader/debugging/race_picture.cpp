@@ -55,6 +55,10 @@ std::optional<RacePicture> race_picture_of(const protocol::Fact& fact, const Fil
                        side(race->thread, race->access, fact.where)},
                       feedback::row_for(race->pattern, race_gaps)};
   auto& [first, second] = picture.sides;
+  if (race->pattern == fact::Race::Pattern::copy_in_flight) {
+    first.deed = "starts the copy";
+    return picture;
+  }
   if (second.where.line < first.where.line) std::swap(first, second);
   if (has_a_barrier_between(first.where, second.where, sources)) std::swap(first, second);
   return picture;

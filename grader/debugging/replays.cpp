@@ -38,6 +38,7 @@ Replays::Replays(const Bench& bench, const Trial& trial)
   if (trial.is_from_the_card) spec_.manner = runs::Manner::on_card;
   const runs::Record& first =
       run({.threads = protocol::Focus::Threads::all, .most_accesses = accesses_of_a_small_test});
+  record_ = &first;
   transcript_ = first.transcript ? first.transcript : std::make_shared<runs::Transcript>();
   printed_ = printed_in(trial.is_from_the_card ? first : trial.record);
   is_printing_cut_ =

@@ -19,6 +19,8 @@ class Replays {
   const runs::Transcript& transcript() const { return *transcript_; }
   /// Has the run's launches and copies, and only some of its accesses. Empty on a card.
   const trail::Trail& outline() const { return trails_.front(); }
+  /// How the test ended in the run that the transcript is of.
+  const runs::Record& record() const { return *record_; }
   /// What the student's code printed.
   const std::string& printed() const { return printed_; }
   bool is_printing_cut() const { return is_printing_cut_; }
@@ -36,6 +38,7 @@ class Replays {
 
   runs::Service& service_;
   runs::Spec spec_;
+  const runs::Record* record_ = nullptr;
   std::shared_ptr<const runs::Transcript> transcript_;
   std::string printed_;
   bool is_printing_cut_ = false;

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <span>
 
 #include "support/text.hpp"
@@ -23,6 +24,7 @@ namespace mark = testkit::mark;
 /// A matrix with no longer side is shown whole, and so is an array of twice this length.
 constexpr std::size_t side_shown_whole = 8;
 constexpr std::size_t side_of_a_matrix_window = 4;
+constexpr int usual_digits = 4;
 constexpr std::size_t lines_shown = 12;
 constexpr std::size_t marks_across = 32;
 constexpr std::size_t marks_down = 16;
@@ -38,6 +40,7 @@ struct Series {
   std::string_view marks;
   bool is_found = false;
   std::span<const std::size_t> indices;
+  int digits = usual_digits;
 
   std::size_t count() const { return bytes.size() / field.size / fields_per_element; }
   bool is_a_row() const { return (columns == 0 || !indices.empty()) && fields_per_element == 1; }
@@ -67,10 +70,26 @@ Type field_of(const Type& element) {
   return element;
 }
 
-std::string brief_number(const Type& type, const char* bytes) {
+std::string brief_number(const Type& type, const char* bytes, int digits) {
   const std::string exact = exact_number(type, bytes);
   if (type.kind != TypeClass::floating || exact.size() <= 7) return exact;
-  return fmt::format("{:.4g}", static_cast<double>(testkit::number_at(type, bytes)));
+  const std::string rounded =
+      fmt::format("{:.{}g}", static_cast<double>(testkit::number_at(type, bytes)), digits);
+  return rounded.size() < exact.size() ? rounded : exact;
+}
+
+/// Enough that none of the first wrong values looks like the one that was expected.
+int digits_for(const ShownComparison& shown) {
+  int digits = usual_digits;
+  std::size_t at = shown.marks.find(mark::wrong);
+  for (int seen = 0; at != std::string::npos && seen < 100;
+       at = shown.marks.find(mark::wrong, at + 1), ++seen) {
+    while (digits < std::numeric_limits<double>::max_digits10 &&
+           brief_number(shown.field, &shown.found[at * shown.field.size], digits) ==
+               brief_number(shown.expected_field, &shown.expected[at * shown.expected_field.size], digits))
+      ++digits;
+  }
+  return digits;
 }
 
 Entry entry_at(const Series& series, std::size_t index) {
@@ -80,8 +99,9 @@ Entry entry_at(const Series& series, std::size_t index) {
   for (std::size_t i = first; i < first + series.fields_per_element; ++i) {
     const char own = series.is_found && i < series.marks.size() ? series.marks[i] : mark::right;
     worst = worse_of(worst, own);
-    fields.push_back(
-        own == mark::unwritten ? "?" : brief_number(series.field, &series.bytes[i * series.field.size]));
+    fields.push_back(own == mark::unwritten
+                         ? "?"
+                         : brief_number(series.field, &series.bytes[i * series.field.size], series.digits));
   }
   return {fields.size() == 1 ? fields.front() : fmt::format("({})", fmt::join(fields, ", ")),
           worst == mark::right   ? Entry::Look::plain
@@ -193,9 +213,9 @@ std::vector<Series> series_in(const runs::Exchange& exchange, const std::vector<
     if (shown.is_text || (shown.is_scalar && !shown.argument)) continue;
     const std::string name = name_of(shown, names);
     all.push_back({"expected " + name, shown.expected, shown.expected_field, shown.fields_per_element,
-                   shown.columns, shown.marks, false, shown.indices});
+                   shown.columns, shown.marks, false, shown.indices, digits_for(shown)});
     all.push_back({"your " + name, shown.found, shown.field, shown.fields_per_element, shown.columns,
-                   shown.marks, true, shown.indices});
+                   shown.marks, true, shown.indices, digits_for(shown)});
   }
   for (std::size_t i = 0; i < names.size() && exchange.outputs && exchange.comparisons.empty(); ++i) {
     const protocol::Argument& argument = exchange.call->invocation.arguments[i];
@@ -285,12 +305,19 @@ std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std
     rest.erase(rest.begin(), end);
   }
   for (const ShownComparison& shown : exchange.comparisons) {
-    if (!shown.is_text) continue;
-    grids.push_back(text_of("expected " + name_of(shown, names), shown.expected, shown.expected_marks));
+    if (!shown.is_text || (shown.agrees && lines_of(shown.found).size() > lines_shown)) continue;
+    const auto file = std::ranges::find(exchange.files, shown.found, &FileSet::value_type::second);
+    const std::string name = file == exchange.files.end() ? shown.name : file->first;
+    grids.push_back(text_of("expected " + name, shown.expected, shown.expected_marks));
     grids.back().is_expected = true;
-    grids.push_back(text_of("your " + name_of(shown, names), shown.found, shown.marks));
+    grids.push_back(text_of("your " + name, shown.found, shown.marks));
   }
   return grids;
+}
+
+bool shows_all_of(std::string_view text, const runs::Exchange& exchange) {
+  return lines_of(text).size() <= lines_shown &&
+         std::ranges::count(exchange.comparisons, text, &ShownComparison::found) > 0;
 }
 
 std::vector<WrongMap> maps_of(const runs::Exchange& exchange, const std::vector<std::string>& names) {

@@ -19,6 +19,9 @@ std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::s
 /// Of a large array, the grids show the part around its first wrong element.
 std::vector<Grid> grids_of(const runs::Exchange& exchange, const std::vector<std::string>& names);
 
+/// Whether one of those grids has the whole of this text.
+bool shows_all_of(std::string_view text, const runs::Exchange& exchange);
+
 /// One for each array that is wrong.
 std::vector<WrongMap> maps_of(const runs::Exchange& exchange, const std::vector<std::string>& names);
 

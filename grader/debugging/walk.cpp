@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "debugging/choice.hpp"
-#include "debugging/frames.hpp"
-#include "debugging/histories.hpp"
+#include "debugging/following.hpp"
+#include "debugging/launches.hpp"
 #include "debugging/origin.hpp"
 #include "debugging/race_picture.hpp"
 #include "debugging/values.hpp"
@@ -24,92 +24,8 @@ namespace {
 using Outcome = Walkthrough::Outcome;
 
 constexpr std::size_t longest_printed_line = 300;
-constexpr std::size_t most_listed_launches = 8;
 constexpr std::size_t most_listed_calls = 4;
 constexpr std::size_t most_pictured_tests = 3;
-
-std::string shape_of(const protocol::Extent& shape, std::string_view noun) {
-  if (shape.z > 1) return fmt::format("{} x {} x {} {}s", shape.x, shape.y, shape.z, noun);
-  return shape.y > 1 ? fmt::format("{} x {} {}s", shape.x, shape.y, noun) : counted(shape.x, noun);
-}
-
-std::vector<std::string> launches_in(const trail::Trail& outline, const Atlas& atlas) {
-  std::vector<std::string> lines;
-  const std::size_t count = outline.launches.size();
-  for (std::size_t i = 0; i < std::min(count, most_listed_launches); ++i) {
-    const trail::Launch& launch = outline.launches[i];
-    const SourceLine where = atlas.line_of(launch.stack);
-    lines.push_back(fmt::format("launch{}{}: {}, {} of {}{}", count > 1 ? fmt::format(" {}", i + 1) : "",
-                                where.line > 0 ? " at " + line_name(where) : "", shortened(launch.kernel, 80),
-                                shape_of(launch.grid, "block"), shape_of(launch.block, "thread"),
-                                launch.shared_bytes > 0 ? fmt::format(", {} of dynamic shared memory",
-                                                                      counted(launch.shared_bytes, "byte"))
-                                                        : ""));
-  }
-  if (count > lines.size())
-    lines.push_back(fmt::format("and {}{} more", outline.has_all_work ? "" : "over ", count - lines.size()));
-  if (count == 0 && outline.has_all_work) lines.emplace_back("no kernel ran");
-  return lines;
-}
-
-std::uint64_t index_for(const char* option, fact::Coordinates at, const protocol::Extent& shape,
-                        std::string_view holder, std::string_view noun) {
-  const std::string typed = fmt::format("{}", fmt::join(at, ","));
-  at.resize(3);
-  if (at[0] < shape.x && at[1] < shape.y && at[2] < shape.z)
-    return (std::uint64_t{at[2]} * shape.y + at[1]) * shape.x + at[0];
-  throw InputError(
-      fmt::format("{} {}: {} has {}, counted from 0", option, typed, holder, shape_of(shape, noun)));
-}
-
-trail::BlockOfLaunch block_for(const Wishes& wishes, const trail::Trail& outline, const Origin& origin) {
-  if (wishes.launch > outline.launches.size())
-    throw InputError(
-        fmt::format("--launch {}: the test has only {}", wishes.launch, outline.launches.size()));
-  trail::BlockOfLaunch block = origin.writer ? origin.writer->block : trail::BlockOfLaunch();
-  if (wishes.launch != 0 && wishes.launch != block.launch + 1) block = {std::uint32_t(wishes.launch - 1), 0};
-  if (!wishes.block.empty())
-    block.index =
-        index_for("--block", wishes.block, outline.launches[block.launch].grid, "that launch", "block");
-  return block;
-}
-
-std::string options_to_follow(const trail::Access& writer, const trail::Trail& outline, const Atlas& atlas) {
-  const fact::Thread thread = atlas.thread_of(writer.block, writer.thread);
-  std::string options = fmt::format("--thread {}", fmt::join(thread.in_block, ","));
-  if (!thread.block.empty()) options += fmt::format(" --block {}", fmt::join(thread.block, ","));
-  return outline.launches.size() > 1 ? fmt::format("{} --launch {}", options, writer.block.launch + 1)
-                                     : options;
-}
-
-void follow(const Following& following, const Wishes& wishes, const Origin& origin, Walkthrough& walk) {
-  const trail::Trail& outline = following.replays.outline();
-  const bool wants_a_thread = !wishes.thread.empty() ||
-                              (wishes.element.empty() &&
-                               (!wishes.block.empty() || wishes.launch != 0 || wishes.wants_only_histories));
-  if (outline.launches.empty()) {
-    if (wants_a_thread || !wishes.element.empty())
-      walk.notes.emplace_back("There is nothing to follow, since the emulator saw no kernel run to its end.");
-    return;
-  }
-  const trail::BlockOfLaunch block = block_for(wishes, outline, origin);
-  const trail::Launch& launch = outline.launches[block.launch];
-  if (wants_a_thread) {
-    const std::uint64_t thread =
-        wishes.thread.empty() && origin.writer && origin.writer->block == block
-            ? origin.writer->thread
-            : index_for("--thread", wishes.thread, launch.block, "a block", "thread");
-    walk.histories.push_back(history_of_a_thread(following, block, thread));
-  }
-  if (!wishes.element.empty())
-    walk.histories.push_back(history_of_an_element(following, wishes.element, block));
-  if (origin.writer && walk.histories.empty())
-    walk.options_to_follow = options_to_follow(*origin.writer, outline, following.atlas);
-  if (!wishes.wants_frames) return;
-  walk.frames = frames_of(block, following.replays, following.atlas);
-  walk.frames_title = fmt::format("Block ({}) of {}, barrier by barrier",
-                                  fmt::join(coordinates_of(block.index, launch.grid), ", "), launch.kernel);
-}
 
 void add_verdict(const Trial& trial, const FileSet& sources, Walkthrough& walk) {
   const runs::Record& record = trial.record;
@@ -129,10 +45,12 @@ void add_verdict(const Trial& trial, const FileSet& sources, Walkthrough& walk) 
   }
   quote_sources(walk.faults, sources);
   for (const feedback::Cause& cause : feedback::causes_of(walk.faults)) {
-    const auto race = std::ranges::find(trial.races, cause.finding.where, &protocol::Fact::where);
-    if (cause.finding.kind == FindingKind::race && race != trial.races.end())
-      walk.races.push_back(race_picture_of(*race, sources).value());
+    const protocol::Fact* fact = trial.fact_behind(cause.finding);
+    if (const auto picture = fact != nullptr ? race_picture_of(*fact, sources) : std::nullopt)
+      walk.races.push_back(*picture);
   }
+  if (walk.outcome == Outcome::faulty && record.passed())
+    walk.notes.emplace_back("The results were right this time, but with a fault they need not be on a GPU.");
   if (record.pending()) walk.notes.push_back(record.reason);
   if (trial.is_from_the_card) {
     walk.notes.emplace_back("These values are from the GPU, which cannot say what its threads did.");
@@ -156,11 +74,32 @@ void add_values(const Replays& replays, const Atlas& atlas, Walkthrough& walk) {
 }
 
 void add_printing(const Replays& replays, std::size_t most_lines, Walkthrough& walk) {
+  const std::vector<runs::Exchange>& exchanges = replays.transcript().exchanges;
+  if (!exchanges.empty() && shows_all_of(replays.printed(), exchanges.back())) return;
   const std::vector<std::string_view> lines = lines_of(replays.printed());
   for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i)
     walk.printed.push_back(shortened(lines[i], longest_printed_line));
   walk.more_printed = lines.size() - walk.printed.size();
   walk.is_printing_cut = replays.is_printing_cut();
+}
+
+/// Where threads race, a run that is recorded may go another way than the one that was judged.
+void agree_with_the_replay(const runs::Record& replay, Walkthrough& walk) {
+  if (!walk.wrong_result) return;
+  const Finding& failure = replay.failure.finding;
+  if (replay.passed()) {
+    walk.notes.emplace_back("The values above are from a second run, which passed. So the result varies.");
+  } else if (replay.failed() && failure.kind == FindingKind::wrong_result) {
+    walk.wrong_result->message = failure.message;
+    walk.wrong_result->detail = failure.detail;
+  }
+}
+
+bool has_an_unset_variable(const Trial& trial) {
+  return std::ranges::any_of(trial.facts, [](const protocol::Fact& fact) {
+    const auto* read = std::get_if<fact::UnwrittenRead>(&fact.what);
+    return read != nullptr && read->region == fact::Region::local;
+  });
 }
 
 Walkthrough about_the_build(const Bench& bench) {
@@ -214,9 +153,14 @@ Walkthrough walk_through(const Assignment& assignment, const submission::Snapsho
   const Atlas atlas(choice.bench(), replays);
   add_values(replays, atlas, walk);
   add_printing(replays, wishes.most_printed, walk);
-  const Origin origin = wishes.wants_origin ? origin_of_the_wrong_value(replays, atlas) : Origin();
+  agree_with_the_replay(replays.record(), walk);
+  const Origin origin = origin_of_the_wrong_value(replays, atlas);
   walk.origin = origin.sentences;
-  follow({replays, atlas, trial.races, wishes.most_steps}, wishes, origin, walk);
+  if (!walk.origin.empty() && has_an_unset_variable(trial))
+    walk.origin.emplace_back("The compiler may leave out a line that stores a variable with no value.");
+  const std::optional<Suspect> suspect = origin.writer ? Suspect{origin.writer->block, origin.writer->thread}
+                                                       : thread_at_fault(trial, replays.outline());
+  follow({replays, atlas, trial.facts, wishes.most_steps}, wishes, suspect, walk);
   if (wishes.wants_only_histories) return only_the_histories(std::move(walk));
   if (!choice.note().empty()) walk.notes.push_back(choice.note());
   return walk;
@@ -252,8 +196,7 @@ std::vector<Walkthrough> public_tests_behind(const Score& score, const Assignmen
           finding.kind == FindingKind::race || finding.kind == FindingKind::wrong_result;
       if (!has_a_picture || finding.replay.empty() || wanted.size() == most_pictured_tests) continue;
       const std::string& program = program_of(assignment, assignment.checks.at(i)).program;
-      feedback::add_once(wanted, {.test = finding.replay, .program = program, .wants_origin = false},
-                         is_one_test);
+      feedback::add_once(wanted, {.test = finding.replay, .program = program}, is_one_test);
     }
   }
   std::vector<Walkthrough> walks;

@@ -33,7 +33,6 @@ struct Wishes {
 
   /// Leaves out the values and the printing, and follows a thread even if none is named.
   bool wants_only_histories = false;
-  bool wants_origin = true;
   bool wants_frames = false;
 };
 

@@ -120,7 +120,8 @@ struct Walkthrough {
   std::optional<Finding> wrong_result;
   /// How the first wrong element came by its value, from the last step back.
   std::vector<std::string> origin;
-  /// The options that follow the thread which wrote it.
+  /// The thread that wrote it, or else the one at fault, and the options that follow that thread.
+  std::string thread_to_follow;
   std::string options_to_follow;
   std::vector<History> histories;
   std::string frames_title;

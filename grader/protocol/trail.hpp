@@ -50,14 +50,18 @@ struct Access {
   /// Of an atomic, such as "atomicAdd".
   std::string operation;
   std::uint64_t operand = 0;
-  /// The first few reads that went into a written value.
+  /// The first few reads that went into a written value. If any was garbage, one such is among them.
   std::vector<Value> sources;
   bool has_more_sources = false;
+  /// A copy, whose value arrives at some later moment.
+  bool is_asynchronous = false;
 
   bool writes() const { return kind != fact::Access::read; }
+  /// Then the other value did not come from this access: the host wrote the cell too, or a copy was late.
+  bool contradicts(const Value& other) const { return value.cell == other.cell && value.bits != other.bits; }
   static auto members(auto& self) {
     return std::tie(self.kind, self.block, self.thread, self.barriers, self.where, self.value, self.operation,
-                    self.operand, self.sources, self.has_more_sources);
+                    self.operand, self.sources, self.has_more_sources, self.is_asynchronous);
   }
 };
 

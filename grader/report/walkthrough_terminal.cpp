@@ -58,7 +58,8 @@ class WalkthroughText {
     text_ += for_terminal(walk.warnings, style_);
     for (const std::string& note : walk.notes) text_ += wrapped(note, 0, 0, style_);
     if (!walk.options_to_follow.empty())
-      text_ += fmt::format("To follow that thread: {} {}\n", on_one_line(command), walk.options_to_follow);
+      text_ += fmt::format("To follow {}: {} {}\n", walk.thread_to_follow, on_one_line(command),
+                           walk.options_to_follow);
     if (text_.ends_with("\n\n")) text_.pop_back();
     return text_;
   }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cctype>
+
 #include "support/text.hpp"
 
 namespace cugrade::report {
@@ -47,7 +49,11 @@ std::string line_label(const SourceLine& where) {
 
 std::string account_of(const debugging::Walkthrough& walk) {
   if (!walk.wrong_result) return "";
-  const std::string& message = walk.wrong_result->message;
+  std::string message = walk.wrong_result->message;
+  // Any other first word may be one of the student's names.
+  for (const char* const opening : {"after ", "the ", "a ", "line ", "field ", "element ", "row "}) {
+    if (message.starts_with(opening)) message[0] = static_cast<char>(std::toupper(message[0]));
+  }
   return message.ends_with('.') ? message : message + '.';
 }
 

@@ -106,7 +106,8 @@ protocol::Reply Session::ask(const protocol::Request& request, std::initializer_
 
 Answer Session::invoke(const protocol::Invocation& invocation, int inputs, int outputs) {
   last_call_ = subject_.signatures().bind(invocation);
-  last_call_.request.guarded = options_.card ? options_.tool.empty() : !options_.experiment.check_safety;
+  const bool is_observed = options_.experiment.check_safety || options_.experiment.focus;
+  last_call_.request.guarded = options_.card ? options_.tool.empty() : !is_observed;
   last_call_.request.keep = keeps_calls;
   wanted_result_ = invocation.result;
   if (keeps_calls) kept_ = {invocation, copy_of(inputs), copy_of(outputs), kept_.calls + 1};
