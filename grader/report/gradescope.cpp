@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
@@ -90,8 +91,9 @@ Results leaderboard_of(const GradescopeRun& run) {
       const bool is_a_cost =
           (check.kind == "efficiency" && name != "needs_gpu") || name == "ratio" || name == "estimated_ratio";
       if (is_a_cost)
-        entries.push_back(
-            {{"name", on_one_line(check.id + ": " + name)}, {"value", value}, {"order", "asc"}});
+        entries.push_back({{"name", on_one_line(check.id + ": " + name)},
+                           {"value", std::round(value * 1000) / 1000},
+                           {"order", "asc"}});
     }
   }
   return entries;

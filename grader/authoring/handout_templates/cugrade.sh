@@ -49,15 +49,17 @@ choose_nvcc() {
 
 # The archive has the C and C++ libraries that it was made with, for a system whose own are too old.
 use_spare_libraries() {
-  local tool=$1 spare=$1/lib/cugrade/spare lacking program
-  lacking=$(ldd "$tool/bin/cugrade" "$tool"/lib/cugrade/cugrade-* 2>&1) || true
-  [[ -d $spare && $lacking =~ version.*not\ found ]] || return 0
-  [[ ! $lacking =~ (GLIBCXX|CXXABI|GCC)_[0-9.]+\'\ not\ found ]] || cp "$spare"/c++/* "$tool/lib"
-  [[ $lacking =~ GLIBC_[A-Z0-9_.]+\'\ not\ found ]] || return 0
+  local tool=$1 spare=$1/lib/cugrade/spare programs=("$1/bin/cugrade" "$1"/lib/cugrade/cugrade-*) program
+  lacks() { [[ $(ldd "${programs[@]}" 2>&1) =~ ($1)_[A-Z0-9_.]+\'\ not\ found ]]; }
+  [[ -d $spare ]] || return 0
+  if lacks 'GLIBCXX|CXXABI|GCC'; then cp "$spare"/c++/* "$tool/lib"; fi
+  lacks GLIBC || return 0
   command -v patchelf >/dev/null ||
     fail "it was made on a newer Linux. Install patchelf, such as with 'sudo apt install patchelf', and try again"
   cp "$spare"/c/* "$tool/lib"
-  for program in "$tool/bin/cugrade" "$tool"/lib/cugrade/cugrade-*; do
+  for program in "${programs[@]}"; do
+    # Or the C++ library would load the system's libm, which must match the C library.
+    patchelf --add-needed libm.so.6 "$program"
     patchelf --set-interpreter "$tool/lib/$(basename "$spare"/c/ld-*)" "$program"
   done
 }
