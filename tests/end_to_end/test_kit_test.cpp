@@ -158,7 +158,11 @@ TEST(TestKit, BothBackEndsFindTheSame) {
     }
     for (const Finding& finding : check.findings) {
       const Finding on_card = finding_of(finding.tests.at(0));
-      EXPECT_EQ(on_card.message, finding.message);
+      EXPECT_EQ(on_card.kind, finding.kind);
+      // Of two hangs, whichever comes second gets less time, and says so.
+      if (finding.kind != FindingKind::timeout) {
+        EXPECT_EQ(on_card.message, finding.message);
+      }
       EXPECT_EQ(on_card.tests, finding.tests);
     }
   }

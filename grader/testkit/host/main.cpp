@@ -51,7 +51,11 @@ std::string value_named_in(std::string_view explanation) {
     return "the number after '" + std::string(expression.substr(0, expression.find('"'))) + "'";
   }
   const auto is_in_a_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  return std::ranges::all_of(expression, is_in_a_name) ? std::string(expression) : "the result";
+  // "fixture.out" is "out".
+  expression.remove_prefix(expression.rfind('.') + 1);
+  const bool is_a_name = !expression.empty() && std::isdigit(expression.front()) == 0 &&
+                         std::ranges::all_of(expression, is_in_a_name);
+  return is_a_name ? std::string(expression) : "the result";
 }
 
 class Reporter : public testing::EmptyTestEventListener {
