@@ -54,7 +54,7 @@ std::string steps_for_terminal(const Progress& progress, const FileSet& sources,
   for (std::size_t i = 0; i < progress.steps().size(); ++i) marks.push_back(marked_step(progress, i, style));
   if (marks.empty()) return "";
   std::string text = fmt::format("{}\n", fmt::join(marks, "  "));
-  if (progress.present_step() == marks.size()) return text;
+  if (progress.present_step() == marks.size()) return text + "  Every step is done.\n";
   for (const std::size_t number : progress.steps()[progress.present_step()].todos) {
     if (const auto own = find_todo(number, sources)) {
       text += "  " + wrapped(fmt::format("{} ({})", own->text, place_of(own->where)), 2, 4, style);

@@ -51,6 +51,7 @@ function addRow() {
   rows.value = added.map((one) => `${cellsOf(one).map(quoted).join(form.dataset.separator)}\n`).join("");
   rows.hidden = false;
   reason.value = points.value = line.value = "";
+  student.selectedIndex = 0;
   status.value = "Nothing is saved until you paste the rows into staff.csv.";
   return true;
 }

@@ -92,7 +92,7 @@ Html comment_form(const Dossier& dossier, const Classroom& classroom, const File
       R"(<label>points <input name="points" type="number" step="any"></label>)"
       R"(<select name="counts" aria-label="What the points are for"><option value="">as an adjustment</option>{}</select>)"
       R"(<label>to <select name="student">{}{}</select></label>)"
-      R"(<button name="add">Add the row</button><button name="take" type="button">Copy for staff.csv</button>)"
+      R"(<span><button>Add the row</button> <button name="take" type="button">Copy for staff.csv</button></span>)"
       R"(<textarea name="rows" aria-label="Rows" readonly hidden></textarea><output class="faint"></output></form>)",
       fmt::format("{}", fmt::join(layout.columns, ",")), std::string(1, layout.separator), files, checks,
       option(dossier.student().id, dossier.student().id), groups);

@@ -1,6 +1,7 @@
 #include "classroom/pages/student_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -19,14 +20,15 @@ Html number_cell(std::optional<double> key, const Html& content, std::string_vie
               content);
 }
 
-Html with_pending(double points, double pending) {
+Html with_pending(double points, double pending, double most) {
   if (pending == 0) return html("{:g}", points);
-  return html(R"({}<span class="open">{:g}?</span>)", points > 0 ? html("{:g}+", points) : Html(), pending);
+  return html(R"({}<span class="open">{:g}?</span>)", pending < most ? html("{:g}+", points) : Html(),
+              pending);
 }
 
 Html points_cell(const CheckTotal& check, const CheckOutline& outline) {
   const bool is_decided = check.status != CheckStatus::pending;
-  Html content = with_pending(check.score, check.pending);
+  Html content = with_pending(check.score, check.pending, outline.max_score);
   if (check.status == CheckStatus::blocked) content = Html("\u2013");
   if (outline.max_score == 0 && check.status != CheckStatus::blocked)
     content = Html(!is_decided ? "?" : check.status == CheckStatus::passed ? "yes" : "no");
@@ -54,6 +56,13 @@ Html documents_cell(const Dossier& dossier) {
   return html(R"(<td class="time">{}</td>)", links);
 }
 
+std::vector<std::string> statuses_of(const Dossier& dossier) {
+  std::vector<std::string> statuses = {std::string(name_of(dossier.standing->state))};
+  if (dossier.standing->handin->timing.is_late()) statuses.emplace_back("late");
+  if (std::ranges::count(dossier.document_links, Path()) > 0) statuses.emplace_back("document missing");
+  return statuses;
+}
+
 class StudentTable {
  public:
   StudentTable(const Classroom& classroom, const std::vector<Dossier>& dossiers)
@@ -63,6 +72,7 @@ class StudentTable {
       if (!section.empty() && (sections_.empty() || sections_.back() != section))
         sections_.push_back(section);
       for (const Finding& cause : dossier.causes) causes_.emplace(name_of(cause.kind));
+      for (const std::string& status : statuses_of(dossier)) statuses_.insert(status);
       has_documents_ |= !dossier.documents.empty();
       has_penalties_ |= dossier.standing->late_penalty != 0;
       has_adjustments_ |= dossier.standing->adjustment != 0;
@@ -73,11 +83,12 @@ class StudentTable {
     Html rows;
     for (const Dossier& dossier : dossiers_) rows += row(dossier);
     return html(
-        R"(<form id="filters" hidden>{}{}<label>Find <input type="search" name="find"></label>)"
+        R"(<form id="filters" hidden>{}{}{}<label>Find <input type="search" name="find"></label>)"
         R"(<output class="faint"></output></form><div class="scrolls sheet"><table id="students"><thead><tr>{}</tr></thead>)"
         R"(<tbody>{}</tbody></table></div><p class="faint">Points with a ? are pending. A dash is a check that )"
         R"(another one blocked.</p>)",
-        menu("Section", "section", sections_), menu("Cause", "cause", causes_), header(), rows);
+        menu("Section", "section", sections_), menu("Status", "status", statuses_),
+        menu("Cause", "cause", causes_), header(), rows);
   }
 
  private:
@@ -114,7 +125,8 @@ class StudentTable {
     Html cells;
     for (std::size_t i = 0; i < outlines.size(); ++i)
       cells += has_points ? points_cell(standing.checks[i], outlines[i]) : number_cell({}, {});
-    cells += has_points ? number_cell(standing.raw, with_pending(standing.raw, standing.pending))
+    cells += has_points ? number_cell(standing.raw, with_pending(standing.raw, standing.pending,
+                                                                 classroom_.record().max_score()))
                         : number_cell({}, {});
     const auto change = [](double points) {
       return number_cell(points, points != 0 ? html("{:+g}", points) : Html());
@@ -129,8 +141,9 @@ class StudentTable {
   Html row(const Dossier& dossier) const {
     const Student& student = dossier.student();
     const Handin& handin = *dossier.standing->handin;
-    std::string causes;
-    for (const Finding& cause : dossier.causes) causes += fmt::format(" {} ", name_of(cause.kind));
+    std::vector<std::string_view> causes;
+    causes.reserve(dossier.causes.size());
+    for (const Finding& cause : dossier.causes) causes.push_back(name_of(cause.kind));
     Html cells = html(R"(<th scope="row">{} <span class="faint">{}</span></th>)",
                       link_to(staff_page_of(student), "", Html(student.id)), student.name);
     if (!sections_.empty()) cells += html("<td>{}</td>", student.section);
@@ -139,13 +152,15 @@ class StudentTable {
     cells +=
         html(R"(<td class="time">{} <span class="faint">{}</span></td>)", time_of(handin.timing, classroom_),
              handin.attempt != nullptr ? name_of(handin.timing.source) : "");
-    return html("<tr data-section=\"{}\" data-causes=\"{}\">{}</tr>\n", student.section, causes, cells);
+    return html("<tr data-section=\"{}\" data-statuses=\"{}\" data-causes=\"{}\">{}</tr>\n", student.section,
+                fmt::format("{}", fmt::join(statuses_of(dossier), ",")),
+                fmt::format("{}", fmt::join(causes, ",")), cells);
   }
 
   const Classroom& classroom_;
   const std::vector<Dossier>& dossiers_;
   std::vector<std::string> sections_;
-  std::set<std::string> causes_;
+  std::set<std::string> statuses_, causes_;
   bool has_documents_ = false, has_penalties_ = false, has_adjustments_ = false;
 };
 

@@ -22,11 +22,12 @@ function sort() {
 }
 
 function filter() {
-  const {section, cause, find} = filters.elements;
+  const {section, status, cause, find} = filters.elements;
+  const has = (list, {value}) => !value || list.split(",").includes(value);
   const words = plain(find.value).split(/[\s,]+/);
   for (const row of rows) {
     row.hidden = !((!section.value || row.dataset.section === section.value) &&
-                   (!cause.value || row.dataset.causes.includes(` ${cause.value} `)) &&
+                   has(row.dataset.statuses, status) && has(row.dataset.causes, cause) &&
                    words.every((word) => plain(row.cells[0].textContent).includes(word)));
   }
   filters.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} students`;
@@ -54,7 +55,7 @@ filters.addEventListener("input", ({target}) => {
   filter();
   remember();
 });
-for (const name of ["section", "cause", "find"]) filters.elements[name].value = state.get(name) ?? "";
+for (const name of ["section", "status", "cause", "find"]) filters.elements[name].value = state.get(name) ?? "";
 filters.hidden = false;
 sort();
 filter();

@@ -205,6 +205,7 @@ the table is on the first screen: true
 lowest: s202 s101
 highest: s201 s100
 last: s000
+missing: s000
 section and cause: 50 of 300 students
 the address keeps the view: true
 the report scrolls sideways on a phone: false
