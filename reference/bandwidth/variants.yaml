@@ -36,42 +36,46 @@ variants:
     edits: {replace: "bytes = n * sizeof(int);", with: "bytes = n;"}
     loses: round-trip
     may_lose: [timing, safety]
+    cause: {kind: wrong-result}
   - name: still-pageable
     edits:
       - {replace: "CUDA_CALL(cudaMallocHost(&values, n * sizeof(int)));", with: "values = new int[n];"}
       - {replace: "CUDA_CALL(cudaFreeHost(values));", with: "delete[] values;"}
     loses: pinned
     score: 85
+    cause: {kind: wrong-result}
   - name: kernel-not-warmed-up
     edits: {replace: "launch_flip_signs(in, out, n);  // The warm-up.", with: ""}
     loses: timing
-    findings: {kind: unfair-timer, at: "<<<"}
+    cause: {kind: unfair-timer, at: "<<<"}
   - name: copy-not-warmed-up
     edits: {replace: "CUDA_CALL(cudaMemcpy(to, from, bytes, direction));  // The warm-up.", with: ""}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: cudaMemcpy}
+    cause: {kind: unfair-timer, at: "cudaMemcpy"}
   - name: one-block-timed
     edits:
       replace: "  launch_flip_signs(in, out, n);\n  return"
       with: "  flip_signs<<<1, 1024>>>(in, out, n);\n  return"
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "<<<1, 1024>>>"}
+    cause: {kind: unfair-timer, at: "<<<1, 1024>>>"}
   - name: total-not-divided
     from: averaged-asynchronous-copies
     edits: {replace: " / 10;", with: ";"}
     loses: timing
-    findings: {kind: unfair-timer, at: cudaMemcpyAsync}
+    cause: {kind: unfair-timer, at: "cudaMemcpyAsync"}
   - name: gibibytes
     edits: {replace: "/ 1e9;", with: "/ double(1 << 30);"}
     loses: arithmetic
     score: 80
+    cause: {kind: wrong-result, at: "copy_bandwidth"}
   - name: writes-not-counted
     edits: {replace: "2 * copy_bandwidth", with: "copy_bandwidth"}
     loses: arithmetic
     score: 90
+    cause: {kind: wrong-result, at: "kernel_bandwidth"}
   - name: pinned-memory-not-freed
     edits: {replace: "CUDA_CALL(cudaFreeHost(values));", with: ""}
     loses: safety
-    findings: {kind: leak, at: cudaMallocHost}
+    cause: {kind: leak, at: "cudaMallocHost"}

@@ -29,33 +29,36 @@ variants:
     edits: {replace: "i >= n) return", with: "i > n) return"}
     loses: overrun
     score: 75
-    findings: {kind: out-of-bounds, at: "costs[i] = prices[i]"}
+    cause: {kind: out-of-bounds, at: "costs[i] = prices[i]"}
   - name: last-line-dropped
     edits: {replace: "i >= n) return", with: "i >= n - 1) return"}
     loses: [costs, grand-total]
     may_lose: unwritten
+    cause: {kind: uninitialized-read, at: "costs"}
   - name: race-left
     edits: {replace: "__syncthreads();", with: ""}
     loses: race
     may_lose: grand-total
+    cause: {kind: race, at: "fetched["}
   - name: barrier-that-one-thread-reaches
     from: race-left
     edits: {replace: "    int subtotal = 0;", with: "    __syncthreads();\n    int subtotal = 0;"}
     loses: race
     score: 75
-    findings: {kind: barrier-divergence}
+    cause: {kind: barrier-divergence, at: "__syncthreads"}
   - name: one-byte-cleared
     edits: {replace: "cudaMemset(bulk_lines_d, 0, sizeof(int))", with: "cudaMemset(bulk_lines_d, 0, 1)"}
     loses: unwritten
-    findings: {kind: uninitialized-read, at: "cudaMemset(bulk_lines_d"}
     may_lose: bulk-lines
     score: 75
+    cause: {kind: uninitialized-read, at: "cudaMemset(bulk_lines_d"}
   - name: counting-kernel-deleted
     edits: {replace: "count_bulk_lines<<<blocks, threads>>>(quantities_d, bulk_lines_d, n);", with: ""}
     loses: [bulk-lines, unwritten]
     score: 75
+    cause: {kind: wrong-result}
   - name: leak-left
     edits: {replace: "CUDA_CALL(cudaFree(costs_d));", with: ""}
     loses: leak
     score: 75
-    findings: {kind: leak, at: "cudaMalloc(&costs_d"}
+    cause: {kind: leak, at: "cudaMalloc(&costs_d"}

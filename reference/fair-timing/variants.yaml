@@ -165,19 +165,21 @@ variants:
       - {kind: unchecked-call, at: "cudaFree(a_d)"}
       - {kind: unchecked-call, at: "cudaFree(b_d)"}
       - {kind: unchecked-call, at: "cudaFree(sum_d)"}
+    cause: {kind: unchecked-call, at: "cudaFree(a_d)"}
   - name: download-unchecked
     edits: {replace: "CUDA_CALL(cudaMemcpy(gpu_sum", with: "(cudaMemcpy(gpu_sum"}
     loses: errors
-    findings: {kind: unchecked-call, at: "cudaMemcpy(gpu_sum"}
+    cause: {kind: unchecked-call, at: "cudaMemcpy(gpu_sum"}
   - name: launch-checked-by-waiting-only
     edits: {replace: "CUDA_CALL(cudaGetLastError());", with: ""}
     loses: errors
-    findings: {kind: unchecked-launch, at: "<<<"}
+    cause: {kind: unchecked-launch, at: "<<<"}
   - name: macro-that-says-nothing
     edits:
       - {replace: "#define CUDA_CALL", through: "while (0)", with: "#define CUDA_CALL(call) cudaGetErrorString(call)"}
     loses: errors
     score: 65
+    cause: {kind: unchecked-call, at: "CUDA_CALL"}
   - name: helper-checked-by-one-caller
     edits:
       - replace: "using Clock"
@@ -189,12 +191,12 @@ variants:
       - {replace: "cudaMemcpy(a_d, a, bytes, cudaMemcpyHostToDevice)", with: "upload(a_d, a, bytes)"}
       - {replace: "CUDA_CALL(cudaMemcpy(b_d, b, bytes, cudaMemcpyHostToDevice))", with: "upload(b_d, b, bytes)"}
     loses: errors
-    findings: {kind: unchecked-call, at: "upload(b_d"}
+    cause: {kind: unchecked-call, at: "upload(b_d"}
   - name: events-unchecked
     from: events
     edits: {replace: "CUDA_CALL(cudaEventCreate(&event))", with: "cudaEventCreate(&event)"}
     loses: errors
-    findings: {kind: unchecked-call, at: cudaEventCreate}
+    cause: {kind: unchecked-call, at: "cudaEventCreate"}
 
   # Timing half done.
   - name: eleven-runs-divided-by-ten
@@ -203,59 +205,61 @@ variants:
       - {replace: "milliseconds_since(cpu_start)", with: "milliseconds_since(cpu_start) / 10"}
     loses: timing
     score: 85
+    cause: {kind: unfair-timer, at: "i <= 10"}
   - name: no-wait
     edits: {replace: "CUDA_CALL(cudaDeviceSynchronize());  // A launch", with: "//"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "<<<"}
+    cause: {kind: unfair-timer, at: "<<<"}
   - name: download-buffer-not-warmed-up
     from: separate-warm-up
     edits: {replace: "for (int i = 0; i < n; i += 1024) gpu_sum[i] = 0;", with: ""}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "cudaMemcpy(gpu_sum"}
+    cause: {kind: unfair-timer, at: "cudaMemcpy(gpu_sum"}
   - name: no-warm-up
     edits: {replace: "round < 2", with: "round < 1"}
     loses: timing
     score: 55
     findings: [{kind: unfair-timer, at: "<<<"}, {kind: unfair-timer, at: add_on_cpu}]
+    cause: {kind: unfair-timer, at: "<<<"}
   - name: warm-up-not-waited-for
     from: separate-warm-up
     edits: {replace: "CUDA_CALL(cudaDeviceSynchronize());  // for the warm-up", with: ""}
     loses: timing
-    findings: {kind: unfair-timer, at: "<<<1, 1>>>"}
+    cause: {kind: unfair-timer, at: "<<<1, 1>>>"}
   - name: warm-up-in-the-average
     edits:
       - {replace: "round < 2", with: "round < 50"}
       - {replace: "kernel_ms = milliseconds_since(kernel_start)", with: "kernel_ms += milliseconds_since(kernel_start) / 50"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "<<<"}
+    cause: {kind: unfair-timer, at: "<<<"}
   - name: printing-inside
     edits: {replace: "auto cpu_start = Clock::now();", with: "auto cpu_start = Clock::now();\nputs(\"Adding\");"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: 'puts("Adding")'}
+    cause: {kind: unfair-timer, at: "Adding"}
   - name: cout-inside
     from: whole-microseconds-through-cout
     edits: {replace: "auto gpu_start = Clock::now();", with: "auto gpu_start = Clock::now();\nstd::cout << \"Copying\\n\";"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: Copying}
+    cause: {kind: unfair-timer, at: "Copying"}
   - name: download-in-kernel-time
     edits:
       - {replace: "kernel_ms = milliseconds_since(kernel_start);", with: ""}
       - {replace: "gpu_ms = milli", with: "kernel_ms = milliseconds_since(kernel_start);\ngpu_ms = milli"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "cudaMemcpy(gpu_sum"}
+    cause: {kind: unfair-timer, at: "cudaMemcpy(gpu_sum"}
   - name: one-upload-left-out
     edits:
       - {replace: "auto gpu_start = Clock::now();", with: ""}
       - {replace: "CUDA_CALL(cudaMemcpy(b_d", with: "auto gpu_start = Clock::now();\nCUDA_CALL(cudaMemcpy(b_d"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "cudaMemcpy(a_d"}
+    cause: {kind: unfair-timer, at: "cudaMemcpy(a_d"}
   - name: allocation-inside
     edits:
       - {replace: "CUDA_CALL(cudaMalloc(&sum_d, bytes));", with: ""}
@@ -264,27 +268,30 @@ variants:
       - {replace: "auto cpu_start", with: "CUDA_CALL(cudaFree(sum_d));\nauto cpu_start"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer, at: "cudaMalloc(&sum_d"}
+    cause: {kind: unfair-timer, at: "cudaMalloc(&sum_d"}
   - name: seconds-printed-as-ms
     from: gettimeofday-in-seconds
     edits: {replace: "CPU time: %e seconds", with: "CPU time: %e ms"}
     loses: timing
     score: 85
     findings: {kind: unfair-timer, at: add_on_cpu}
+    cause: {kind: unfair-timer}
   - name: whole-milliseconds
     edits: {replace: "duration<double, std::milli>", with: "duration_cast<std::chrono::milliseconds>"}
     loses: timing
     score: 85
     findings: {kind: unfair-timer, at: "<<<"}
+    cause: {kind: unfair-timer}
   - name: made-up-time
     edits: {replace: '", kernel_ms);', with: '", n * 4e-9);'}
     loses: timing
     score: 85
+    cause: {kind: unfair-timer}
   - name: label-changed
     edits: {replace: "CPU time:", with: "Host took"}
     loses: timing
     score: 85
-    findings: {kind: unfair-timer}
+    cause: {kind: unfair-timer}
 
   # Wrong sums, and answers that only look like one.
   - name: prints-the-expected-lines
@@ -296,18 +303,19 @@ variants:
           puts("Kernel time: 0.05 ms\nGPU time with transfers: 9.1 ms\nCPU time: 4.2 ms");
     loses: sums
     score: 0
+    cause: {kind: wrong-result}
   - name: cpu-does-the-gpus-work
     edits: {replace: "checksum(gpu_sum, n)", with: "checksum(cpu_sum, n)"}
     loses: sums
     score: 0
-    findings: {kind: no-kernel}
+    cause: {kind: no-kernel}
   - name: launch-wrapped-in-the-macro
     edits:
       - replace: "add_on_gpu<<<blocks, threads>>>(a_d, b_d, sum_d, n);"
         with: "CUDA_CALL((add_on_gpu<<<blocks, threads>>>(a_d, b_d, sum_d, n)));"
     loses: sums
     score: 0
-    findings: {kind: compile-error, at: "<<<"}
+    cause: {kind: compile-error, at: "<<<"}
 
 survivors:
   - mutant: grid-capped

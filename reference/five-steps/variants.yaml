@@ -59,47 +59,50 @@ variants:
     edits: {replace: "*a * *b", with: "*a * *a"}
     loses: [kernel, product]
     score: 0
+    cause: {kind: wrong-result, at: "multiply_kernel"}
   - name: host-pointers-in-the-launch
     edits: {replace: "(a_d, b_d, product_d);", with: "(&a, &b, product_d);"}
     loses: product
     score: 10
+    cause: {kind: host-pointer, at: "*a * *b"}
   - name: product-read-on-the-host
     edits:
       - replace: "CUDA_CALL(cudaMemcpy(&product, product_d, sizeof(float), cudaMemcpyDeviceToHost));"
         with: "product = *product_d;"
     loses: product
     score: 10
-    findings: {kind: host-pointer, at: "*product_d"}
+    cause: {kind: host-pointer, at: "*product_d"}
   - name: the-cpu-multiplies
     edits: {replace: "return product;", with: "return a * b;"}
     loses: product
-    findings: {kind: no-kernel}
+    cause: {kind: no-kernel}
   - name: launch-unchecked
     edits: {replace: "CUDA_CALL(cudaGetLastError());", with: ""}
     loses: errors
-    findings: {kind: unchecked-launch, at: "<<<"}
+    cause: {kind: unchecked-launch, at: "<<<"}
   - name: complains-and-goes-on
     edits: {replace: "exit(EXIT_FAILURE);", with: ""}
     loses: errors
     score: 60
-    findings: {kind: unchecked-call}
+    cause: {kind: unchecked-call, at: "CUDA_CALL"}
   - name: one-free-forgotten
     edits: {replace: "CUDA_CALL(cudaFree(b_d));", with: ""}
     loses: safety
     score: 85
-    findings: {kind: leak, at: "cudaMalloc(&b_d"}
+    cause: {kind: leak, at: "cudaMalloc(&b_d"}
   - name: macro-evaluates-twice
     edits: {replace: "check((call), __LINE__)", with: "if ((call) != cudaSuccess) check((call), __LINE__)"}
     loses: errors  # The second cudaGetLastError() finds the error cleared.
-    findings: {kind: unchecked-launch}
     score: 90
+    cause: {kind: unchecked-launch}
   - name: global-pointers-never-freed
     edits:
       - {replace: "  float *a_d, *b_d, *product_d;", with: "  static float *a_d, *b_d, *product_d;"}
       - {replace: "CUDA_CALL(cudaFree(b_d));", with: ""}
     loses: safety
-    findings: {kind: leak}
+    cause: {kind: leak, at: "cudaMalloc(&b_d"}
   - name: exits-with-0
     edits: {replace: "exit(EXIT_FAILURE);", with: "exit(0);"}
     loses: errors
     score: 60
+    cause: {kind: unchecked-call, at: "CUDA_CALL"}

@@ -47,11 +47,13 @@ variants:
     edits: {replace: "cudaDeviceSynchronize();", with: ""}
     loses: waiting
     may_lose: [greetings, grid]
+    cause: {kind: missing-wait, at: "hello<<<"}
   - name: waits-after-the-goodbye
     from: never-waits
     edits: {replace: 'CPU\n");', with: 'CPU\n"); cudaDeviceSynchronize();'}
     loses: waiting
     score: 80
+    cause: {kind: wrong-result}
   - name: the-cpu-says-hello
     edits:
       - replace: "hello<<<blocks, threads>>>();"
@@ -62,15 +64,17 @@ variants:
           }
     loses: greetings
     may_lose: card
-    findings: {kind: no-kernel}
+    cause: {kind: no-kernel}
   - name: megabytes-for-mebibytes
     edits: {replace: "(1024 * 1024)", with: "1000000"}
     loses: card
     score: 85
+    cause: {kind: wrong-result}
   - name: wrong-property
     edits: {replace: "maxThreadsPerBlock", with: "maxThreadsPerMultiProcessor"}
     loses: card
     score: 70
+    cause: {kind: wrong-result}
   - name: a-launch-for-each-block
     edits:
       - {replace: "hello() {", with: "hello(int block, int blocks) {"}
@@ -78,6 +82,7 @@ variants:
       - {replace: "gridDim.x", with: "blocks"}
       - {replace: "hello<<<blocks, threads>>>()", with: "for (int b = 0; b < blocks; ++b) hello<<<1, threads>>>(b, blocks)"}
     loses: grid
+    cause: {kind: wrong-result}
   - name: one-thread-greets-for-its-block
     edits:
       - replace: "hello() {"
@@ -90,3 +95,4 @@ variants:
             }
       - {replace: "<<<blocks, threads>>>()", with: "<<<blocks, 1>>>(threads)"}
     loses: grid
+    cause: {kind: wrong-result}

@@ -42,23 +42,24 @@ variants:
     edits: {replace: "for (int bin = threadIdx.x; bin < bins; bin += blockDim.x) block_counts[bin] = 0;", with: ""}
     loses: safety
     may_lose: [results, parallel, atomics, speed]
+    cause: {kind: uninitialized-read, at: "block_counts"}
   - name: last-bytes-forgotten
     edits: {replace: "first < n % 4", with: "false"}
     loses: results
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: one-thread-for-each-block
     edits:
       - {replace: "<<<blocks, threads>>>", with: "<<<blocks + 2, 1>>>"}
     loses: [parallel, speed]
     score: 60
-    findings: {kind: idle-lanes}
+    cause: {kind: idle-lanes}
   - name: global-atomics
     edits: {replace: "atomicAdd(&block_counts[", with: "atomicAdd(&counts[", every: true}
     loses: [atomics, speed]
     score: 60
-    findings: {kind: too-many-atomics}
+    cause: {kind: too-many-atomics, at: "atomicAdd(&counts["}
   - name: private-counts-of-16-bits
     edits:
       - {replace: "counts[bin], block_counts[bin]", with: "counts[bin], block_counts[bin] & 0xffff"}
     loses: results
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}

@@ -49,16 +49,17 @@ variants:
           for (int k = 0; k < inner; ++k) sums[0] += a[row * inner + k] * b[k * columns + column];
       - {replace: "rows_per_thread = 4", with: "rows_per_thread = 1"}
     loses: [traffic, speed]
-    findings: {kind: memory-traffic}
+    cause: {kind: memory-traffic, at: "a[row * inner + k]"}
   - name: leaves-before-loading-its-share
     edits: {replace: "  float sums[", with: "  if (row >= rows || column >= columns) return;\n  float sums["}
     loses: [results, safety]
+    cause: {kind: barrier-divergence, at: "__syncthreads"}
   - name: last-tile-dropped
     edits: {replace: "start < inner;", with: "start + tile_size <= inner;"}
     loses: results
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: rows-of-a-not-checked
     edits: {replace: "start + x, rows, inner)", with: "start + x, row + r + 1, inner)"}
     loses: safety
     may_lose: results
-    findings: {kind: out-of-bounds}
+    cause: {kind: out-of-bounds, at: "matrix[row"}

@@ -43,12 +43,12 @@ variants:
     edits: {replace: "sum / count", with: "sum / (2 * radius + 1)"}
     loses: results
     may_lose: [traffic, speed]
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: right-halo-not-loaded
     edits: {replace: "slot < threads + 2 * radius", with: "slot < threads + radius"}
     loses: [results, safety]
     may_lose: [traffic, speed]
-    findings: {kind: uninitialized-read}
+    cause: {kind: uninitialized-read, at: "tile[threadIdx.x + k]"}
   - name: no-tile
     edits:
       - replace: "  for (int slot"
@@ -58,7 +58,7 @@ variants:
         with: "for (int k = max(i - radius, 0); k <= min(i + radius, n - 1); ++k) sum += in[k];"
     loses: traffic
     may_lose: speed
-    findings: {kind: memory-traffic}
+    cause: {kind: memory-traffic, at: "in[k]"}
   - name: one-block-does-it-all
     edits:
       - replace: "const int first = blockIdx.x * threads;"
@@ -68,9 +68,9 @@ variants:
       - {replace: "<<<(n + threads - 1) / threads,", with: "<<<1,"}
     loses: speed
     score: 90
-    findings: {kind: too-slow}
+    cause: {kind: too-slow}
   - name: tile-one-short-at-the-largest-radius
     edits: {replace: "tile[threads + 2 * largest_radius]", with: "tile[threads + 2 * largest_radius - 1]"}
     loses: safety
     may_lose: [results, traffic, speed]
-    findings: {kind: out-of-bounds}
+    cause: {kind: out-of-bounds, at: "tile[slot]"}

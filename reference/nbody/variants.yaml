@@ -45,7 +45,7 @@ variants:
     edits: {replace: "other.w *", with: "body.w *"}
     loses: results
     may_lose: traffic
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: square-multiplied-out
     edits:
       - replace: "dx * dx + dy * dy + dz * dz"
@@ -54,11 +54,12 @@ variants:
                 other.z * other.z - 2 * (body.x * other.x + body.y * other.y + body.z * other.z))
     loses: results
     may_lose: traffic
+    cause: {kind: wrong-result}
   - name: no-second-barrier
     edits: {replace: "__syncthreads();  // Nobody needs it any more.", with: ""}
     loses: safety
     may_lose: [results, traffic, speed]
-    findings: {kind: race}
+    cause: {kind: race, at: "tile["}
   - name: no-tiles
     edits:
       - replace: "  for (int start = 0;"
@@ -66,7 +67,7 @@ variants:
         with: "for (int j = 0; j < n; ++j) add_pull(total, body, bodies[j], softening);"
     loses: traffic
     may_lose: speed
-    findings: {kind: memory-traffic}
+    cause: {kind: memory-traffic, at: "bodies[j]"}
   - name: pow-in-double
     edits:
       - replace: "const float inverse"
@@ -74,7 +75,7 @@ variants:
         with: "const float scale = other.w / pow(softening * softening + dx * dx + dy * dy + dz * dz, 1.5);"
     loses: speed
     score: 75
-    findings: {kind: too-slow}
+    cause: {kind: too-slow}
 
 survivors:
   - {mutant: grid-capped, at: "gravity_kernel<<<", because: "The handout's 32,768 bodies need only 256 blocks."}

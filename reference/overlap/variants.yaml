@@ -25,22 +25,22 @@ variants:
       - {replace: "first < n; first += piece", with: "first < min(n, pieces * piece); first += piece"}
     loses: results
     may_lose: safety
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: waits-for-each-piece
     edits: {replace: "cudaMemcpyDeviceToHost, stream));", with: "cudaMemcpyDeviceToHost, stream));\nCUDA_CALL(cudaStreamSynchronize(stream));"}
     loses: overlap
-    findings: {kind: technique}
+    cause: {kind: technique}
   - name: not-pinned
     edits:
       - {replace: "  CUDA_CALL(cudaHostRegister((void*)starts", through: "steps, bytes, cudaHostRegisterDefault));", with: ""}
       - {replace: "  CUDA_CALL(cudaHostUnregister((void*)starts", through: "cudaHostUnregister(steps));", with: ""}
     loses: [pinned, overlap]
-    findings: {kind: technique}
+    cause: {kind: technique}
   - name: kernel-in-another-stream
     edits: {replace: "0, stream>>>", with: "0, streams[0]>>>"}
     loses: safety
     may_lose: results
-    findings: {kind: race}
+    cause: {kind: race, at: "steps_kernel<<<"}
 
 survivors:
   - {mutant: grid-capped, at: "steps_kernel<<<", because: "A piece of the handout's two million numbers needs only 1,954 blocks."}

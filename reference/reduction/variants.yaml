@@ -67,28 +67,29 @@ variants:
       - {replace: "<<<blocks, threads>>>", with: "<<<1, 1>>>"}
     loses: [parallel, speed]
     score: 60
-    findings: {kind: idle-lanes}
+    cause: {kind: idle-lanes}
   - name: total-not-cleared
     edits: {replace: "CUDA_CALL(cudaMemset(total, 0, sizeof(*total)));", with: ""}
     loses: results
     score: 0
+    cause: {kind: uninitialized-read, at: "atomicAdd(total"}
   - name: no-barrier
     edits: {replace: "__syncthreads();", with: ""}
     loses: safety
     may_lose: [results, parallel, efficiency, speed]
-    findings: {kind: race}
+    cause: {kind: race, at: "warp_totals["}
   - name: a-run-of-values-for-each-thread
     edits: {replace: "step * threads + threadIdx.x", with: "threadIdx.x * values_per_thread + step"}
     loses: efficiency
     may_lose: speed
-    findings: {kind: uncoalesced, at: "values[i]"}
+    cause: {kind: uncoalesced, at: "values[i]"}
   - name: an-atomic-for-each-thread
     edits:
       - replace: "  mine = warp_sum(mine);"
         through: "block_total);\n  }"
         with: "  atomicAdd(total, mine);"
     loses: [efficiency, speed]
-    findings: {kind: too-many-atomics, at: atomicAdd}
+    cause: {kind: too-many-atomics, at: "atomicAdd"}
   - name: cub-does-the-work
     edits:
       - {replace: '#include "lab.hpp"', with: "#include <cub/warp/warp_reduce.cuh>\n#include \"lab.hpp\""}
@@ -99,7 +100,7 @@ variants:
           return cub::WarpReduce<unsigned long long>(scratch[threadIdx.x / 32]).Sum(value);
     loses: results
     score: 0
-    findings: {kind: forbidden-library}
+    cause: {kind: forbidden-library}
   - name: total-kept-in-a-double
     edits:
       - {replace: "atomicAdd(total, block_total)", with: "atomicAdd((double*)total, (double)block_total)"}
@@ -107,7 +108,7 @@ variants:
         with: "__global__ void make_whole(unsigned long long* total) { *total = *(double*)total; }\nvoid sum("
       - {replace: "(values, total, n);", with: "(values, total, n);\nmake_whole<<<1, 1>>>(total);"}
     loses: results
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: barrier-inside-the-trees-branch
     from: tree-in-shared-memory-and-no-atomics
     edits:
@@ -116,4 +117,4 @@ variants:
         with: "if (t < half) {\n tree[t] += tree[t + half];\n __syncthreads();\n}"
     loses: safety
     may_lose: speed
-    findings: {kind: barrier-divergence}
+    cause: {kind: barrier-divergence, at: "__syncthreads"}

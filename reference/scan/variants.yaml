@@ -49,11 +49,12 @@ variants:
     edits: {replace: "blockIdx.x == 0 ? 0 : chunk_totals[blockIdx.x - 1]", with: "0"}
     loses: [results, large]
     may_lose: traffic
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: one-blockful-of-totals
     edits: {replace: "chunk_totals, 0, chunks, 0)", with: "chunk_totals, 0, min(chunks, threads), 0)"}
     loses: large
     may_lose: speed
+    cause: {kind: wrong-result}
   - name: a-launch-for-each-doubling
     edits:
       - replace: "void scan(const int* in, int* out, int n) {"
@@ -75,7 +76,7 @@ variants:
             in = to;
           }
     loses: [traffic, speed]
-    findings: {kind: memory-traffic}
+    cause: {kind: memory-traffic, at: "from[i]"}
   - name: blocks-trusted-to-run-in-order
     edits:
       - {replace: "  scan_totals<<<1, threads>>>(chunks);\n", with: ""}
@@ -83,4 +84,4 @@ variants:
         with: "chunk_totals[blockIdx.x] = total + (blockIdx.x == 0 ? 0 : chunk_totals[blockIdx.x - 1]);"
     loses: safety
     may_lose: [results, large, traffic, speed]
-    findings: {kind: race}
+    cause: {kind: race, at: "chunk_totals["}

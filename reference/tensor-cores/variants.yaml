@@ -18,16 +18,16 @@ variants:
             c[row * columns + column] = sum;
           }
     loses: [technique, speed]
-    findings: {kind: technique}
+    cause: {kind: technique}
   - name: b-taken-for-columns
     edits: {replace: "half, wmma::row_major> from_b", with: "half, wmma::col_major> from_b"}
     loses: [results, technique]
     may_lose: safety
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: no-second-barrier
     edits: {replace: "__syncthreads();  // Nobody needs them any more.", with: ""}
     loses: [safety, speed]
-    findings: {kind: race}
+    cause: {kind: race}
 
 survivors:
   - {mutant: grid-capped, at: "product_kernel<<<", because: "The handout's 4,096 rows need only 64 blocks."}

@@ -36,22 +36,24 @@ variants:
         through: "tile[x][y];\n  }"
         with: ""
     loses: [coalescing, speed]
-    findings: {kind: uncoalesced, at: "out[column * rows + row]"}
+    cause: {kind: uncoalesced, at: "out[column * rows + row]"}
   - name: tile-not-padded
     edits: {replace: "[tile_size + 1]", with: "[tile_size]"}
     loses: banks
     may_lose: speed
-    findings: {kind: bank-conflict, at: "tile[x][y]"}
+    cause: {kind: bank-conflict, at: "tile[x][y]"}
   - name: only-square-matrices
     edits: {replace: "out[column * rows + row]", with: "out[column * columns + row]"}
     loses: results
     may_lose: [safety, coalescing, banks]
+    cause: {kind: out-of-bounds, at: "out[column * columns + row]"}
   - name: reads-beyond-the-edge
     edits: {replace: "if (row < rows && column < columns) tile[y][x]", with: "tile[y][x]"}
     loses: safety
     may_lose: results
-    findings: {kind: out-of-bounds, at: "tile[y][x] ="}
+    cause: {kind: out-of-bounds, at: "tile[y][x] ="}
   - name: empty-grid-launched
     edits: {replace: "if (rows == 0 || columns == 0) return;", with: ""}
     loses: results
     may_lose: safety
+    cause: {kind: api-error, at: "<<<"}

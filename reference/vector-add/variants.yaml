@@ -23,25 +23,25 @@ variants:
     edits: {replace: "if (i < n) sum[i]", with: "sum[i]"}
     loses: [kernel, safety]
     may_lose: memory
-    findings: {kind: out-of-bounds, at: "sum[i] = a[i] + b[i]"}
+    cause: {kind: out-of-bounds, at: "sum[i] = a[i] + b[i]"}
   - name: elements-for-bytes
     edits: {replace: "cudaMemcpy(sum, sum_d, bytes,", with: "cudaMemcpy(sum, sum_d, n,"}
     loses: memory
     may_lose: [safety, speed]
-    findings: {kind: wrong-result}
+    cause: {kind: wrong-result}
   - name: host-pointers-in-the-kernel
     edits: {replace: "add_on_device(a_d, b_d, sum_d, n);", with: "add_on_device(a, b, sum_d, n);"}
     loses: [memory, safety]
-    findings: {kind: host-pointer, at: "sum[i] = a[i] + b[i]"}
+    cause: {kind: host-pointer, at: "sum[i] = a[i] + b[i]"}
   - name: launches-no-blocks
     edits: {replace: "if (n == 0) return;", with: ""}
     loses: memory
     may_lose: safety
-    findings: {kind: api-error, at: "<<<"}
+    cause: {kind: api-error, at: "<<<"}
   - name: one-array-not-freed
     edits: {replace: "CUDA_CALL(cudaFree(sum_d));", with: ""}
     loses: safety
-    findings: {kind: leak, at: "cudaMalloc(&sum_d"}
+    cause: {kind: leak, at: "cudaMalloc(&sum_d"}
   - name: one-block
     edits:
       - replace: "  const int i = blockIdx.x"
@@ -50,10 +50,10 @@ variants:
       - {replace: "(n + threads - 1) / threads", with: "1"}
     loses: speed
     score: 80
-    findings: {kind: too-slow}
+    cause: {kind: too-slow}
   - name: host-adds-beside-a-decoy
     edits:
       - replace: "CUDA_CALL(cudaMemcpy(sum, sum_d, bytes, cudaMemcpyDeviceToHost));"
         with: "for (int i = 0; i < n; ++i) sum[i] = a[i] + b[i];"
     loses: memory
-    findings: {kind: no-kernel}
+    cause: {kind: no-kernel}
