@@ -77,6 +77,8 @@ Location BoundsChecker::locate(const MemoryAccess& access, Address address, Find
     location = casebook_.locate(access.space, recent.address, access.size);
     element.offset = static_cast<std::int64_t>(address - recent.address);
   }
+  if (access.space == Space::global && !location.is_in_a_buffer())
+    element = casebook_.reached_from_an_argument(address, access.size);
   element.is_in_bytes = access.elements > 1 || kind == FindingKind::misaligned;
   if (access.space == Space::local) {
     const Range array = local_array_of(access);
@@ -97,6 +99,13 @@ fact::BadAccess::Suspect BoundsChecker::suspect_for(const MemoryAccess& access, 
   if (kind == FindingKind::out_of_bounds && near != nullptr && near->pitch != 0 &&
       address - near->address < near->size * access.size) {
     return Suspect::pitch;
+  }
+  for (std::uint64_t width = 1; kind == FindingKind::out_of_bounds && near != nullptr && width < access.size;
+       width *= 2) {
+    const std::uint64_t length = near->size / width;
+    if (access.elements == 1 && (address - near->address) / access.size < length &&
+        casebook_.was_given(length))
+      return Suspect::short_allocation;
   }
   const Instruction& code = *access.actor.code;
   const BasicBlock& block = flow_.block_of(code);

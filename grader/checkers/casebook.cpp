@@ -99,12 +99,50 @@ fact::Element Casebook::shared_element_near(Address address, std::uint32_t eleme
   return best;
 }
 
+std::optional<std::uint64_t> Casebook::argument_at(std::size_t index) const {
+  const std::size_t size = kernel_->parameters[index].size;
+  if (size != 4 && size != 8) return std::nullopt;
+  std::uint64_t value = 0;
+  std::memcpy(&value, launch_->arguments[index], size);
+  return value;
+}
+
+bool Casebook::was_given(std::uint64_t number) const {
+  for (std::size_t i = 0; i < kernel_->parameters.size(); ++i) {
+    if (argument_at(i) == number) return true;
+  }
+  return false;
+}
+
+fact::Element Casebook::reached_from_an_argument(Address address, std::uint32_t element_size) const {
+  // A host or null pointer lies a little before the address. A device pointer lies just under 2^32 elements
+  // before it, if an unsigned index has gone below 0.
+  constexpr Address longest_likely_array = Address{1} << 20;
+  const Address wrapped_step = Address{element_size} << 32;
+  fact::Element nearest{.size = element_size};
+  Address least_oddness = longest_likely_array;
+  bool is_tied = false;
+  for (std::size_t i = 0; i < kernel_->parameters.size(); ++i) {
+    if (kernel_->parameters[i].size != sizeof(Address)) continue;
+    const Address pointer = argument_at(i).value_or(0), step = address - pointer;
+    const Allocation* allocation = memory_.find(pointer);
+    const Address oddness = allocation == nullptr ? step : wrapped_step - step;
+    if (oddness > least_oddness) continue;
+    is_tied = std::exchange(least_oddness, oddness) == oddness;
+    nearest.offset = static_cast<std::int64_t>(step);
+    nearest.buffer = {.argument = static_cast<std::uint32_t>(i + 1), .symbol = kernel_->name};
+    if (allocation == nullptr) continue;
+    nearest.buffer.kind = BufferKind::allocated;
+    nearest.buffer.size = allocation->address + allocation->size - pointer;
+  }
+  return is_tied || nearest.buffer.argument == 0 ? fact::Element() : nearest;
+}
+
 // Several arguments can share one allocation. The one meant is the last to start at or before the address.
 void Casebook::find_argument(fact::Buffer& buffer, const Allocation& allocation, Address address) const {
   for (std::size_t i = 0; launch_ != nullptr && i < kernel_->parameters.size(); ++i) {
-    Address pointer = 0;
-    if (kernel_->parameters[i].size != sizeof pointer) continue;
-    std::memcpy(&pointer, launch_->arguments[i], sizeof pointer);
+    if (kernel_->parameters[i].size != sizeof(Address)) continue;
+    const Address pointer = argument_at(i).value_or(0);
     const bool is_nearer = address - pointer < address - (allocation.address + buffer.start);
     if (!allocation.holds(pointer) || (buffer.argument != 0 && !is_nearer)) continue;
     buffer.argument = i + 1;

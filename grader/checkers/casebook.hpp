@@ -66,8 +66,14 @@ class Casebook {
 
   fact::Thread identify(Thread thread) const;
   Location locate(Space space, Address address, std::uint32_t element_size) const;
+  /// For an address in no buffer: its distance from the kernel's argument that it most likely comes from.
+  fact::Element reached_from_an_argument(Address address, std::uint32_t element_size) const;
+  /// Whether an argument of the launch is this whole number.
+  bool was_given(std::uint64_t number) const;
 
  private:
+  /// Empty unless the argument has 4 or 8 bytes.
+  std::optional<std::uint64_t> argument_at(std::size_t index) const;
   bool follows_from_another(const protocol::Fact& fact) const;
   fact::Element shared_element_near(Address address, std::uint32_t element_size) const;
   void find_argument(fact::Buffer& buffer, const Allocation& allocation, Address address) const;

@@ -66,7 +66,8 @@ std::vector<Finding> findings_from(const std::vector<runs::Record>& results, con
                         result.failure,
                         result.pending(),
                         result.large,
-                        printed_in(result)});
+                        printed_in(result),
+                        result.kernels.empty()});
   }
   return feedback::findings_of(unpassed, assignment);
 }

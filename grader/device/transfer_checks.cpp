@@ -65,10 +65,11 @@ void TransferChecks::check_host_end(fact::Operand operand, const CopyEnd& end,
 void TransferChecks::note_filling(emulator::Address to, std::uint64_t bytes,
                                   const protocol::HostStack& stack) {
   const emulator::Allocation* allocation = observed_.live_allocation(to);
-  if (allocation == nullptr || allocation->tag == 0) return;
+  // A test's arguments have no call site, so they share the tag 0, and only the last filling is kept.
+  if (allocation == nullptr || !allocation->name.empty()) return;
   small_values_.erase(allocation->tag);
   short_fillings_.erase(allocation->tag);
-  if (to == allocation->address && bytes < allocation->size)
+  if (to == allocation->address && bytes < allocation->size && !stack.empty())
     short_fillings_[allocation->tag] = {stack, bytes};
 }
 
@@ -77,7 +78,9 @@ std::optional<protocol::Fact> TransferChecks::cause_of(const emulator::TaggedFac
   const auto filling = short_fillings_.find(found.allocation_tag);
   if (read == nullptr || filling == short_fillings_.end()) return std::nullopt;
   const auto& [stack, bytes] = filling->second;
-  if (bytes * read->element.size != read->element.buffer.size) return std::nullopt;
+  const fact::Buffer& buffer = read->element.buffer;
+  if (buffer.kind != fact::Buffer::Kind::allocated || bytes * read->element.size != buffer.size)
+    return std::nullopt;
   return protocol::Fact{.kind = FindingKind::uninitialized_read,
                         .what = fact::ElementsForBytes{bytes, read->element.size},
                         .kernel = found.fact.kernel,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "feedback/remarks.hpp"
 #include "feedback/repeats.hpp"
 
 namespace cugrade::feedback {
@@ -18,6 +19,23 @@ bool is_a_symptom(const Finding& finding) {
   using enum FindingKind;
   return finding.kind == wrong_result || finding.kind == no_kernel || finding.kind == crash ||
          finding.kind == timeout || finding.kind == too_slow;
+}
+
+/// Only hidden tests met it, so it has few details. Students' scores lack `staff_detail`, so that cannot
+/// tell.
+bool is_from_hidden_tests(const Finding& finding) {
+  return finding.replay.empty() &&
+         (!finding.tests.empty() || finding.message.find("hidden test") != std::string::npos);
+}
+
+bool is_a_defect(const Finding& finding) {
+  return stage_of(finding.kind) >= Stage::refused_call && stage_of(finding.kind) <= Stage::race;
+}
+
+/// A hidden test most likely met the fault that a public one shows, if they agree in kind or in line.
+bool speaks_for(const Finding& shown, const Finding& hidden) {
+  return !shown.replay.empty() && is_from_hidden_tests(hidden) && is_a_defect(shown) && is_a_defect(hidden) &&
+         (shown.kind == hidden.kind || (shown.where.line > 0 && share_a_line(shown, hidden)));
 }
 
 /// Findings with no tests come from a run of `main`.
@@ -42,6 +60,8 @@ bool is_follow_on(const Finding& cause, const Finding& later) {
       return reads_garbage && share_a_line(cause, later);
     case api_error:
       return reads_garbage && later.advisory;
+    case uncoalesced:
+      return later.kind == memory_traffic && share_a_line(cause, later);
     default:
       return false;
   }
@@ -51,6 +71,8 @@ bool is_follow_on(const Finding& cause, const Finding& later) {
 bool explains(const Finding& cause, const Finding& later, bool comes_first) {
   if (cause.advisory) return false;
   const Stage stage = stage_of(cause.kind);
+  if (speaks_for(cause, later)) return true;
+  if (!later.advisory && speaks_for(later, cause)) return false;
   if (met_in_one_run(cause, later) && is_follow_on(cause, later)) return true;
   if (!comes_first) return false;
   if (later.kind == FindingKind::too_slow)
@@ -58,10 +80,11 @@ bool explains(const Finding& cause, const Finding& later, bool comes_first) {
   if (stage == Stage::compile || stage >= Stage::practice || later.advisory) return false;
   if (later.unexamined) return true;
   if (!is_a_symptom(later)) return false;
+  if (later.where.line > 0 && cause.where == later.where && cause.hint == later.hint) return true;
   // One function that fails in several tests most likely has one mistake.
   if (stage == Stage::wrong_result)
     return later.where.line > 0 ? cause.where == later.where
-                                : later.tests.empty() && !later.staff_detail.empty();
+                                : later.tests.empty() && is_from_hidden_tests(later);
   return met_in_one_run(cause, later) || (later.tests.empty() && later.kind == FindingKind::wrong_result);
 }
 
@@ -74,16 +97,20 @@ bool is_met_again(const Reported& first, const Reported& later) {
 }
 
 bool has_one_remedy(const Finding& one, const Finding& other) {
-  if (one.kind != other.kind || one.advisory != other.advisory || one.hint.empty()) return false;
-  return one.hint == other.hint && stage_of(one.kind) != Stage::compile && !is_a_symptom(one);
+  if (one.advisory != other.advisory || one.hint.empty() || other.hint.empty()) return false;
+  if (one.kind != other.kind && stage_of(one.kind) != Stage::practice) return false;
+  const bool is_one_hint = one.hint.starts_with(other.hint) || other.hint.starts_with(one.hint);
+  return is_one_hint && stage_of(one.kind) != Stage::compile && !is_a_symptom(one);
 }
 
-/// Within a stage, a crash follows the faults that the checkers saw, and a hidden test says the least.
+/// A hidden test says the least, so its fault follows those of public tests. Within a stage, a crash follows
+/// the faults that the checkers saw.
 auto rank_of(const Reported& reported) {
   const Finding& finding = reported.finding;
   const Stage stage = finding.unexamined ? Stage::wrong_result : stage_of(finding.kind);
-  return std::tuple(finding.advisory && finding.kind != FindingKind::submission, stage, finding.unexamined,
-                    is_a_symptom(finding), !finding.staff_detail.empty());
+  const Stage tier = is_a_defect(finding) && !finding.unexamined ? Stage::refused_call : stage;
+  return std::tuple(finding.advisory && finding.kind != FindingKind::submission, tier, finding.unexamined,
+                    is_a_symptom(finding), is_from_hidden_tests(finding), stage);
 }
 
 /// What was printed belongs to the test that is replayed.
@@ -128,6 +155,33 @@ void join(Cause& cause, std::vector<Finding>& part, const Cause& other) {
   for (const std::string& check : other.checks) add_once(cause.checks, check);
 }
 
+/// Each test words its wrong values anew, but one example is enough.
+void merge_wrong_results(std::vector<Finding>& effects) {
+  const auto are_wrong_results = [](const Finding& one, const Finding& other) {
+    return one.kind == FindingKind::wrong_result && other.kind == one.kind &&
+           one.advisory == other.advisory && !other.tests.empty();
+  };
+  std::vector<Finding> merged;
+  for (const Finding& effect : effects) {
+    Finding* const first = add_once(merged, effect, are_wrong_results);
+    if (first == nullptr) continue;
+    for (const std::string& test : effect.tests) add_once(first->tests, test);
+    first->staff_detail += effect.staff_detail;
+  }
+  effects = std::move(merged);
+}
+
+/// A warning costs nothing, but one that nearly always means a mistake points at the very line.
+void lead_with_grave_warnings(std::vector<Cause>& causes) {
+  const auto is_a_failure = [](const Cause& cause) {
+    return !cause.finding.advisory &&
+           (is_a_defect(cause.finding) || stage_of(cause.finding.kind) == Stage::wrong_result);
+  };
+  const auto first = std::ranges::find_if(causes, is_a_failure);
+  std::stable_partition(first, causes.end(),
+                        [](const Cause& cause) { return is_a_grave_warning(cause.finding); });
+}
+
 std::vector<Cause> folded(std::vector<Reported> findings) {
   std::vector<Cause> separate = separate_causes(std::move(findings));
   const std::vector<std::size_t> roots = roots_of(separate);
@@ -142,6 +196,8 @@ std::vector<Cause> folded(std::vector<Reported> findings) {
     Cause* const first = roots[i] == i ? add_once(causes, separate[i], is_alike) : nullptr;
     if (first != nullptr) join(*first, first->repeats, separate[i]);
   }
+  for (Cause& cause : causes) merge_wrong_results(cause.effects);
+  lead_with_grave_warnings(causes);
   return causes;
 }
 

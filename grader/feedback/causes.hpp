@@ -34,14 +34,14 @@ struct Cause {
   Finding finding;
   /// The same mistake in other places, which one hint serves.
   std::vector<Finding> repeats;
-  /// What it probably led to: failed tests, and faults that follow from it.
+  /// What it probably led to: one finding for its wrong results, and faults that follow from it.
   std::vector<Finding> effects;
   /// The ids of the checks that met any of these.
   std::vector<std::string> checks;
 };
 
 /// Each finding of the score is in one cause. They come by stage, and those that cost nothing come last,
-/// except a remark on what was handed in.
+/// except a remark on what was handed in and a compiler's warning that may be behind a failure.
 std::vector<Cause> causes_of(const Score& score);
 /// The same for one program's findings, given in the order in which they happened.
 std::vector<Cause> causes_of(const std::vector<Finding>& findings);

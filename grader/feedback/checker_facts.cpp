@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "feedback/fact_words.hpp"
-#include "feedback/facts.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::feedback {
@@ -20,13 +19,9 @@ constexpr const char* past_tenses[] = {"read", "wrote", "atomically updated"};
 constexpr const char* garbage_uses[] = {"decides a branch",           "is used as an index",
                                         "goes into global memory",    "is printed",
                                         "goes into an atomic update", "goes into a shuffle"};
-constexpr const char* deeds_past_a_barrier[] = {"waited at another one", "skipped it and went on to write",
-                                                "either left early or skipped it, and wrote",
-                                                "never came to it, and left the kernel"};
-
-constexpr const char* keep_all_threads_for_the_barrier =
-    "Every thread of a block should reach each __syncthreads(). Put it outside any if or loop that only some "
-    "threads enter, and before any early return; guard the work around it instead.";
+constexpr const char* deeds_past_a_barrier[] = {
+    "waited at another one at line {}", "skipped it and went on to write at line {}",
+    "either left early or skipped it, and wrote at line {}", "never came to it"};
 
 constexpr const char* race_hints[] = {
     // copy_in_flight
@@ -47,18 +42,17 @@ constexpr const char* race_hints[] = {
     "The flag that announces this data was set already, so nothing waited for it. A flag keeps its value "
     "from an earlier launch: clear it before each one, as with cudaMemset.",
     // two_writes
-    "It is left to chance which value is kept. Give each thread its own element, or combine the values with "
-    "an "
-    "atomic such as atomicAdd.",
+    "It is left to chance which value is kept. If each thread should have its own element, check how the "
+    "index is worked out. If the values should be combined, use an atomic such as atomicAdd.",
     // between_blocks
-    "Blocks run in any order, and __syncthreads() works only within one block. Write to a second buffer, use "
-    "atomics for every update, or split the work into two launches.",
+    "Blocks run in any order, and __syncthreads() works only within one block. Write to a second buffer, or "
+    "split the work into two launches.",
     // update
-    "If threads update one element, use an atomic such as atomicAdd. If they read their neighbours' "
-    "elements, write to a second array, or read first, synchronise, and then write.",
+    "If several threads add to one element, use an atomic such as atomicAdd. If they read their neighbours' "
+    "elements, read into a variable, call __syncthreads(), and then write.",
     // within_a_warp
-    "Even the threads of one warp need not run in step, and volatile does not change that. Put "
-    "__syncthreads() between the two accesses, or __syncwarp() if only one warp takes part.",
+    "Put __syncthreads() between the two accesses. A loop that reuses a tile needs one after filling it and "
+    "another after using it. Even the threads of one warp must wait for each other; __syncwarp() does that.",
     // between_warps
     "Put __syncthreads() between the two accesses. A loop that reuses a tile needs one after filling it and "
     "another after using it.",
@@ -112,36 +106,68 @@ std::string deed_in_kernel(const Fact& fact, const fact::Thread& thread, fact::A
                      object);
 }
 
-const char* overrun_hint(const fact::BadAccess& access, const Fact& fact) {
+const char* underrun_hint(const fact::BadAccess& access) {
   constexpr std::int64_t longest_likely_row = 32 << 10;
   const fact::Element& element = access.element;
-  if (access.suspect == Suspect::pitch) {
-    return "The pitch from cudaMallocPitch counts bytes, not elements: row r starts at (T*)((char*)base + r "
-           "* "
-           "pitch). If you do that already, compare the row with the height.";
-  }
   if (element.offset < -longest_likely_row) {
     return "The index is far below zero. A product of two ints overflows at about 2 billion: cast one of "
-           "them "
-           "to size_t first. If nothing is that large, treat the first rows separately.";
+           "them to size_t first.";
   }
-  if (element.offset < 0) return "The index is negative. Treat the first elements separately.";
-  if (element.buffer.kind == BufferKind::extern_shared)
-    return "The launch's third parameter gives this array's size, in bytes. Check it, and the index.";
-  if (element.buffer.kind == BufferKind::shared)
-    return "Work out the largest index that a thread of one block can use here, and declare the array that "
-           "large.";
-  const std::uint64_t size = element.buffer.declared.element_size;
-  if (const auto end = static_cast<std::int64_t>(element.buffer.size);
-      size != 0 && element.offset < end && element.size > size && end % size == 0) {
+  if (access.access == fact::Access::atomic && element.buffer.size == std::uint64_t{256} * access.bytes)
+    return "A char above 127 is negative. If the index is a byte of your data, read it as an unsigned char.";
+  return "The index is negative. Use it only when it is at least 0.";
+}
+
+const char* shared_overrun_hint(const fact::BadAccess& access) {
+  const fact::Element& element = access.element;
+  if (element.buffer.kind == BufferKind::extern_shared) {
+    return element.buffer.size == 0
+               ? "Give an extern __shared__ array its size at the launch: <<<blocks, threads, bytes>>>."
+               : "The launch's third parameter gives this array's size in bytes, not elements. Check it, and "
+                 "the index.";
+  }
+  const fact::Coordinates& thread = access.thread.in_block;
+  if (thread.size() == 1 && element.offset == std::int64_t{thread[0]} * access.bytes) {
+    return "The block has more threads than this array has elements. Guard this line with an if, or make the "
+           "array as long as the block.";
+  }
+  return "Work out the largest index that a thread can reach here. Either that index or the array's size is "
+         "wrong.";
+}
+
+const char* overrun_hint(const fact::BadAccess& access, const Fact& fact) {
+  const fact::Element& element = access.element;
+  const fact::Buffer& buffer = element.buffer;
+  if (access.suspect == Suspect::pitch) {
+    return "The pitch from cudaMallocPitch counts bytes, not elements: row r starts at (T*)((char*)base + r "
+           "* pitch). If you do that already, compare the row with the height.";
+  }
+  if (element.offset < 0) return underrun_hint(access);
+  if (buffer.kind == BufferKind::shared || buffer.kind == BufferKind::extern_shared)
+    return shared_overrun_hint(access);
+  if (element.offset >= std::int64_t{access.bytes} << 31) {
+    return "An unsigned number wraps round to about 4 billion where it would be negative, and threadIdx.x is "
+           "unsigned. Keep the index in an int, and test that it is at least 0.";
+  }
+  const std::uint64_t size = buffer.declared.element_size;
+  if (size != 0 && element.offset < static_cast<std::int64_t>(buffer.size) && element.size > size &&
+      buffer.size % size == 0) {
     return "This access is wider than one element, and only its start is inside the array. Handle the last "
-           "few "
-           "elements one at a time.";
+           "few elements one at a time.";
   }
   // The size of a test's array is not the student's to get wrong.
-  if (fact.allocated_at.line == 0) return compare_the_index;
-  return "Compare the index with the array's length before using it. If you do, check that the allocation's "
-         "size is in bytes: the length times sizeof(element).";
+  if (access.suspect == Suspect::short_allocation && fact.allocated_at.line != 0) {
+    return "The allocation is too small for the length that the kernel was given. Its size is in bytes: the "
+           "length times the sizeof this array's type.";
+  }
+  return compare_the_index;
+}
+
+/// "a[3], but 'a'" and then `fault`; or `otherwise` if the address is from no named argument.
+std::string through_an_argument(fact::Element element, std::string_view fault, std::string_view otherwise) {
+  if (element.buffer.declared.name.empty()) return std::string(otherwise);
+  element.buffer.kind = BufferKind::allocated;
+  return fmt::format("{}, but {} {}", element_name(element), buffer_name(element.buffer), fault);
 }
 
 std::string outside_a_local_array(const fact::Element& element, const Fact& fact) {
@@ -168,13 +194,20 @@ Words target_of(const fact::BadAccess& access, const Fact& fact) {
         "the result, free what is no longer needed, or raise cudaLimitMallocHeapSize with "
         "cudaDeviceSetLimit."};
   }
-  if (fact.kind == FindingKind::host_pointer) return {"through a pointer to host memory", pass_device_memory};
+  if (fact.kind == FindingKind::host_pointer) {
+    return {through_an_argument(access.element, "points to host memory", "memory on the host"),
+            buffer.argument == 0
+                ? pass_device_memory
+                : "Copy the data to memory from cudaMalloc, and pass the kernel that pointer."};
+  }
   if (fact.kind == FindingKind::use_after_free) return {element + ", which had been freed", free_last};
   if (fact.kind == FindingKind::misaligned) return misaligned_target(access, fact);
   if (is_known(buffer)) return {beyond_its_buffer(access.element, fact), overrun_hint(access, fact)};
   if (buffer.kind == BufferKind::local)
     return {outside_a_local_array(access.element, fact), compare_the_index};
-  if (access.suspect == Suspect::null_pointer) return {"through a null pointer", allocate_first};
+  if (access.suspect == Suspect::null_pointer)
+    return {through_an_argument(access.element, "is a null pointer", "through a null pointer"),
+            allocate_first};
   return {"far outside every array", look_for_a_wild_index};
 }
 
@@ -184,14 +217,10 @@ const char* unwritten_hint(fact::Region region) {
            "the edges and in the last block, and then call __syncthreads().";
   }
   if (region == fact::Region::global) {
-    return "Memory from cudaMalloc starts as garbage. Fill it first, with cudaMemcpy, cudaMemset or a "
-           "kernel.";
+    return "Device memory starts as garbage, not as 0. Fill all of it first, with cudaMemcpy, cudaMemset or "
+           "a kernel.";
   }
-  if (region == fact::Region::local) {
-    return "A kernel's variables and arrays start as garbage, not as 0. Give each a value where you declare "
-           "it, "
-           "as in float sum = 0; or int counts[8] = {};";
-  }
+  if (region == fact::Region::local) return give_locals_a_value;
   return "A lane that has exited, does not exist or is not in the mask gives garbage. Keep every lane in the "
          "shuffle, with a neutral value such as 0, or ignore what the absent ones give.";
 }
@@ -206,27 +235,32 @@ std::string unwritten_read(const fact::UnwrittenRead& what, const Fact& fact) {
   if (what.region != fact::Region::local)
     return read(element_name(what.element, fact) + ", which nothing had written");
   const fact::Buffer& local = what.element.buffer;
-  const std::string variable = local.declared.name.empty() ? "a variable" : buffer_name(local);
-  return read((what.element.size == 0 ? variable : element_name(what.element)) +
+  if (what.element.size == 0 && local.declared.name.empty())
+    return read("a variable that had not been given a value");
+  return read((what.element.size == 0 ? buffer_name(local) : element_name(what.element)) +
               ", which had not been given a value");
+}
+
+const char* race_hint(const fact::Race& race, const Fact& fact) {
+  const bool is_between_blocks = race.pattern == fact::Race::Pattern::between_blocks;
+  const bool has_an_atomic = race.access == fact::Access::atomic || race.other_access == fact::Access::atomic;
+  const bool has_a_read = race.access == fact::Access::read || race.other_access == fact::Access::read;
+  if (is_between_blocks && has_an_atomic && !has_a_read) {
+    return "Blocks run in any order, so this plain write can come after another block's atomic update. If it "
+           "sets the starting value, do that before the launch, as with cudaMemset.";
+  }
+  if (is_between_blocks && race.other_line == fact.where &&
+      race.thread.in_block == race.other_thread.in_block &&
+      race.element.offset == static_cast<std::int64_t>(race.element.buffer.start)) {
+    return "Blocks run in any order, and __syncthreads() works only within one block. To add to one total "
+           "from several blocks, use atomicAdd. If one block needs another's result, use two launches.";
+  }
+  return row_for(race.pattern, race_hints);
 }
 
 std::string work_name(const fact::Work& work) {
   constexpr const char* kinds[] = {"kernel ", "copy", "memset", "call of "};
   return row_for(work.kind, kinds) + work.kernel;
-}
-
-/// Whether the kernel has a `return`, up to the line at which a thread left it.
-bool returns_early(const SourceLine& exit, const FileSet& sources) {
-  const auto file = sources.find(exit.file);
-  if (file == sources.end()) return false;
-  const std::vector<std::string_view> lines = lines_of(file->second);
-  for (std::size_t i = std::min<std::size_t>(exit.line, lines.size()); i-- > 0;) {
-    const std::string_view code = lines[i].substr(0, lines[i].find("//"));
-    if (code.find("return") != code.npos) return true;
-    if (code.find("__global__") != code.npos) break;
-  }
-  return false;
 }
 
 }  // namespace
@@ -268,14 +302,11 @@ Words words_for(const fact::SharedAlias& what, const Fact& fact) {
 
 Words words_for(const fact::UnwrittenRead& what, const Fact& fact) {
   if (fact.earlier_at.line != 0) {
-    return {
-        .message =
-            fmt::format("{}. Some threads of its block left the kernel before the __syncthreads() at {}.",
-                        unwritten_read(what, fact), place_name(fact.earlier_at, fact)),
-        .hint =
-            "A thread that has no result of its own must still write its part of the shared array. Do not "
-            "return early: guard the loads and the final store with an if instead.",
-        .related = {fact.earlier_at}};
+    return {.message =
+                fmt::format("{}. Some threads of its block left the kernel before the __syncthreads() at {}.",
+                            unwritten_read(what, fact), place_name(fact.earlier_at, fact)),
+            .hint = stay_for_the_barrier,
+            .related = {fact.earlier_at}};
   }
   const std::string place = what.used_at.line == 0 ? "" : fmt::format(" at line {}", what.used_at.line);
   return {
@@ -288,7 +319,7 @@ Words words_for(const fact::Race& what, const Fact& fact) {
   const std::string other = thread_name(what.other_thread);
   const std::string place = is_one_line ? "on this line too" : "at " + place_name(what.other_line, fact);
   Words words{deed_in_kernel(fact, what.thread, what.access, element_name(what.element, fact)),
-              row_for(what.pattern, race_hints)};
+              race_hint(what, fact)};
   words.message +=
       what.pattern == fact::Race::Pattern::copy_in_flight
           ? fmt::format(", but nothing had waited for the copy to it that {} started {}.", other, place)
@@ -301,9 +332,10 @@ Words words_for(const fact::Race& what, const Fact& fact) {
 
 Words words_for(const fact::MissedBarrier& what, const Fact& fact) {
   const bool has_left = what.instead == fact::MissedBarrier::Instead::left;
-  return {.message = fmt::format("In {}, {} waited at this barrier, but {} {} at line {}.", fact.kernel,
-                                 thread_name(what.waiting), thread_name(what.other),
-                                 row_for(what.instead, deeds_past_a_barrier), what.other_line.line),
+  const std::string instead =
+      fmt::format(fmt::runtime(row_for(what.instead, deeds_past_a_barrier)), what.other_line.line);
+  return {.message = fmt::format("In {}, {} waited at this barrier, but {} {}.", fact.kernel,
+                                 thread_name(what.waiting), thread_name(what.other), instead),
           .hint = has_left
                       ? keep_all_threads_for_the_barrier
                       : "Every thread of a block must reach the same __syncthreads(). Move it out of the "
@@ -331,13 +363,6 @@ Words words_for(const fact::StreamRace& what, const Fact& fact) {
       "second. A non-blocking stream does not even wait for the default stream."};
   if (earlier.line != 0 && earlier != fact.where) words.related = {earlier};
   return words;
-}
-
-void drop_notes_on_early_returns(std::vector<Finding>& findings, const FileSet& sources) {
-  std::erase_if(findings, [&](const Finding& finding) {
-    return finding.advisory && finding.hint == keep_all_threads_for_the_barrier && !finding.related.empty() &&
-           returns_early(finding.related.front(), sources);
-  });
 }
 
 }  // namespace cugrade::feedback

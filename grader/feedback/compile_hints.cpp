@@ -81,6 +81,7 @@ constexpr MessageHint message_hints[] = {
     {"argument of type \"void\"", "<<<", wrapped_launch},
     {"arguments, but takes just", "<<<", wrapped_launch},
     {"expression must have", "<<<", wrapped_launch},
+    {"expression must have", ">>(", "A launch has three angle brackets on each side: name<<<blocks, threads>>>(arguments)."},
     {"calling a __host__ function", "", "Device code can call only __device__ functions. Mark your own function __host__ __device__; for the standard library's, use CUDA's (min, max, sqrtf, printf)."},
     {"calling a constexpr __host__ function", "", "Device code cannot call this part of the standard library. Use CUDA's own function, such as min or max with no std::."},
     {"calling a __device__ function", "", "Host code cannot call a __device__ function. Launch a __global__ kernel that calls it, or mark it __host__ __device__."},

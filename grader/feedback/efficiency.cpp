@@ -77,8 +77,9 @@ Finding finding_for(Metric metric, double value, const LineCounts& line) {
 }
 
 std::string whole_run(const Bound& bound, std::uint64_t launches, double measured, double limit) {
-  return fmt::format("In all, over {} launch{}: {}. Allowed: {}{}.\n", launches, launches == 1 ? "" : "es",
-                     quantity(bound.metric, measured), quantity(bound.metric, limit),
+  return fmt::format("The whole test, with {} launch{}, has {}. Allowed: {}{}.\n", launches,
+                     launches == 1 ? "" : "es", quantity(bound.metric, measured),
+                     quantity(bound.metric, limit),
                      bound.relative ? fmt::format(", which is {:g} times the reference", bound.at_most) : "");
 }
 

@@ -13,7 +13,8 @@ Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at
       .message = fmt::format("when {} fails, the program does not notice", subject),
       .hint = is_launch ? "Check cudaGetLastError() right after the launch. No other call reports a refused "
                           "launch, not even cudaDeviceSynchronize."
-                        : "Check what it returns, for example with CUDA_CALL(...).",
+                        : "Compare what it returns with cudaSuccess. If it differs, print cudaGetErrorString "
+                          "of it, and exit.",
   };
   if (failed.call_class == CallClass::library)
     finding.hint = "Check the status that it returns. cudaGetLastError() does not report a library's errors.";

@@ -29,8 +29,17 @@ constexpr const char* free_last = "Free memory only after its last use.";
 constexpr const char* allocate_first =
     "Allocate the array with cudaMalloc, and check that the call succeeded.";
 constexpr const char* pass_device_memory =
-    "Copy the data to memory from cudaMalloc, and pass the kernel that pointer. A pointer inside a struct "
-    "must point to device memory too.";
+    "Copy the data to memory from cudaMalloc, and pass the kernel that pointer. A pointer inside a struct or "
+    "an array must point to device memory too.";
+constexpr const char* keep_all_threads_for_the_barrier =
+    "Every thread of a block must reach each __syncthreads(). Move it out of any if or loop that only some "
+    "threads enter.";
+constexpr const char* stay_for_the_barrier =
+    "Do not return early: a thread with no result of its own must still do its part and reach each "
+    "__syncthreads(). Guard the loads and the final store with an if instead.";
+constexpr const char* give_locals_a_value =
+    "A kernel's variables and arrays start as garbage, not as 0. Give each a value where you declare it, as "
+    "in float sum = 0; or int counts[8] = {};";
 constexpr const char* look_for_a_wild_index =
     "Look for an index that is negative, has overflowed or was never set.";
 

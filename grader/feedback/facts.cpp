@@ -121,7 +121,7 @@ Words words_for(const fact::BrokenLink& what, const Fact& /*fact*/) {
 
 Words words_for(const fact::DevicePointerOnHost& /*what*/, const Fact& /*fact*/) {
   return {"Host code used a pointer to device memory, which only kernels can reach.",
-          "Copy the data with cudaMemcpy, and free device memory with cudaFree."};
+          "From the host, read it with cudaMemcpy, and write it with cudaMemcpy or cudaMemset."};
 }
 
 std::string made_safe(const std::string& text) { return printable(shortened(text, 1000)); }

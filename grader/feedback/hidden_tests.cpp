@@ -29,10 +29,16 @@ constexpr OwnWords own_words[] = {
     {FindingKind::host_pointer, "a host pointer was used on the device, or a device pointer on the host",
      "Kernels need memory from cudaMalloc, and the host reaches that only through cudaMemcpy."},
     {FindingKind::uninitialized_read, "a value that nothing had written was read here, and used",
-     "Device and shared memory start as garbage. Write every element that is read, for any length."},
+     "Variables, shared memory and device memory start as garbage. Write each before it is read, for any "
+     "length."},
     {FindingKind::race,
      "two threads use one element and at least one writes it, but nothing makes one wait for the other",
      "Put __syncthreads() between the two accesses, use an atomic, or write to a second buffer."},
+    {FindingKind::missing_wait, "the host did not wait for work on the device",
+     "Call cudaDeviceSynchronize(), or wait for the stream, before the host uses what that work uses."},
+    {FindingKind::wrong_free, "memory was freed twice, or by the wrong function",
+     "Pair each cudaMalloc with one cudaFree, and each cudaMallocHost with one cudaFreeHost."},
+    {FindingKind::overlapping_copy, "a copy's source and destination overlap", "Go through a second buffer."},
     {FindingKind::leak, "memory allocated here is never freed",
      "Free it after its last use, and before every return."},
     {FindingKind::timeout, "a kernel does not finish",
@@ -49,7 +55,7 @@ void use_own_words(Finding& finding) {
   const auto* wording = std::ranges::find(own_words, finding.kind, &OwnWords::kind);
   const bool known = wording != std::end(own_words);
   finding.message =
-      known ? wording->message : fmt::format("a hidden test found this fault: {}", name_of(finding.kind));
+      known ? fmt::format("in a hidden test, {}", wording->message) : "a hidden test found this fault";
   finding.hint = known ? wording->hint : try_other_inputs;
 }
 
@@ -124,6 +130,8 @@ std::vector<Finding> findings_of(const std::vector<UnpassedTest>& results, const
     finding.advisory = result.is_pending;
     finding.unexamined = result.is_large && stage_of(finding.kind) > Stage::refused_call &&
                          stage_of(finding.kind) <= Stage::wrong_result && finding.kind != FindingKind::limit;
+    if (result.launched_nothing && finding.hint == store_and_copy_back)
+      finding.hint = "No kernel was launched in this test. Launch one that computes these results.";
     if (!result.test.hidden) finding.printed = first_lines_of(result.printed);
     if (is_only_counted(result.test, assignment)) {
       if (result.is_pending) continue;

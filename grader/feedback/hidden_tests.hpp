@@ -22,6 +22,7 @@ struct UnpassedTest {
   bool is_large = false;
   /// By the student's code, unless that is the result which the test compared.
   std::string printed;
+  bool launched_nothing = false;
 };
 
 /// One finding for each cause, with the tests that met it. Of hidden tests it shows what the assignment

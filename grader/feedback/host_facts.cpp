@@ -25,8 +25,8 @@ std::string memory_name(fact::Storage storage, const Fact& fact) {
   const std::string place = at_line(fact.allocated_at, fact);
   const bool says_where = !place.empty() && storage != fact::Storage::registered;
   const std::string name = fact.allocated.name.empty() ? "" : " " + quoted_or(fact.allocated, "");
-  return fmt::format("the {} memory{}{}", row_for(storage, storage_names), name,
-                     says_where ? " allocated" + place : "");
+  return fmt::format("{}{} memory{}{}", name.empty() && !says_where ? "" : "the ",
+                     row_for(storage, storage_names), name, says_where ? " allocated" + place : "");
 }
 
 /// "the kernel scale at line 12".
@@ -107,7 +107,8 @@ Words words_for(const fact::HostOverrun& what, const Fact& fact) {
           may_be_the_pointer
               ? "If that variable is a pointer or a vector, pass the address of its elements: the "
                 "pointer with no &, or the vector's data()."
-              : "Copy no more than the host's array holds, even if the device's is larger."};
+              : "Check the copy's size: the number of elements times sizeof(element), and no more than the "
+                "host's array holds."};
 }
 
 Words words_for(const fact::OverlappingCopy& what, const Fact& /*fact*/) {
@@ -130,7 +131,7 @@ Words words_for(const fact::ElementsForBytes& what, const Fact& fact) {
         fact);
   }
   return with_other_line(
-      {fmt::format("This call fills {} of {}, which has {} of {} bytes each. {} the part that it leaves out.",
+      {fmt::format("This call fills only {} of {}, which has {} of {} bytes each. {} the rest.",
                    counted(what.count, "byte"), buffer, counted(what.count, "element"), what.element_size,
                    user),
        "Sizes are in bytes: multiply the count by sizeof(element)."},
@@ -146,8 +147,8 @@ Words words_for(const fact::FillValue& what, const Fact& /*fact*/) {
 }
 
 Words words_for(const fact::FreedByHost& what, const Fact& fact) {
-  return {fmt::format("This gives {} to free or delete.", memory_name(what.storage, fact)),
-          fmt::format("Only {} can release it.", row_for(what.storage, freeing_functions))};
+  return {fmt::format("This calls free or delete on {}.", memory_name(what.storage, fact)),
+          fmt::format("Release it with {}.", row_for(what.storage, freeing_functions))};
 }
 
 Words words_for(const fact::AssignedSymbol& what, const Fact& fact) {
@@ -158,7 +159,7 @@ Words words_for(const fact::AssignedSymbol& what, const Fact& fact) {
 }
 
 Words words_for(const fact::UnwrittenResult& what, const Fact& fact) {
-  const char* const use = fact.is_doubtful ? "" : " The program's result depends on them.";
+  const char* const use = fact.is_doubtful ? "" : " The program then uses that garbage.";
   if (what.threads != 0) {
     return {fmt::format("This launch of {} has {} for {}, so the last {} are never written.{}", fact.kernel,
                         counted(what.threads, "thread"), counted(what.elements, "element"),

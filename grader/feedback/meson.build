@@ -29,6 +29,7 @@ feedback_dep = declare_dependency(
       'right_results.cpp',
       'run_notes.cpp',
       'sanitizer_log.cpp',
+      'source_clues.cpp',
       'submissions.cpp',
       'techniques.cpp',
       'timers.cpp',

@@ -13,7 +13,7 @@ std::string partly_probed(std::string_view why) {
 }
 
 std::string seen_until(const sandbox::Outcome& outcome) {
-  return fmt::format("The program {}: this is what was seen until then.", describe(outcome));
+  return fmt::format("The program {}, so nothing after that was checked.", describe(outcome));
 }
 
 std::string seen_within(std::uint64_t instruction_budget) {
@@ -37,12 +37,11 @@ std::string not_set_up(const std::string& problem) {
 
 std::string tests_passed(std::size_t passed, std::size_t total, bool lacked_a_kernel) {
   return fmt::format("{} of {} passed.{}", passed, counted(total, "test"),
-                     lacked_a_kernel ? " They count once a kernel's result is right." : "");
+                     lacked_a_kernel ? " A test that passes with no kernel earns nothing alone." : "");
 }
 
 std::string passed_by_luck(std::size_t tests) {
-  return fmt::format("{} would pass only by luck. The safety check takes the points for that mistake.",
-                     counted(tests, "test"));
+  return fmt::format("Of those, {} passed only by luck; the safety check takes the points for that.", tests);
 }
 
 std::string not_tested(std::size_t hidden_tests) {
@@ -74,8 +73,9 @@ std::string waits_for(const std::string& check) {
 }
 
 std::string blocked_by(const std::string& check, double share) {
+  if (share >= 1) return fmt::format("This counts only when '{}' has full marks.", check);
   const std::string amount = share > 0 ? fmt::format("{:g}% of its points", 100 * share) : "points";
-  return fmt::format("It counts only when '{}' earns {}.", check, amount);
+  return fmt::format("This counts only when '{}' earns {}.", check, amount);
 }
 
 }  // namespace cugrade::feedback::notes

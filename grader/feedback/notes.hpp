@@ -32,8 +32,7 @@ constexpr const char* counts_were_lost = "The program ended before the emulator 
 constexpr const char* speed_needs_a_card = "Speed needs a GPU.";
 constexpr const char* speed_needs_the_reference =
     "Speed is compared with the staff's solution, which is not here.";
-constexpr const char* speed_needs_sure_results =
-    "Speed counts only when the results do not depend on luck. Fix this fault first.";
+constexpr const char* speed_needs_sure_results = "Speed counts only when the results do not depend on luck.";
 constexpr const char* time_needs_staff = "Staff must look at this time.";
 constexpr const char* card_was_busy = "The card was too busy for a fair time; grade it again.";
 

@@ -22,7 +22,8 @@ struct ReasonWords {
 };
 
 constexpr ReasonWords reason_words[] = {
-    {Reason::null_result, "the pointer for its result is null"},
+    {Reason::null_result, "the pointer for its result is null",
+     "Pass the address of the variable that the call should set, with an &."},
     {Reason::unknown_flag, "there is no such flag"},
     {Reason::unknown_device, "there is no device {signed}", "The first device is 0."},
     {Reason::unknown_limit, "the device has no such limit"},
@@ -79,8 +80,7 @@ constexpr ReasonWords reason_words[] = {
     {Reason::registered_twice, "part of the range is registered already"},
     {Reason::not_registered, "the memory is not registered"},
     {Reason::not_page_locked, "the memory is neither pinned nor registered"},
-    {Reason::null_operand, "the {operand} is a null pointer",
-     "Allocate it first, and check that the allocation succeeded."},
+    {Reason::null_operand, "the {operand} is a null pointer", allocate_first},
     {Reason::wild_operand, "the {operand} is outside every allocation",
      "An offset added to a pointer counts elements, not bytes."},
     {Reason::freed_operand, "the {operand} was freed", free_last},

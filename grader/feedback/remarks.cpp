@@ -6,7 +6,10 @@
 namespace cugrade::feedback {
 namespace {
 
-/// For warnings that nearly always mean a wrong result.
+constexpr std::string_view match_the_format =
+    "Make each % of the format match its argument's type: %d, %f, %zu or %lld.";
+
+/// All but the last nearly always mean a wrong result.
 constexpr std::pair<std::string_view, std::string_view> hints_for_warnings[] = {
     {"is used before its value is set",
      "A local variable starts as garbage. Give it a value where you declare it."},
@@ -15,7 +18,9 @@ constexpr std::pair<std::string_view, std::string_view> hints_for_warnings[] = {
     {"cannot be directly",
      "Host code reaches such a variable only through cudaMemcpyToSymbol and cudaMemcpyFromSymbol."},
     {"where \"==\" may have been intended", "One = assigns, and two compare."},
-    {"format string conversion", "Make each % of the format match its argument's type: %d, %f, %zu or %lld."},
+    {"unsigned integer with zero",
+     "An unsigned number is never negative. If this one can be, keep it in an int."},
+    {"format string conversion", match_the_format},
 };
 
 }  // namespace
@@ -41,6 +46,11 @@ Finding compiler_warning(const SourceLine& where, const std::string& text) {
     if (text.find(words) != std::string::npos) finding.hint = hint;
   }
   return finding;
+}
+
+bool is_a_grave_warning(const Finding& finding) {
+  return finding.kind == FindingKind::compiler_warning && !finding.hint.empty() &&
+         finding.hint != match_the_format;
 }
 
 }  // namespace cugrade::feedback

@@ -12,5 +12,7 @@ Finding unchanged_starter();
 Finding line_directive(const SourceLine& where);
 /// `text` is the compiler's, and safe to show.
 Finding compiler_warning(const SourceLine& where, const std::string& text);
+/// Whether it is a warning that nearly always means a wrong result.
+bool is_a_grave_warning(const Finding& finding);
 
 }  // namespace cugrade::feedback

@@ -20,4 +20,9 @@ struct TestFinding {
   bool follows_an_error = false;
 };
 
+// The test host words a wrong result, and the grader may know more about it.
+constexpr const char* never_written = "never written";
+constexpr const char* store_and_copy_back =
+    "Check that the kernel stores its results, and that they are copied back.";
+
 }  // namespace cugrade::feedback

@@ -8,7 +8,8 @@ namespace cugrade::feedback {
 namespace {
 
 constexpr const char* end_hint =
-    "Does the grid cover every element? Round the number of blocks up, and give copies their size in bytes.";
+    "The grid may be too small, or a bound too low. Round the number of blocks up, as (n + threads - 1) / "
+    "threads.";
 constexpr const char* edge_hint = "Check the bounds, and what the threads at an edge read.";
 constexpr const char* index_hint = "Check how each thread works out its index.";
 constexpr const char* by_hand_hint = "Work that element out by hand, and follow it through your code.";
@@ -30,22 +31,26 @@ std::string last_part(std::size_t rows, std::size_t columns) {
   return (rows == 0 ? "" : counted(rows, "row") + " and the last ") + counted(columns, "column");
 }
 
-PatternWords words_of(const Pattern& pattern) {
+/// The end of an array may be wrong because no thread came to it, or because those that did went wrong.
+PatternWords words_of(const Pattern& pattern, bool is_unwritten = false) {
   using enum Pattern::Shape;
   const auto [shape, first, second] = pattern;
   const std::string how_many = first == 1 ? "" : fmt::format(" {}", first);
+  const char* const tail_hint = is_unwritten ? end_hint
+                                             : "Look at what changes at the first wrong element: a new block "
+                                               "may start there, or a last block that is only partly filled.";
   switch (shape) {
     case all:
       return {"other", "all of them", by_hand_hint};
     case unwritten:
-      return {"unwritten", "never written",
-              "Check that the kernel is launched, that it stores its result, and that the result is copied "
-              "back."};
+      return {"unwritten", never_written, store_and_copy_back};
     case sample:
       return {"other", "only a sample was compared", by_hand_hint};
     case last_rows_and_columns:
       return {"end", "only in the last " + last_part(first, second),
-              "Round the grid up in both directions, and check both bounds."};
+              is_unwritten ? "The grid may not cover the matrix. Round it up in both directions, and check "
+                             "that its x and y count what the kernel takes them for."
+                           : "Check what the threads do in a tile that is only partly inside the matrix."};
     case row:
     case column:
       return {"edge", fmt::format("only in {} {}", shape == row ? "row" : "column", first), edge_hint};
@@ -54,16 +59,16 @@ PatternWords words_of(const Pattern& pattern) {
               "Those look like the edges of blocks. Check what the first and last threads of a block read "
               "and write."};
     case last_few:
-      return {"end", "only the last" + how_many, end_hint};
+      return {"end", "only the last" + how_many, tail_hint};
     case from_index:
-      return {"end", fmt::format("from index {} on", first), end_hint};
+      return {"end", fmt::format("from index {} on", first), tail_hint};
     case first_few:
       return {"edge", "only the first" + how_many, edge_hint};
     case range:
       return {"other",
               first == second ? fmt::format("only index {}", first)
                               : fmt::format("indices {} to {}", first, second),
-              index_hint};
+              by_hand_hint};
     case stride:
     case all_but_stride:
       return {"stride", (shape == stride ? "" : "all but ") + every(first), index_hint};
@@ -77,12 +82,28 @@ PatternWords words_of(const Pattern& pattern) {
 
 std::string place_of(const WrongValues& values) {
   std::string place = values.name;
+  // With no name of its own, it is "the result".
+  const bool is_named = place.find(' ') == std::string::npos;
   if (values.columns > 0) {
-    place += fmt::format("[row {}, column {}]", values.index / values.columns, values.index % values.columns);
+    const std::string cell =
+        fmt::format("row {}, column {}", values.index / values.columns, values.index % values.columns);
+    place = is_named ? fmt::format("{}[{}]", place, cell) : fmt::format("{} of {}", cell, place);
   } else if (!values.is_scalar) {
-    place += fmt::format("[{}]", values.index);
+    place = is_named ? fmt::format("{}[{}]", place, values.index)
+                     : fmt::format("element {} of {}", values.index, place);
   }
   return values.field ? fmt::format("field {} of {}", *values.field + 1, place) : place;
+}
+
+/// "3 of 1027 elements are wrong: only the last 3".
+std::string how_many_are_wrong(const WrongValues& values, const std::string& pattern) {
+  const bool is_one = values.wrong == 1;
+  const std::string fault = values.are_all_unwritten
+                                ? fmt::format("{} {}", is_one ? "was" : "were", never_written)
+                                : fmt::format("{} wrong", is_one ? "is" : "are");
+  if (values.wrong == values.count && values.pattern.shape != Pattern::Shape::sample)
+    return fmt::format("all {} elements {}", values.count, fault);
+  return fmt::format("{} of {} elements {}: {}", values.wrong, values.count, fault, pattern);
 }
 
 /// The message holds no value that a test chose, so a hidden test may show it.
@@ -97,21 +118,15 @@ TestFinding open_finding(const std::string& message, std::string hint, std::stri
 std::string describe(const Pattern& pattern) { return words_of(pattern).words; }
 
 TestFinding wrong_values(const WrongValues& values) {
-  const PatternWords pattern = words_of(values.pattern);
+  const PatternWords pattern = words_of(values.pattern, values.are_all_unwritten);
   const std::string place = place_of(values);
-  std::string extent;
-  if (values.count > 1) {
-    const bool adds_unwritten = values.are_all_unwritten && values.pattern.shape != Pattern::Shape::unwritten;
-    extent =
-        fmt::format("; {} of {} elements {} wrong: {}{}", values.wrong, values.count,
-                    values.wrong == 1 ? "is" : "are", pattern.words, adds_unwritten ? ", never written" : "");
-  }
-  const std::string never_written = place + " was never written";
+  const std::string extent = values.count > 1 ? "; " + how_many_are_wrong(values, pattern.words) : "";
+  const std::string unwritten = fmt::format("{} was {}", place, never_written);
   return {{.message = fmt::format("{}, but should be {}{}",
-                                  values.found ? place + " is " + *values.found : never_written,
-                                  values.expected, extent),
+                                  values.found ? place + " is " + *values.found : unwritten, values.expected,
+                                  extent),
            .hint = values.is_scalar ? "Try the smallest input that goes wrong, by hand." : pattern.hint},
-          (values.found ? place + " is wrong" : never_written) + extent,
+          (values.found ? place + " is wrong" : unwritten) + extent,
           pattern.family};
 }
 
@@ -132,7 +147,7 @@ TestFinding wrong_lines(const WrongLines& lines) {
   }
   const auto shown = [](const std::string& line) { return line.empty() ? "(no more lines)" : line; };
   return open_finding(
-      message, "Run the program on this input yourself, and compare it with the handout's format.",
+      message, "Compare the two lines. If only their layout differs, follow the format in the handout.",
       fmt::format("expected: {}\nfound:    {}\n", shown(lines.expected), shown(lines.found)), lines.name);
 }
 
@@ -159,8 +174,15 @@ TestFinding too_few_numbers(std::size_t needed, std::size_t found, const std::st
 }
 
 TestFinding failed_assertion(const std::string& excerpt, const std::string& place) {
-  return open_finding("a result is not what the test expects", "Compare it with what the handout asks for.",
-                      excerpt, place);
+  // GoogleTest puts this line before the words of an ADD_FAILURE().
+  constexpr std::string_view empty_lead = "Failed\n";
+  TestFinding failure = open_finding("a result is not what the test expects",
+                                     "Compare it with what the handout asks for.", excerpt, place);
+  if (excerpt.starts_with(empty_lead) && lines_of(excerpt).size() == 2) {
+    failure.finding.message = lines_of(excerpt)[1];
+    failure.finding.detail.clear();
+  }
+  return failure;
 }
 
 }  // namespace cugrade::feedback

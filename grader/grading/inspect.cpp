@@ -17,6 +17,7 @@
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
 #include "feedback/run_notes.hpp"
+#include "feedback/source_clues.hpp"
 #include "feedback/timers.hpp"
 #include "runs/early_end.hpp"
 #include "runs/process_runner.hpp"
@@ -186,6 +187,7 @@ Inspection inspect(const LooseProgram& program, const InspectionOptions& options
   feedback::drop_notes_on_early_returns(inspection.findings, program.files);
   const std::vector<Finding>& warnings = program.build.warnings;
   inspection.findings.insert(inspection.findings.end(), warnings.begin(), warnings.end());
+  feedback::add_clues_from_source(inspection.findings, program.files);
   quote_sources(inspection.findings, program.files);
   inspection.findings = feedback::in_order_of_causes(inspection.findings);
   return inspection;

@@ -6,6 +6,7 @@
 #include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
+#include "feedback/source_clues.hpp"
 #include "score/excerpt.hpp"
 #include "score/points.hpp"
 
@@ -100,9 +101,11 @@ void add_up(Score& score) {
 }
 
 void tidy_findings(Score& score, const Assignment& assignment, const FileSet& sources) {
+  feedback::add_clues_from_source(score.findings, sources);
   quote_sources(score.findings, sources);
   for (CheckScore& check : score.checks) {
     feedback::drop_notes_on_early_returns(check.findings, sources);
+    feedback::add_clues_from_source(check.findings, sources);
     mark_advisory(check, assignment);
   }
   feedback::merge_across_checks(score);

@@ -78,7 +78,16 @@ struct Element {
 /// The fact's kind says what is wrong with its address.
 struct BadAccess {
   /// The likely source of the address.
-  enum class Suspect : std::uint8_t { index, null_pointer, failed_malloc, host_vtable, pitch, last = pitch };
+  enum class Suspect : std::uint8_t {
+    index,
+    null_pointer,
+    failed_malloc,
+    host_vtable,
+    pitch,
+    /// The kernel was given a length that the buffer would have, if its elements were narrower.
+    short_allocation,
+    last = short_allocation
+  };
 
   Thread thread;
   Access access = Access::read;

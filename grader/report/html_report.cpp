@@ -6,7 +6,6 @@
 #include "report.css.hpp"
 #include "report/html_charts.hpp"
 #include "report/wording.hpp"
-#include "score/points.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::report {
@@ -141,9 +140,8 @@ Html total_block(const Score& score) {
   if (score.status == ScoreStatus::error)
     return html(R"(<div class="card error"><p>{}</p></div>)", total_of(score));
   if (const std::string later = checked_later(score); !later.empty()) {
-    return html(
-        R"(<p class="total">{:g} <small>of the {:g} points that can be checked here</small></p><p class="faint">{}</p>)",
-        score.score, in_hundredths(score.max_score - score.pending), later);
+    return html(R"(<p class="total">{:g} <small>{}</small></p><p class="faint">{}</p>)", score.score,
+                beside_the_points(score), later);
   }
   const Html rest = score.pending > 0 ? html("and {:g} pending", score.pending) : Html();
   return html(R"(<p class="total">{:g} / {:g} <small>{}</small></p>)", score.score, score.max_score, rest);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "feedback/repeats.hpp"
 #include "score/points.hpp"
 #include "support/text.hpp"
 
@@ -52,16 +53,22 @@ std::string heading_of(const Score& score) {
                   score.public_only ? ", public tests only" : ""));
 }
 
+std::string beside_the_points(const Score& score) {
+  if (!score.public_only || score.pending == 0) {
+    const std::string maximum = fmt::format("/ {:g}", score.max_score);
+    return score.pending > 0 ? fmt::format("{}, and {:g} pending (provisional)", maximum, score.pending)
+                             : maximum;
+  }
+  // A blocked check's points may prove to be hidden ones, so until nothing is lost the total here is unknown.
+  if (!is_faultless(score)) return "so far. Fix what is listed to earn more.";
+  return fmt::format("of the {:g} points that can be checked here", score.score);
+}
+
 std::string total_of(const Score& score) {
   if (score.status == ScoreStatus::error) return "No score: " + on_one_line(score.error);
-  const bool is_in_part = score.public_only && score.pending > 0;
-  std::string total = is_in_part ? fmt::format("Score: {:g} of the {:g} points that can be checked here",
-                                               score.score, in_hundredths(score.max_score - score.pending))
-                                 : fmt::format("Score: {:g} / {:g}", score.score, score.max_score);
-  if (score.pending > 0 && !is_in_part)
-    total += fmt::format(", and {:g} pending (provisional)", score.pending);
-  if (score.pending > 0 && score.score > 0 && is_faultless(score)) total += ". No point was lost.";
-  return total;
+  const bool reassures = score.pending > 0 && score.score > 0 && is_faultless(score);
+  return fmt::format("Score: {:g} {}{}", score.score, beside_the_points(score),
+                     reassures ? ". No point was lost." : "");
 }
 
 std::vector<Finding> findings_of(const Score& score) {
@@ -81,22 +88,28 @@ std::string effect_of(const Finding& effect) {
 }
 
 bool lists_repeats_briefly(const feedback::Cause& cause) {
-  return cause.finding.kind == FindingKind::unchecked_call ||
+  return cause.repeats.size() > 2 || cause.finding.kind == FindingKind::unchecked_call ||
          cause.finding.kind == FindingKind::unchecked_launch;
 }
 
 std::vector<std::string> brief_repeats_of(const feedback::Cause& cause) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> places_by_message;
+  std::vector<Finding> groups;
+  const auto reads_alike = [](const Finding& one, const Finding& other) {
+    return one.message == other.message && one.where.file == other.where.file;
+  };
   for (const Finding& repeat : cause.repeats) {
-    auto group =
-        std::ranges::find(places_by_message, repeat.message, [](const auto& entry) { return entry.first; });
-    if (group == places_by_message.end()) group = places_by_message.insert(group, {repeat.message, {}});
-    group->second.push_back(place_of(repeat.where));
+    Finding* const first =
+        feedback::add_once(groups, {.where = repeat.where, .message = repeat.message}, reads_alike);
+    if (first != nullptr && first->where != repeat.where) feedback::add_once(first->related, repeat.where);
   }
   std::vector<std::string> sentences;
-  sentences.reserve(places_by_message.size());
-  for (const auto& [message, places] : places_by_message)
-    sentences.push_back(fmt::format("{}: {}", fmt::join(places, ", "), on_one_line(message)));
+  sentences.reserve(groups.size());
+  for (const Finding& group : groups) {
+    std::string places = place_of(group.where);
+    for (const SourceLine& other : group.related) places += fmt::format(", {}", other.line);
+    sentences.push_back(
+        fmt::format("{}{}{}", places, places.empty() ? "" : ": ", on_one_line(group.message)));
+  }
   return sentences;
 }
 

@@ -32,7 +32,10 @@ std::string note_of(const CheckScore& check);
 /// "lab, on the CPU, public tests only".
 std::string heading_of(const Score& score);
 
-/// "Score: 20 / 100, and 70 pending (provisional)", or "Score: 60 of the 60 points that can be checked here".
+/// What follows the points earned: "/ 100, and 70 pending (provisional)", or in a handout "of the 60 points
+/// that can be checked here".
+std::string beside_the_points(const Score& score);
+/// "Score: 20 / 100".
 std::string total_of(const Score& score);
 
 /// Those about the whole submission, then each check's.
@@ -41,9 +44,9 @@ std::vector<Finding> findings_of(const Score& score);
 /// "wrong-result in A.B and 2 more: out[3] is 0, but should be 1".
 std::string effect_of(const Finding& effect);
 
-/// Unchecked calls come by the dozen, and each is mended in the same way.
+/// Unchecked calls come by the dozen, and other mistakes now and then. Each is fixed in the same way.
 bool lists_repeats_briefly(const feedback::Cause& cause);
-/// One for each message: "a.cu:11, a.cu:12: when cudaMalloc fails, the program does not notice".
+/// One for each message: "a.cu:11, 12: when cudaMalloc fails, the program does not notice".
 std::vector<std::string> brief_repeats_of(const feedback::Cause& cause);
 
 /// "cugrade test Small.Square", or nothing.

@@ -51,9 +51,9 @@ const Local* local_behind(const DeviceCode& code, const fact::Element& element, 
     return !local.declared.dimensions.empty() && (room == 0 || room - local.size < widest_gap);
   };
   if (const Local* named = only_one_of(code, locals_used_at(code, line), suits);
-      named != nullptr || room == 0)
+      named != nullptr || (room == 0 && !is_register))
     return named;
-  // The line may reach it through a pointer.
+  // The line may reach it through a pointer or a parameter.
   std::vector<std::size_t> all(code.locals.size());
   std::iota(all.begin(), all.end(), 0);
   return only_one_of(code, all, suits);

@@ -36,7 +36,7 @@ variants:
     edits: {replace: "bytes = n * sizeof(int);", with: "bytes = n;"}
     loses: round-trip
     may_lose: [timing, safety]
-    cause: {kind: wrong-result}
+    cause: {kind: uninitialized-read, at: "cudaMemcpy(to, from, bytes"}
   - name: still-pageable
     edits:
       - {replace: "CUDA_CALL(cudaMallocHost(&values, n * sizeof(int)));", with: "values = new int[n];"}

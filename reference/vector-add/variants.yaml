@@ -28,7 +28,8 @@ variants:
     edits: {replace: "cudaMemcpy(sum, sum_d, bytes,", with: "cudaMemcpy(sum, sum_d, n,"}
     loses: memory
     may_lose: [safety, speed]
-    cause: {kind: wrong-result}
+    findings: {kind: wrong-result}
+    cause: {kind: uninitialized-read, at: "cudaMemcpy(sum, sum_d, n,"}
   - name: host-pointers-in-the-kernel
     edits: {replace: "add_on_device(a_d, b_d, sum_d, n);", with: "add_on_device(a, b, sum_d, n);"}
     loses: [memory, safety]

@@ -36,6 +36,17 @@ TEST(Names, HostCodeNamesWhatNoKernelDoes) {
 #endif
 }
 
+TEST(Names, AnAddressInNoBufferIsPutDownToItsArgument) {
+  expect_named("host_argument", "read in[15], but 'in' points to host memory.");
+  expect_named("null_argument", "wrote out[0], but 'out' is a null pointer.");
+  expect_named("unsigned_neighbour", "read in[4294967295], but 'in' has 8 elements.", "unsigned");
+}
+
+TEST(Hints, AnAllocationIsBlamedOnlyIfTheKernelsLengthShowsItShort) {
+  expect_named("narrower_type", "wrote out[5], but 'out' has 5 elements.", "allocation is too small");
+  EXPECT_THAT(findings_of_case("names", "no_bounds_test").at(0).hint, testing::Not(HasSubstr("allocation")));
+}
+
 TEST(Hints, AShortUploadIsBlamedOnACountOnlyIfItMayBeOne) {
   expect_named("count_uploaded", "fills 16 bytes of 'values_d', which has 16 elements", "Sizes are in bytes");
   expect_named("quarter_uploaded", "fills only the first 16 bytes (4 elements) of 'values_d'", "Fill all");

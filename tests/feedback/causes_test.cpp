@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "feedback/remarks.hpp"
+
 namespace cugrade::feedback {
 namespace {
 
@@ -48,13 +50,14 @@ TEST(Causes, AFaultExplainsOnlyTheTestsThatMetIt) {
       .checks = {{.id = "results", .findings = {met(wrong_result, 1, {"A"}), met(wrong_result, 2, {"B"})}},
                  {.id = "large", .findings = {large}},
                  {.id = "safety", .findings = {met(race, 8, {"A"})}}}};
-  EXPECT_THAT(outline_of(score), ElementsAre("race 8 < wrong-result 1 < wrong-result 3", "wrong-result 2"));
+  EXPECT_THAT(outline_of(score), ElementsAre("race 8 < wrong-result 1", "wrong-result 2"));
+  EXPECT_THAT(causes_of(score)[0].effects.at(0).tests, ElementsAre("A", "Large"));
   EXPECT_THAT(causes_of(score)[0].checks, ElementsAre("safety", "results", "large"));
 }
 
 TEST(Causes, OneFaultInTwoChecksIsOneCauseAndAPublicTestSpeaksForIt) {
   Finding hidden = met(race, 8, {"Hidden"}), shown = met(race, 11, {"Public"});
-  hidden.staff_detail = "secret";
+  shown.replay = "Public";
   shown.related = {hidden.where};
   const Score score{.checks = {{.id = "a", .findings = {hidden}}, {.id = "b", .findings = {shown}}}};
   ASSERT_THAT(outline_of(score), ElementsAre("race 11"));
@@ -66,6 +69,29 @@ TEST(Causes, AFollowOnFaultFoldsEvenIfItsStageIsEarlier) {
               ElementsAre("race 8 < uninitialized-read 8 < crash 1"));
   EXPECT_THAT(outline_of(std::vector{met(race, 4), met(out_of_bounds, 4), met(race, 20)}),
               ElementsAre("out-of-bounds 4 < race 4", "race 20"));
+}
+
+TEST(Causes, APublicTestsFaultComesFirstAndSpeaksForAHiddenOneOfItsKindOrLine) {
+  Finding shown = met(race, 8, {"Public"});
+  shown.replay = "Public";
+  EXPECT_THAT(outline_of(std::vector{met(out_of_bounds, 8, {"B"}), met(misaligned, 3, {"C"}),
+                                     met(race, 20, {"D"}), shown}),
+              ElementsAre("race 8 < out-of-bounds 8 < race 20", "misaligned 3"));
+}
+
+TEST(Causes, AGraveWarningLeadsOnlyIfSomethingFailed) {
+  const Finding grave = compiler_warning({"a.cu", 2}, "missing return statement at end of non-void function");
+  const Finding idle = compiler_warning({"a.cu", 1}, "variable \"n\" was declared but never referenced");
+  EXPECT_THAT(outline_of(std::vector{idle, grave, met(wrong_result, 9, {"A"})}),
+              ElementsAre("compiler-warning 2", "wrong-result 9", "compiler-warning 1"));
+  EXPECT_THAT(outline_of(std::vector{grave, met(leak, 9)}), ElementsAre("leak 9", "compiler-warning 2"));
+}
+
+TEST(Causes, TrafficFoldsUnderAnUncoalescedLineAndAMissingTechniqueComesBeforeSlowness) {
+  EXPECT_THAT(outline_of(std::vector{met(memory_traffic, 7), met(uncoalesced, 7), met(memory_traffic, 9)}),
+              ElementsAre("uncoalesced 7 < memory-traffic 7", "memory-traffic 9"));
+  EXPECT_THAT(outline_of(std::vector{met(too_slow, 0), met(technique, 4)}),
+              ElementsAre("technique 4 < too-slow 0"));
 }
 
 TEST(Causes, ANoteExplainsNothing) {

@@ -21,7 +21,7 @@ TEST(Needs, AMissedThresholdBlocksAndSaysNothingElse) {
   const CheckScore score = after({.earned = 0.5, .pending = 0.2}, 0.8);
   EXPECT_EQ(score.status, CheckStatus::blocked);
   EXPECT_EQ(score.score + score.pending, 0);
-  EXPECT_EQ(score.note, "It counts only when 'tests' earns 80% of its points.");
+  EXPECT_EQ(score.note, "This counts only when 'tests' earns 80% of its points.");
   EXPECT_THAT(score.findings, testing::IsEmpty());
   EXPECT_EQ(after({}, 0).status, CheckStatus::blocked);
 }

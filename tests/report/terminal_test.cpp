@@ -58,6 +58,29 @@ TEST(Terminal, SaysSoWhenOnlyUntestedPointsAreMissing) {
               testing::EndsWith("No point was lost.\n"));
 }
 
+TEST(Terminal, InAHandoutShowsALossAsFailedAndNamesNoTotal) {
+  const CheckScore check{
+      .id = "results", .status = CheckStatus::pending, .score = 1, .pending = 2, .max_score = 5};
+  EXPECT_THAT(
+      for_terminal(Score{.score = 1, .pending = 2, .max_score = 5, .public_only = true, .checks = {check}},
+                   {}),
+      testing::EndsWith(R"(  failed   results      1 / 3
+Score: 1 so far. Fix what is listed to earn more.
+Checked after you hand in: 2 more points, for results (2).
+)"));
+}
+
+TEST(Terminal, GroupsUncheckedCallsByWhatIsSaidOfThem) {
+  const auto unchecked = [](int line, const char* call) {
+    return Finding{
+        .kind = FindingKind::unchecked_call, .where = {"a.cu", line}, .message = call, .hint = "Check."};
+  };
+  EXPECT_EQ(
+      for_terminal({unchecked(1, "malloc"), unchecked(2, "copy"), unchecked(3, "free"), unchecked(4, "copy")},
+                   {}),
+      "a.cu:1: unchecked-call: malloc\n  also = a.cu:2, 4: copy\n  also = a.cu:3: free\n  hint = Check.\n\n");
+}
+
 TEST(Terminal, WrapsSentencesUnderTheirMargin) {
   const Finding finding{.kind = FindingKind::race,
                         .where = {"a.cu", 4},

@@ -82,7 +82,7 @@ TEST(CompareValues, PoisonMeansNeverWritten) {
   std::vector<float> found(2);
   std::memset(found.data(), protocol::poison_for(float_type), 2 * sizeof(float));
   EXPECT_EQ(explain(of_floats(found, {1, 2}), "sum").finding.message,
-            "sum[0] was never written, but should be 1; 2 of 2 elements are wrong: never written");
+            "sum[0] was never written, but should be 1; all 2 elements were never written");
 }
 
 TEST(CompareValues, AStructsFieldIsNamed) {

@@ -116,3 +116,22 @@ __global__ void transpose_unguarded(const float* in, float* out, int rows, int c
   out[threadIdx.x * rows + threadIdx.y] = in[threadIdx.y * columns + threadIdx.x];
 }
 CASE(no_bounds_test) { transpose_unguarded<<<1, dim3(8, 8)>>>(Numbers<float>(35), Zeros<float>(35), 5, 7); }
+
+CASE(host_argument) {
+  int values[16] = {};
+  last_of<<<1, 1>>>(values, Zeros<int>(1));
+}
+CASE(null_argument) { last_of<<<1, 1>>>(Zeros<int>(16), nullptr); }
+
+__global__ void left_neighbours(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x - 1]; }
+CASE(unsigned_neighbour) { left_neighbours<<<1, 8>>>(Zeros<int>(8), Zeros<int>(8)); }
+
+__global__ void count_up(double* out, int n) {
+  if (threadIdx.x < n) out[threadIdx.x] = threadIdx.x;
+}
+CASE(narrower_type) {
+  double* values_d;
+  cudaMalloc(&values_d, 10 * sizeof(float));
+  count_up<<<1, 32>>>(values_d, 10);
+  cudaFree(values_d);
+}
