@@ -64,7 +64,7 @@ bool Estimator::before_kernel(const RegisteredKernel& kernel, emulator::Launch& 
   if (!timeline_) return true;
   const std::uint64_t room =
       plan_->instructions_run_whole - std::min(plan_->instructions_run_whole, instructions_run_);
-  const std::optional<double> instructions = launches_->foresee(kernel, launch, device, instructions_run_);
+  const std::optional<double> instructions = launches_->foresee(kernel, launch, device);
   if (!instructions || *instructions <= static_cast<double>(room)) {
     launches_->undo_samples();
     // Only running it shows how long it is, or where it faults.

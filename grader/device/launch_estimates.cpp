@@ -9,9 +9,11 @@
 namespace cugrade::device {
 namespace {
 
-// In warp instructions. Sampling may cost the first, and a share of what has been run in earnest.
+// In warp instructions. Sampling may cost the first, and a share of all the launches' work.
 constexpr std::uint64_t free_sampling = 1'000'000;
 constexpr std::uint64_t run_for_each_sampled = 100;
+/// Unless a program's timers are waiting for it.
+constexpr std::uint64_t most_sampling = 3'000'000;
 constexpr std::uint64_t least_cost_of_a_sample = 5'000;
 constexpr std::size_t samples_of_a_kernel_in_any_case = 2;
 // These keep the estimate within one part of the record.
@@ -61,7 +63,7 @@ LaunchEstimates::Sampled& LaunchEstimates::take_sample(const RegisteredKernel& k
 }
 
 std::optional<double> LaunchEstimates::foresee(const RegisteredKernel& kernel, const emulator::Launch& launch,
-                                               emulator::Device& device, std::uint64_t instructions_run) {
+                                               emulator::Device& device) {
   overwritten_ = {};
   KnownKernel& known = kernels_[&kernel];
   if (!known.code) known.code = std::make_unique<model::MachineCode>(*kernel.code);
@@ -74,8 +76,9 @@ std::optional<double> LaunchEstimates::foresee(const RegisteredKernel& kernel, c
     whole.append(static_cast<const char*>(launch.arguments[i]), kernel.code->parameters[i].size);
 
   blocks_ = static_cast<double>(launch.grid.volume());
-  const bool can_afford = known.samples < samples_of_a_kernel_in_any_case ||
-                          sampling_cost_ < free_sampling + instructions_run / run_for_each_sampled;
+  double allowance = free_sampling + instructions_ / run_for_each_sampled;
+  if (plan_.purpose != protocol::EstimatePlan::Purpose::timers) allowance = std::min<double>(allowance, most_sampling);
+  const bool can_afford = known.samples < samples_of_a_kernel_in_any_case || static_cast<double>(sampling_cost_) < allowance;
   // A host that watches memory must not see what a sample writes.
   const bool may_sample = can_afford && known.code->can_be_sampled() && !launch.host_may_look;
   is_its_own_sample_ = known.by_launch.contains(whole);
@@ -110,6 +113,7 @@ double LaunchEstimates::seconds_of(std::optional<std::uint64_t> instructions, bo
     if (more > misleading || more < 1 / misleading) times *= more;
   }
   is_rough |= sample.ending != emulator::Ending::finished;
+  instructions_ += times * sample.warp_instructions;
   ++sampled.launches;
   sampled.times += times;
   return times * sampled.seconds;

@@ -19,9 +19,9 @@ class LaunchEstimates {
  public:
   explicit LaunchEstimates(const protocol::EstimatePlan& plan) : plan_(plan) {}
 
-  /// The launch's warp instructions, if a sample tells. `instructions_run` is what the run has taken so far.
+  /// The launch's warp instructions, if a sample tells.
   std::optional<double> foresee(const RegisteredKernel& kernel, const emulator::Launch& launch,
-                                emulator::Device& device, std::uint64_t instructions_run);
+                                emulator::Device& device);
   void undo_samples() { overwritten_.restore(); }
   /// Of the launch that was last foreseen. If it has run, its `instructions` correct a sample that misled.
   double seconds_of(std::optional<std::uint64_t> instructions, bool& is_rough);
@@ -58,6 +58,8 @@ class LaunchEstimates {
   model::Overwritten overwritten_;
   model::Residents residents_;
   std::uint64_t sampling_cost_ = 0;
+  /// Of all launches so far, whether or not they were run whole.
+  double instructions_ = 0;
   // Of the launch that was last foreseen.
   Sampled* present_ = nullptr;
   bool is_its_own_sample_ = false;

@@ -49,7 +49,7 @@ std::vector<Advice> advice_on(const protocol::Estimate& estimate, bool is_a_whol
 constexpr const char* nothing_to_gain =
     "No single change that the model knows would save a tenth of the time.";
 constexpr const char* timers_read_estimates =
-    "cugrade: the program's timers read estimates for an H100, as its kernels ran on the CPU.";
+    "cugrade: the program's timers read estimates for an H200, as its kernels ran on the CPU.";
 
 /// What the estimate leaves out or only guesses at; empty if nothing.
 std::string caveats_of(const protocol::Estimate& estimate, bool is_a_whole_program);

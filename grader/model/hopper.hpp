@@ -1,6 +1,6 @@
 #pragma once
 
-// An H100 (SXM, 80 GB), as tests/benchmarks/calibration.cu measured it. A comment names the benchmark that a
+// An H200, as tests/benchmarks/calibration.cu measured it. A comment names the benchmark that a
 // figure comes from. Times are in cycles unless they say otherwise.
 
 #include <cstdint>
@@ -50,7 +50,7 @@ constexpr double l2_per_partial_sector = 2.53;
 constexpr double l2_per_atomic_sector = 3;
 
 // again/, copy/, chunks/
-constexpr double l2_bytes_kept = 36e6;
+constexpr double l2_bytes_kept = 40e6;
 constexpr double l2_bytes_left_unwritten = 8e6;
 constexpr double dram_bytes_per_refetch = 100;
 

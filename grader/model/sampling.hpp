@@ -1,6 +1,6 @@
 #pragma once
 
-// The speed model estimates a launch's time on an H100 in two steps.
+// The speed model estimates a launch's time on an H200 in two steps.
 //
 // Sampling runs a few of the launch's blocks on their real inputs, with their long loops shortened. It finds
 // how busy they keep each part of the card, and how long a block would take alone. That costs about the same

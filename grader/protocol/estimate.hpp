@@ -214,11 +214,11 @@ struct Estimate {
 
 /// Of the card that is modelled, for a roofline.
 namespace modelled_card {
-constexpr const char* name = "H100";
+constexpr const char* name = "H200";
 constexpr unsigned multiprocessors = 132;
 constexpr unsigned warps_per_multiprocessor = 64;
 constexpr double cycles_per_second = 1.98e9;
-constexpr double dram_bytes_per_second = 3.2e12;
+constexpr double dram_bytes_per_second = 4.3e12;
 constexpr double flops = cycles_per_second * multiprocessors * 128 * 2;
 }  // namespace modelled_card
 

@@ -15,7 +15,10 @@ constexpr size_t buffer_bytes = size_t{160} << 20;
 constexpr int elements = 1 << 24;
 
 std::vector<std::string> prefixes;
-int repeats = 7;
+#ifndef REPEATS
+#define REPEATS 5
+#endif
+constexpr int repeats = REPEATS;
 float *source, *target, *other;
 
 /// The cache starts cold. Unless the card starts idle, the work queues behind the flush.
@@ -146,6 +149,10 @@ void streams() {
     measure(named("scatter", stride),
             [&] { scattered<false><<<elements / 256, 256>>>(source, target, stride); });
   }
+  for (const int width : {1, 2, 8, 16, 32}) {
+    measure(named("columns/read", width), [&] { columns<true><<<elements / 256, 256>>>(source, target, width); });
+    measure(named("columns/write", width), [&] { columns<false><<<elements / 256, 256>>>(source, target, width); });
+  }
   for (const int length : {4, 16, 64, 256, 4096}) {
     measure(named("chunks/read", length),
             [&] { chunks<false><<<elements / length / 256, 256>>>(source, target, length); });
@@ -169,6 +176,7 @@ void streams() {
 template <class Step>
 void pipe(const char* name) {
   measure(std::string("latency/") + name, [] { chain<Step><<<1, 32>>>(target, 4096); });
+  measure(std::string("two-warps/") + name, [] { chain<Step><<<multiprocessors, 256>>>(target, 4096); });
   measure(std::string("pipe/") + name, [] { chain<Step><<<8 * multiprocessors, 256>>>(target, 4096); });
 }
 
@@ -212,6 +220,29 @@ void cores() {
   shared_loads<float4>();
 }
 
+template <int Loads, int Uses>
+void rounds() {
+  for (const auto [blocks, threads] : {std::pair{1, 128}, {2, 256}, {8, 256}, {2, 1024}}) {
+    const int grid = blocks * multiprocessors, block = threads;
+    measure(named("rounds", Loads, Uses, blocks, threads), [&] { rounds_of<Loads, Uses><<<grid, block>>>(source, target, 256); });
+  }
+}
+
+void mixtures() {
+  rounds<1, 1>();
+  rounds<16, 1>();
+  rounds<16, 4>();
+  rounds<16, 16>();
+  rounds<64, 4>();
+  for (const int blocks : {1, 8}) {
+    const int grid = blocks * multiprocessors;
+    measure(named("in-place", blocks), [&] { update_in_place<<<grid, 256>>>(source, target, 1024); });
+    for (const int pitch : {16, 64, 72})
+      measure(named("tiles/shared", blocks, pitch), [&] { load_tiles<true><<<grid, 128>>>((half*)source, target, pitch, 1024); });
+    measure(named("tiles/global", blocks), [&] { load_tiles<false><<<grid, 128>>>((half*)source, target, 2048, 1024); });
+  }
+}
+
 template <class Value>
 void atomics(const char* type) {
   constexpr int blocks = 8 * multiprocessors;
@@ -233,7 +264,6 @@ void atomics(const char* type) {
 
 int main(int count, char** arguments) {
   prefixes.assign(arguments + 1, arguments + count);
-  if (const char* wanted = getenv("REPEATS")) repeats = atoi(wanted);
   for (float** buffer : {&source, &target, &other}) {
     cudaMalloc(buffer, buffer_bytes);
     cudaMemset(*buffer, 0, buffer_bytes);
@@ -242,6 +272,7 @@ int main(int count, char** arguments) {
   memory_calls();
   streams();
   cores();
+  mixtures();
   atomics<unsigned>("u32");
   atomics<unsigned long long>("u64");
   atomics<float>("f32");

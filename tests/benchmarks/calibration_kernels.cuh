@@ -12,7 +12,7 @@ __device__ float total_of(float2 value) { return value.x + value.y; }
 __device__ float total_of(float4 value) { return value.x + value.y + value.z + value.w; }
 /// Keeps the compiler from dropping the work.
 __device__ void keep(float value, float* out) {
-  if (value == 12345.678f) *out = value;
+  if (value == 12345) *out = value;
 }
 
 template <class Value, int Loads>
@@ -135,6 +135,56 @@ __global__ void multiply_tiles(float* out, int steps) {
   fill_fragment(sums, 0.0f);
   for (int i = 0; i < steps; ++i) mma_sync(sums, a, b, sums);
   for (const float sum : sums.x) keep(sum, out);
+}
+
+/// Fragments come from shared memory, with rows `pitch` apart, or else from global memory.
+template <bool IsShared>
+__global__ void load_tiles(const half* in, float* out, int pitch, int steps) {
+  using namespace nvcuda::wmma;
+  __shared__ __align__(32) half tile[64 * 80];
+  for (int i = threadIdx.x; i < 64 * 80; i += blockDim.x) tile[i] = 0;
+  __syncthreads();
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, row_major> b;
+  fragment<accumulator, 16, 16, 16, float> sums;
+  fill_fragment(sums, 0.0f);
+  for (int i = 0; i < steps; ++i) {
+    load_matrix_sync(a, (IsShared ? tile : in) + (i & 1) * 16 * pitch, pitch);
+    load_matrix_sync(b, (IsShared ? tile : in) + (2 + (i & 1)) * 16 * pitch, pitch);
+    mma_sync(sums, a, b, sums);
+  }
+  for (const float sum : sums.x) keep(sum, out);
+}
+
+/// Each round loads from L2, meets at a barrier, and makes `Uses` products of each of `Loads` shared values.
+template <int Loads, int Uses>
+__global__ void rounds_of(const float* in, float* out, int rounds) {
+  __shared__ float tile[1024 + 32 * Loads];
+  float sums[Uses];
+  for (int k = 0; k < Uses; ++k) sums[k] = k;
+  for (int i = 0; i < rounds; ++i) {
+    tile[threadIdx.x] = in[(thread_number() + i * 8 * 1013 * 32) & ((1 << 21) - 1)];
+    __syncthreads();
+    for (int k = 0; k < Loads; ++k) {
+      for (float& sum : sums) sum = sum * tile[threadIdx.x + 32 * k] + 1;
+    }
+    __syncthreads();
+  }
+  for (const float sum : sums) keep(sum, out);
+}
+
+/// Each round stores, and then loads what it cannot know to be another word.
+__global__ void update_in_place(const float* in, float* out, int rounds) {
+  for (int i = 0; i < rounds; ++i) out[thread_number()] += in[i & 1023];
+}
+
+/// A warp reaches runs of `width` floats, which lie 4096 floats apart.
+template <bool Reads>
+__global__ void columns(const float* in, float* out, unsigned width) {
+  const unsigned across = 4096 / width, height = 256 / width;
+  const unsigned i = (blockIdx.x / across * height + threadIdx.x / width) * 4096 + blockIdx.x % across * width + threadIdx.x % width;
+  if (Reads) return keep(in[i], out);
+  out[i] = 0;
 }
 
 __device__ unsigned scrambled(unsigned number) {

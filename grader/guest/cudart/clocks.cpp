@@ -20,8 +20,20 @@ using Time = std::chrono::nanoseconds;
 using std::chrono::microseconds;
 using std::chrono::seconds;
 
+std::optional<Time> read_estimating_clock(clockid_t clock) {
+  if (InsideRuntime::now()) return std::nullopt;
+  // Most programs that call `time` only want a seed.
+  const bool is_in_seconds = clock == protocol::ReadClock::calendar_seconds;
+  if (!has_own_time() && (is_in_seconds || host_stack().empty())) return std::nullopt;
+  const KeptErrno kept;
+  const OwnTimeOut time_out;
+  start_own_time();
+  return own_reading_of(is_in_seconds ? CLOCK_REALTIME : clock) + time_added_by_the_card();
+}
+
 /// Empty if the caller is to get the real clock.
 std::optional<Time> read_clock(std::string_view name, clockid_t clock, bool is_step = true) {
+  if (reads_estimates) return read_estimating_clock(clock);
   std::optional<protocol::Origin> origin = traced_origin(name);
   if (!origin) return std::nullopt;
   return value_in<Time>(exchange(protocol::ReadClock{clock, is_step}, std::move(*origin)));
@@ -36,22 +48,8 @@ bool sleep_virtually(Time length, std::optional<clockid_t> until_clock = {}) {
   return is_over;
 }
 
-bool is_of_the_processor(clockid_t id) {
-  return id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID;
-}
-
-/// What to add to a real clock that has just been read. A card's runtime spins while it waits, which a
-/// processor clock would count.
-Time correction_for(clockid_t id) {
-  if (InsideRuntime::now()) return {};
-  if (!reads_estimates) return is_of_the_processor(id) ? time_slept_for_device() : Time{};
-  if (!has_own_time() && (id == protocol::ReadClock::calendar_seconds || host_stack().empty())) return {};
-  start_own_time();
-  const Time lost = time_in_the_runtime(is_of_the_processor(id));
-  return time_added_by_the_card() - lost;
-}
-
-Time unspun_time() { return correction_for(CLOCK_PROCESS_CPUTIME_ID); }
+/// What a real processor clock lacks: a card's runtime spins while it waits.
+Time unspun_time() { return InsideRuntime::now() ? Time{} : time_slept_for_device(); }
 
 Time length_of(const timespec& time) { return seconds(time.tv_sec) + Time(time.tv_nsec); }
 
@@ -67,40 +65,36 @@ CUGRADE_INTERPOSE(int, clock_gettime, (clockid_t id, timespec* result)) {
   const std::optional<Time> now = read_clock("clock_gettime", id);
   if (now) *result = as_timespec(*now);
   const int status = now ? 0 : CUGRADE_NEXT(clock_gettime)(id, result);
-  if (!now && status == 0) *result = as_timespec(length_of(*result) + correction_for(id));
+  if (!now && status == 0 && (id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID))
+    *result = as_timespec(length_of(*result) + unspun_time());
   return status;
 }
 
 CUGRADE_INTERPOSE(int, timespec_get, (timespec * result, int base)) {
   const std::optional<Time> now = read_clock("timespec_get", CLOCK_REALTIME);
-  if (!now && CUGRADE_NEXT(timespec_get)(result, base) == 0) return 0;
-  *result = as_timespec(now ? *now : length_of(*result) + correction_for(CLOCK_REALTIME));
+  if (!now) return CUGRADE_NEXT(timespec_get)(result, base);
+  *result = as_timespec(*now);
   return base;
 }
 
 CUGRADE_INTERPOSE(int, gettimeofday, (timeval * result, void* zone)) {
   const std::optional<Time> now = read_clock("gettimeofday", CLOCK_REALTIME);
   const int status = CUGRADE_NEXT(gettimeofday)(result, zone);
-  if (result != nullptr)
-    *result = as_timeval(now ? *now : length_of(*result) + correction_for(CLOCK_REALTIME));
+  if (now && result != nullptr) *result = as_timeval(*now);
   return status;
 }
 
 CUGRADE_INTERPOSE(time_t, time, (time_t * result)) {
   const std::optional<Time> now = read_clock("time", protocol::ReadClock::calendar_seconds);
-  const time_t value =
-      now ? *now / seconds(1)
-          : CUGRADE_NEXT(time)(nullptr) + correction_for(protocol::ReadClock::calendar_seconds) / seconds(1);
-  if (result != nullptr) *result = value;
-  return value;
+  if (!now) return CUGRADE_NEXT(time)(result);
+  if (result != nullptr) *result = *now / seconds(1);
+  return *now / seconds(1);
 }
 
 CUGRADE_INTERPOSE(clock_t, clock, ()) {
   const std::optional<Time> now = read_clock("clock", CLOCK_PROCESS_CPUTIME_ID);
   constexpr Time tick = Time(seconds(1)) / CLOCKS_PER_SEC;
-  if (now) return *now / tick;
-  const clock_t real = CUGRADE_NEXT(clock)();
-  return real + unspun_time() / tick;
+  return now ? *now / tick : CUGRADE_NEXT(clock)() + unspun_time() / tick;
 }
 
 CUGRADE_INTERPOSE(clock_t, times, (tms * result)) {
@@ -109,7 +103,7 @@ CUGRADE_INTERPOSE(clock_t, times, (tms * result)) {
   if (!now) {
     const clock_t real = CUGRADE_NEXT(times)(result);
     if (result != nullptr) result->tms_utime += unspun_time() / tick;
-    return real + correction_for(CLOCK_MONOTONIC) / tick;
+    return real;
   }
   if (result != nullptr)
     *result = {.tms_utime = read_clock("times", CLOCK_PROCESS_CPUTIME_ID, false).value_or(Time{}) / tick};
@@ -118,8 +112,9 @@ CUGRADE_INTERPOSE(clock_t, times, (tms * result)) {
 
 CUGRADE_INTERPOSE(int, getrusage, (int who, rusage* result)) {
   const std::optional<Time> now = read_clock("getrusage", CLOCK_PROCESS_CPUTIME_ID);
-  if (now) *result = {.ru_utime = as_timeval(*now)};
-  const int status = now ? 0 : CUGRADE_NEXT(getrusage)(who, result);
+  if (now && tracing) *result = {};
+  const int status = now && tracing ? 0 : CUGRADE_NEXT(getrusage)(who, result);
+  if (now && status == 0) result->ru_utime = as_timeval(*now), result->ru_stime = {};
   if (!now && status == 0 && who != RUSAGE_CHILDREN)
     result->ru_utime = as_timeval(length_of(result->ru_utime) + unspun_time());
   return status;
@@ -132,8 +127,10 @@ CUGRADE_INTERPOSE(int, nanosleep, (const timespec* length, timespec* left)) {
 CUGRADE_INTERPOSE(int, clock_nanosleep, (clockid_t id, int flags, const timespec* time, timespec* left)) {
   const std::optional<clockid_t> until = (flags & TIMER_ABSTIME) != 0 ? std::optional(id) : std::nullopt;
   if (sleep_virtually(length_of(*time), until)) return 0;
-  const timespec real = until ? as_timespec(std::max(length_of(*time) - correction_for(id), Time{})) : *time;
-  return CUGRADE_NEXT(clock_nanosleep)(id, flags, &real, left);
+  const std::optional<Time> now = until && reads_estimates ? read_estimating_clock(id) : std::nullopt;
+  if (!now) return CUGRADE_NEXT(clock_nanosleep)(id, flags, time, left);
+  const timespec length = as_timespec(std::max(length_of(*time) - *now, Time{}));
+  return CUGRADE_NEXT(clock_nanosleep)(id, 0, &length, nullptr);
 }
 
 CUGRADE_INTERPOSE(int, usleep, (useconds_t length)) {

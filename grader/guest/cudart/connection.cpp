@@ -107,7 +107,6 @@ class Connection {
   // Only a message changes it, so a loop that just reads its clock sends none.
   std::chrono::nanoseconds added_time() {
     if (const std::int64_t known = added_time_; known != unknown) return std::chrono::nanoseconds(known);
-    const OwnTimeOut time_out;
     return std::chrono::nanoseconds(use([this](Connection&) {
       return added_time_ = value_in<std::int64_t>(ask(protocol::ReadClock{}, {}));
     }));
@@ -231,7 +230,6 @@ void post(protocol::ToDevice::Body body, protocol::Origin origin) {
 void report_deed(protocol::HostDeed deed) { connection().report(std::move(deed)); }
 
 protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack) {
-  const OwnTimeOut time_out;
   report_changed_stand_ins(stack);
   return connection().use([&](Connection& line) { return line.launch(std::move(launch), std::move(stack)); });
 }

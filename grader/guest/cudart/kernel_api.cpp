@@ -13,6 +13,7 @@
 
 #include "guest/cudart/call.hpp"
 #include "guest/cudart/fatbin.hpp"
+#include "guest/cudart/own_time.hpp"
 #include "guest/cudart/stand_ins.hpp"
 
 namespace cugrade::guest {
@@ -47,6 +48,7 @@ cudaError_t launch(const void* stub, const cudaLaunchConfig_t& shape, void** arg
                    bool cooperative = false) {
   std::optional<protocol::HostStack> stack = std::exchange(stack_of_popped_launch, {});
   if (InsideRuntime::now()) return returned(cudaErrorNotPermitted);
+  const OwnTimeOut time_out;
   if (!stack) stack = host_stack();
   const auto extent_of = [](dim3 size) { return protocol::Extent{size.x, size.y, size.z}; };
   protocol::Launch command{address_of(stub),

@@ -4,6 +4,7 @@
 // the device estimates. So its own code takes the time that it does, and a CUDA call what it would on a card.
 
 #include <chrono>
+#include <ctime>
 
 namespace cugrade::guest {
 
@@ -13,11 +14,11 @@ inline bool reads_estimates = false;
 /// Nothing is kept track of until the program starts a timer.
 void start_own_time();
 bool has_own_time();
-/// Since then, outside the runtime.
+/// Since then, and up to the present OwnTimeOut.
 std::chrono::nanoseconds own_time();
 
-/// What has to be taken off a real clock, or a real processor clock.
-std::chrono::nanoseconds time_in_the_runtime(bool of_the_processor);
+/// What the clock would read if only own time had passed since then. Ask during an OwnTimeOut.
+std::chrono::nanoseconds own_reading_of(clockid_t clock);
 
 /// While any exists, own time stands still.
 class OwnTimeOut {
@@ -26,9 +27,6 @@ class OwnTimeOut {
   OwnTimeOut(const OwnTimeOut&) = delete;
   OwnTimeOut& operator=(const OwnTimeOut&) = delete;
   ~OwnTimeOut();
-
- private:
-  bool counts_ = has_own_time();
 };
 
 }  // namespace cugrade::guest
