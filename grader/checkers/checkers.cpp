@@ -98,8 +98,9 @@ class AllCheckers final : public Checkers {
     if (is_deputy_ && (casebook_.has_facts() || aliases_.has_a_suspicion())) throw NeedsOrder{};
   }
 
-  bool can_delegate() const override {
-    return !checks_ || (unwritten_.can_delegate() && stream_races_.can_delegate());
+  bool can_delegate() const override { return !checks_ || stream_races_.can_delegate(); }
+  bool needs_first_deputy(std::uint64_t block) const override {
+    return checks_ && unwritten_.follows_registers_in(block + 1 == launch_->grid.volume());
   }
   std::unique_ptr<Observer> make_deputy() const override {
     auto deputy = std::make_unique<AllCheckers>(memory_, checks_, counts_, casebook_);
@@ -110,8 +111,10 @@ class AllCheckers final : public Checkers {
     std::vector<const Counter*> counters;
     std::vector<const BufferUses*> uses;
     for (const Observer* deputy : deputies) {
-      counters.push_back(&static_cast<const AllCheckers*>(deputy)->counter_);
-      uses.push_back(&static_cast<const AllCheckers*>(deputy)->stream_races_.uses());
+      const auto& its = static_cast<const AllCheckers&>(*deputy);
+      counters.push_back(&its.counter_);
+      uses.push_back(&its.stream_races_.uses());
+      if (checks_) unwritten_.take_over_from(its.unwritten_);
     }
     counter_.take_over_from(counters);
     stream_races_.take_over_from(uses);
@@ -163,6 +166,7 @@ class AllCheckers final : public Checkers {
   /// A deputy reports nothing itself: whatever would be a new fact sends the launch back to its chief.
   void follow(const AllCheckers& chief) {
     is_deputy_ = true;
+    launch_ = chief.launch_;
     counter_.launch_started(chief.kernel_name_);
     if (!checks_) return;
     limit_histories(chief.allocated_bytes_);
@@ -185,7 +189,7 @@ class AllCheckers final : public Checkers {
   }
 
   void examine(const MemoryAccess& access) {
-    Footprint& footprint = footprints_[access.actor.instruction % footprints_.size()];
+    Footprint& footprint = footprints_[access.actor.code->shape];
     footprint.measure(access);
     if (counts_) counter_.accessed(access, footprint);
     const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
@@ -199,7 +203,7 @@ class AllCheckers final : public Checkers {
     if (access.kind != AccessKind::load && is_shareable(access.space)) barriers_.stored(access.actor);
   }
   [[gnu::noinline]] void examine_asynchronous(const MemoryAccess& access) {
-    Footprint& footprint = footprints_[access.actor.instruction % footprints_.size()];
+    Footprint& footprint = footprints_[access.actor.code->shape];
     footprint.measure(access);
     // How such a piece is counted depends on those before it.
     if (is_deputy_ && counts_ && access.purpose == Purpose::copy_source) throw NeedsOrder{};
@@ -215,7 +219,7 @@ class AllCheckers final : public Checkers {
   }
   static bool is_shareable(Space space) { return space == Space::global || space == Space::shared; }
   void look_for_races(const MemoryAccess& access, const Footprint& footprint, Lanes lanes) {
-    if (stream_races_.is_watching()) [[unlikely]]
+    if (access.space != Space::shared && stream_races_.is_watching())
       stream_races_.kernel_accessed(access, lanes);
     if (is_shareable(access.space)) races_.accessed(access, footprint, lanes);
   }
@@ -252,8 +256,7 @@ class AllCheckers final : public Checkers {
   std::string kernel_name_;
   std::size_t allocated_bytes_ = 0;
   std::vector<TaggedFact> facts_;
-  /// By instruction.
-  std::array<Footprint, 256> footprints_;
+  std::array<Footprint, shape_count> footprints_;
   Footprint element_footprint_;
   Counter counter_;
   Casebook casebook_;

@@ -1,6 +1,7 @@
 #include "checkers/footprint.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 #include "emulator/execute/warp.hpp"
@@ -18,9 +19,20 @@ struct Pieces {
 
   Pieces(Address first, const Distances& distances, Lanes lanes, unsigned piece_bytes) {
     const int shift = std::countr_zero(piece_bytes);
-    for (const unsigned lane : each_lane(lanes)) numbers[count++] = (first + distances[lane]) >> shift;
-    std::sort(numbers.begin(), numbers.begin() + count);
-    count = std::unique(numbers.begin(), numbers.begin() + count) - numbers.begin();
+    std::bitset<1024> may_be_known;
+    for (const unsigned lane : each_lane(lanes)) {
+      const Address number = (first + distances[lane]) >> shift;
+      const std::size_t hash = number * 0x9e37'79b9'7f4a'7c15 >> 54;
+      if (may_be_known[hash] && holds(number)) continue;
+      may_be_known[hash] = true;
+      numbers[count++] = number;
+    }
+  }
+
+  bool holds(Address number) const {
+    unsigned place = count;
+    while (place > 0 && numbers[place - 1] != number) --place;
+    return place > 0;
   }
 };
 
@@ -38,42 +50,37 @@ bool Footprint::has_shape_of(const MemoryAccess& access) const {
   const Address first = first_;
   const Distances& distances = *distances_;
   Address difference = 0;
-  if (lanes_ == all_lanes) {
-#pragma GCC unroll 16
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      difference |= access.addresses[lane] - first - distances[lane];
-  } else {
-    for (const unsigned lane : each_lane(lanes_))
-      difference |= access.addresses[lane] - first - distances[lane];
-  }
+  for (std::size_t lane = 0; lane < warp_size; ++lane)
+    difference |=
+        (access.addresses[lane] - first - distances[lane]) & -Address{has_lane<Address>(lanes_, lane)};
   return difference == 0;
 }
 
-[[gnu::noinline]] void Footprint::take_shape_of(const MemoryAccess& access) {
+void Footprint::take_shape_of(const MemoryAccess& access) {
   lanes_ = access.actor.lanes;
   size_ = access.size;
-  distance_bits_ = 0;
   if (distances_.use_count() != 1) distances_ = std::make_shared<Distances>();
   Distances& distances = *distances_;
+  const Address first = first_, size = size_, *const addresses = access.addresses;
+  const Lanes lanes = lanes_;
   std::int64_t lowest = 0, highest = 0;
-  for (const unsigned lane : each_lane(lanes_)) {
-    distance_bits_ |= distances[lane] = access.addresses[lane] - first_;
-    lowest = std::min<std::int64_t>(lowest, distances[lane]);
-    highest = std::max<std::int64_t>(highest, distances[lane]);
+  Address bits = 0;
+#pragma GCC ivdep
+  for (std::size_t lane = 0; lane < warp_size; ++lane) {
+    const Address distance = (addresses[lane] - first) & -Address{has_lane<Address>(lanes, lane)};
+    bits |= distances[lane] = distance;
+    lowest = std::min<std::int64_t>(lowest, distance);
+    highest = std::max<std::int64_t>(highest, distance);
   }
-  find_stretches();
+  distance_bits_ = bits;
+  const Lanes followed = lanes_where(
+      [&](std::size_t lane) { return addresses[lane + 1] == addresses[lane] + size; }, warp_size - 1);
+  stretch_starts_ = lanes & ~((followed & lanes) << 1);
   lowest_distance_ = lowest;
   extent_ = std::min<std::uint64_t>(highest - lowest_distance_, INT64_MAX) + size_;
   ideal_sectors_ = unknown;
   bank_conflicts_.fill(unknown);
   sectors_.fill(unknown);
-}
-
-void Footprint::find_stretches() {
-  const Distances& distances = *distances_;
-  stretch_starts_ = lanes_;
-  for (const unsigned lane : each_lane(lanes_ & lanes_ << 1))
-    stretch_starts_ ^= Lanes{distances[lane] == distances[lane - 1] + size_} << lane;
 }
 
 [[gnu::noinline]] unsigned Footprint::distinct_pieces(unsigned piece_bytes) const {

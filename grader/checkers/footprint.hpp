@@ -61,7 +61,6 @@ class Footprint {
 
   bool has_shape_of(const MemoryAccess& access) const;
   void take_shape_of(const MemoryAccess& access);
-  void find_stretches();
   unsigned distinct_pieces(unsigned piece_bytes) const;
   unsigned count_bank_conflicts() const;
 

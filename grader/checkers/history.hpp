@@ -36,8 +36,15 @@ class History {
 
   /// The visit's cell for lane 0.
   Cell add(const Visit& visit) {
+    run_start_ = start_of_run(visit);
     visits_.push_back(visit);
     return next_cell() - cells_per_visit;
+  }
+  /// From this cell on, all are of the visit's warp.
+  Cell start_of_run(const Visit& visit) const {
+    const bool goes_on =
+        !visits_.empty() && visits_.back().block == visit.block && visits_.back().warp == visit.warp;
+    return goes_on ? run_start_ : next_cell();
   }
   Cell next_cell() const { return floor_ + visits_.size() * cells_per_visit; }
   const Visit& visit_of(Cell cell) const { return visits_[(cell - floor_) / cells_per_visit]; }
@@ -61,6 +68,11 @@ class History {
     if (page.planes[plane].empty()) add_plane(page, plane);
     return page.planes[plane].data();
   }
+  /// The same, without making the plane.
+  static const Cell* cells_to_read(const Page& page, unsigned plane) {
+    static constinit std::array<Cell, page_bytes> no_cells{};
+    return page.planes[plane].empty() ? no_cells.data() : page.planes[plane].data();
+  }
   Cell floor() const { return floor_; }
 
   void forget();
@@ -78,6 +90,7 @@ class History {
   void narrow(Page& page, unsigned shift);
 
   Cell floor_ = cells_per_visit;
+  Cell run_start_ = 0;
   std::deque<Visit> visits_;
   std::unordered_map<Address, Page> pages_;
   std::array<std::pair<Address, Page*>, 64> recent_pages_{};

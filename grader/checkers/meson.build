@@ -6,7 +6,6 @@ checkers_dep = declare_dependency(
     [
       # The first eight share a unity file, so that the path of an access is inlined.
       'bounds.cpp',
-      'buffer_uses.cpp',
       'checkers.cpp',
       'counter.cpp',
       'footprint.cpp',
@@ -15,6 +14,7 @@ checkers_dep = declare_dependency(
       'thread_order.cpp',
       'unwritten.cpp',
       'barriers.cpp',
+      'buffer_uses.cpp',
       'casebook.cpp',
       'code_flow.cpp',
       'copies_in_flight.cpp',

@@ -16,14 +16,6 @@ inline int distance_between(const Visit& one, unsigned one_lane, const Visit& ot
   return one.block != other.block ? 3 : one.warp != other.warp ? 2 : one_lane != other_lane ? 1 : 0;
 }
 
-/// A bit for each of so many places, from the lowest, where `holds(place)`.
-template <class Test>
-inline Lanes bits_where(unsigned count, Test holds) {
-  Lanes bits = 0;
-  for (unsigned place = 0; place < count; ++place) bits |= lane_bits<u32>[place] & -Lanes{holds(place)};
-  return bits;
-}
-
 /// The lanes whose store would leave memory as it is.
 inline Lanes silent_lanes(const MemoryAccess& access, Stretches stretches, Lanes lanes) {
   Address start = 0;
@@ -34,34 +26,35 @@ inline Lanes silent_lanes(const MemoryAccess& access, Stretches stretches, Lanes
       memory = reach(*access.actor.state, access.space, start = address, lane);
     return memory.subspan(address - start);
   };
-  const auto lanes_where = [&](auto is_same) {
-    Lanes silent = 0;
-    for (const unsigned lane : each_lane(lanes))
-      silent |= Lanes{is_same(old_bytes(lane).data(), lane)} << lane;
-    return silent;
-  };
+  Lanes silent = 0;
   if (access.size == 4 && access.elements == 1) {
     const auto* words = static_cast<const std::uint32_t*>(access.rows[0]);
-    Lanes silent = 0;
     stretches.for_each(lanes, [&](unsigned first, unsigned count) {
       for (unsigned lane = first, part = 0; lane < first + count; lane += part) {
         const std::span<std::byte> old = old_bytes(lane);
         const auto* old_words = reinterpret_cast<const std::uint32_t*>(old.data());
         part = std::min<std::size_t>(first + count - lane, old.size() / 4);
-        silent |= bits_where(part, [&](std::size_t i) { return old_words[i] == words[lane + i]; }) << lane;
+        const auto is_same = [&](std::size_t i) { return old_words[i] == words[lane + i]; };
+        silent |= (part == 1 ? is_same(0) : lanes_where(is_same, part)) << lane;
       }
     });
     return silent;
   }
-  const std::uint32_t element_size = access.size / access.elements;
-  const std::uint32_t stride = std::max<std::uint32_t>(element_size, 4);
-  return lanes_where([&](const std::byte* old, unsigned lane) {
-    for (unsigned element = 0; element < access.elements; ++element, old += element_size) {
-      const std::byte* value = static_cast<const std::byte*>(access.rows[element]) + lane * stride;
-      if (std::memcmp(old, value, element_size) != 0) return false;
+  const auto compare = [&]<class Element>(Element) {
+    for (const unsigned lane : each_lane(lanes)) {
+      const auto* old = reinterpret_cast<const Element*>(old_bytes(lane).data());
+      bool is_same = true;
+      for (unsigned i = 0; i < access.elements; ++i)
+        is_same &= old[i] == static_cast<Element>(static_cast<const Stored<Element>*>(access.rows[i])[lane]);
+      silent |= Lanes{is_same} << lane;
     }
-    return true;
-  });
+    return silent;
+  };
+  const std::uint32_t bytes = access.size / access.elements;
+  return bytes == 1   ? compare(u8{})
+         : bytes == 2 ? compare(u16{})
+         : bytes == 4 ? compare(u32{})
+                      : compare(u64{});
 }
 
 /// Compares one warp's access with a history, cell by cell, and enters it there.
@@ -117,59 +110,82 @@ class RaceChecker::Inspection {
   }
 
  private:
-  /// The usual case, in a tight loop: a word that nobody has reached or, for a read, that only blocks which
-  /// have ended have read. Returns the other lanes.
+  /// The planes of one page, as a plain access needs them.
+  struct Planes {
+    Address start = ~Address{0} << 62;
+    unsigned shift = 0;
+    /// Null if atomics have reached the page.
+    Cell* own = nullptr;
+    const Cell* opposed = nullptr;
+    const Cell* second_writers = nullptr;
+    const Cell* second_readers = nullptr;
+  };
+
+  Planes planes_at(Address address, std::uint32_t size, History::Party party) {
+    using enum History::Party;
+    History::Page& page = history_.page_at(address, size);
+    return {address / History::page_bytes * History::page_bytes,
+            page.shift,
+            page.planes[atomics].empty() ? history_.cells_of(page, party) : nullptr,
+            History::cells_to_read(page, party == readers ? writers : readers),
+            History::cells_to_read(page, writers + 1),
+            History::cells_to_read(page, readers + 1)};
+  }
+
+  /// The usual case, in a tight loop: memory that no other thread has reached or, for a read, that only
+  /// blocks which have ended have read. Returns the other lanes.
   template <History::Party party>
   Lanes enter_unshared(Lanes lanes, const Address* addresses, std::uint32_t size, Stretches stretches) {
-    constexpr History::Party opposed = party == History::readers ? History::writers : History::readers;
-    const Cell floor = history_.floor();
-    const Cell least_live = std::max(floor, party == History::readers ? first_own_cell_ : 0);
-    Address start = ~Address{0} << 62;
-    Cell* own = nullptr;
-    const Cell* rivals = nullptr;
-    unsigned shift = 0;
+    Cell run_start = history_.start_of_run(visit_);
+    Planes planes;
     Lanes others = 0;
     stretches.for_each(lanes, [&](unsigned lane, unsigned count) {
-      if (addresses[lane] - start >= History::page_bytes) {
-        start = addresses[lane] / History::page_bytes * History::page_bytes;
-        History::Page& page = history_.page_at(start, size);
-        const bool is_plain = size == 1U << page.shift && page.planes[History::atomics].empty();
-        own = is_plain ? history_.cells_of(page, party) : nullptr;
-        rivals = page.planes[opposed].empty() ? nullptr : page.planes[opposed].data();
-        shift = page.shift;
+      if (addresses[lane] - planes.start >= History::page_bytes)
+        planes = planes_at(addresses[lane], size, party);
+      const std::size_t offset = addresses[lane] - planes.start, index = offset >> planes.shift;
+      const unsigned spread = std::countr_zero(size) - planes.shift, cells = count << spread;
+      if (planes.own != nullptr && offset + std::size_t{count} * size <= History::page_bytes &&
+          (cells == 1 ? enter_stretch<party>(planes, index, lane, 1, 0, run_start)
+                      : enter_stretch<party>(planes, index, lane, cells, spread, run_start))) {
+        return;
       }
-      const std::size_t offset = addresses[lane] - start, index = offset >> shift;
-      const bool fits = own != nullptr && offset + std::size_t{count} * size <= History::page_bytes;
-      const Cell newest = fits ? highest_of(own + index, count) : 0;
-      if (!fits || newest >= least_live ||
-          (rivals != nullptr && highest_of(rivals + index, count) >= floor)) {
-        others |= all_lanes >> (warp_size - count) << lane;
-      } else if (newest < floor || lowest_of(own + index, count) < floor) {
-        enter_where_empty(own + index, lane, count);
-      }
+      others |= all_lanes >> (warp_size - count) << lane;
+      // These lanes are yet to meet what later ones would replace.
+      run_start = ~Cell{0};
     });
     return others;
   }
 
-  static Cell highest_of(const Cell* cells, unsigned count) {
-    Cell highest = 0;
-    for (unsigned i = 0; i < count; ++i) highest = std::max(highest, cells[i]);
-    return highest;
-  }
-  static Cell lowest_of(const Cell* cells, unsigned count) {
-    Cell lowest = ~Cell{0};
-    for (unsigned i = 0; i < count; ++i) lowest = std::min(lowest, cells[i]);
-    return lowest;
-  }
-
-  void enter_where_empty(Cell* cells, unsigned first_lane, unsigned count) {
-    const Cell floor = history_.floor(), first = first_own() + first_lane;
-    const Lanes silent = silent_lanes_ >> first_lane;
+  /// A lane has 2 to the power `spread` of the cells. False, with nothing entered, if another thread matters.
+  template <History::Party party>
+  bool enter_stretch(const Planes& planes, std::size_t index, unsigned first_lane, unsigned count,
+                     unsigned spread, Cell run_start) {
+    const Cell floor = history_.floor(), first_live = first_own_cell_;
+    Cell* const own = planes.own + index;
+    const Cell *const opposed = planes.opposed + index, *const second_writers = planes.second_writers + index,
+                      *const second_readers = planes.second_readers + index;
+    const auto is_foreign = [=](const Cell* cells, unsigned i) -> Cell {
+      return (cells[i] >= floor) &
+             ((cells[i] < run_start) | (History::lane_of(cells[i]) != first_lane + (i >> spread)));
+    };
+    Cell is_shared = 0, is_all_taken = 1;
+    for (unsigned i = 0; i < count; ++i) {
+      is_all_taken &= is_foreign(own, i);
+      is_shared |= is_foreign(opposed, i) |
+                   (party == History::readers
+                        ? is_foreign(own, i) & (own[i] >= first_live)
+                        : is_foreign(own, i) | (second_writers[i] >= floor) | is_foreign(second_readers, i));
+    }
+    if (is_shared != 0 || is_all_taken != 0) return is_shared == 0;
+    const Cell first = first_own();
+    const Lanes silent = silent_lanes_;
 #pragma GCC ivdep
     for (unsigned i = 0; i < count; ++i) {
-      const Cell entered = (first + i) | (History::silent & -Cell{has_lane<u32>(silent, i)});
-      cells[i] = cells[i] < floor ? entered : cells[i];
+      const unsigned lane = first_lane + (i >> spread);
+      const Cell entered = (first + lane) | (silent >> lane & 1) * History::silent;
+      own[i] = party == History::readers && is_foreign(own, i) != 0 ? own[i] : entered;
     }
+    return true;
   }
 
   template <class Work>

@@ -7,7 +7,7 @@
 namespace cugrade::emulator {
 namespace {
 
-constexpr std::size_t longest_read_log = 4096;
+constexpr std::size_t longest_log = 4096;
 constexpr std::size_t shared_history_bytes = 16 << 20;
 
 }  // namespace
@@ -142,7 +142,7 @@ void RaceChecker::accessed(const MemoryAccess& access, const Footprint& footprin
 
 bool RaceChecker::visit_global(BlockState& state, Role role, const MemoryAccess& access,
                                const Footprint& footprint, Lanes lanes) {
-  if (access.is_only_read) return false;
+  if (access.cannot_race) return false;
   if (global_.forget_if_over(memory_limit_)) {
     if (is_deputy_) throw NeedsOrder{};
     state.first_global_cell = 0;
@@ -159,9 +159,11 @@ bool RaceChecker::visit_shared(BlockState& state, Role role, const MemoryAccess&
                                const Footprint& footprint, Lanes lanes) {
   if (!state.in_flight.is_empty()) [[unlikely]]
     state.in_flight.check(access, visit_of(access, role), lanes, judge_);
-  if (state.is_logging && role == Role::read && state.logged * blocks_.size() < longest_read_log) {
+  const bool suits_the_log = (role == Role::read || (role == Role::atomic && !access.result_is_used)) &&
+                             (state.logged == 0 || state.log.front().visit.role == role);
+  if (state.is_logging && suits_the_log && state.logged * blocks_.size() < longest_log) {
     if (state.logged == state.log.size()) state.log.emplace_back();
-    LoggedRead& entry = state.log[state.logged++];
+    LoggedAccess& entry = state.log[state.logged++];
     entry.visit = visit_of(access, role);
     entry.lanes = lanes;
     entry.size = access.size;
@@ -197,7 +199,7 @@ void RaceChecker::copy_landed(const MemoryAccess& access, Lanes lanes) {
 }
 
 [[gnu::noinline]] void RaceChecker::replay_log(BlockState& state) {
-  for (const LoggedRead& entry : std::span(state.log).first(state.logged)) {
+  for (const LoggedAccess& entry : std::span(state.log).first(state.logged)) {
     Addresses addresses;
     for (unsigned lane = 0; lane < warp_size; ++lane)
       addresses[lane] = entry.first + (*entry.distances)[lane];

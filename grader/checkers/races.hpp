@@ -4,8 +4,8 @@
 // atomics or flags, and ThreadOrder does not order them.
 //
 // Threads that store the same value do not race with each other, and each may read that value back. A barrier
-// orders all of a block's shared memory, so its history starts afresh there; and until the first store after
-// it, loads are only logged, which makes the read-only phase of a tiled kernel nearly free.
+// orders all of a block's shared memory, so its history starts afresh there. While only loads follow it, or
+// only atomics, they are merely logged, which makes most of a tiled kernel or a histogram nearly free.
 //
 // An asynchronous copy may write at any time from its start to its landing. So it must follow all earlier
 // accesses when it starts, nothing may reach its target in between, and it is a write when it lands.
@@ -45,7 +45,7 @@ class RaceChecker {
   void copy_landed(const MemoryAccess& access, Lanes lanes);
 
  private:
-  struct LoggedRead {
+  struct LoggedAccess {
     Visit visit;
     Lanes lanes;
     std::uint32_t size;
@@ -57,7 +57,7 @@ class RaceChecker {
   struct BlockState {
     History shared;
     CopiesInFlight in_flight;
-    std::vector<LoggedRead> log;
+    std::vector<LoggedAccess> log;
     std::size_t logged = 0;
     bool is_logging = true;
     /// The warps whose last deed was a fence.

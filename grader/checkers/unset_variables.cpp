@@ -26,9 +26,12 @@ bool only_passes_values_on(const Instruction& instruction) {
 
 }  // namespace
 
-bool UnwrittenChecker::can_delegate() const {
-  return flow_.study().unset_slots.empty() || *steps_ >= steps_for_last_blocks;
+bool UnwrittenChecker::follows_registers_in(bool is_last_block) const {
+  return !flow_.study().unset_slots.empty() &&
+         *steps_ < (is_last_block ? steps_for_last_blocks : steps_for_any_block);
 }
+
+void UnwrittenChecker::skip_first_blocks() { *steps_ = std::max(*steps_, steps_for_any_block); }
 
 void UnwrittenChecker::function_entered(const Actor& actor) {
   const KernelStudy& study = flow_.study();
@@ -39,10 +42,9 @@ void UnwrittenChecker::function_entered(const Actor& actor) {
   if (unset == study.unset_slots.end()) return;
   BlockState& state = blocks_[actor.block];
   const bool is_last = actor.block + 1 == actor.state->run->launch.grid.volume();
-  const std::uint64_t most_steps = state.marks_registers ? steps_to_finish_a_block
-                                   : is_last             ? steps_for_last_blocks
-                                                         : steps_for_any_block;
-  if (*steps_ >= most_steps || state.origins.size() >= most_origins) return;
+  const bool follows =
+      state.marks_registers ? *steps_ < steps_to_finish_a_block : follows_registers_in(is_last);
+  if (!follows || state.origins.size() >= most_origins) return;
   state.marks_registers = true;
   for (const Slot slot : unset->second) {
     state.origins.push_back({nullptr, thread_of(actor, first_lane(actor.lanes)), Space::local});

@@ -76,7 +76,7 @@ void UnwrittenChecker::follow(const UnwrittenChecker& chief) {
   is_deputy_ = true;
   shadows_ = chief.shadows_;
   fresh_shared_ = chief.fresh_shared_;
-  steps_ = chief.steps_;
+  steps_ = &(steps_of_deputy_ = *chief.steps_);
 }
 
 void UnwrittenChecker::kernel_wrote(Address address, std::size_t size) {
@@ -86,6 +86,7 @@ void UnwrittenChecker::kernel_wrote(Address address, std::size_t size) {
 }
 
 void UnwrittenChecker::block_started(std::uint64_t block) {
+  if (is_deputy_ && block != next_block_of_deputy_++) skip_first_blocks();
   BlockState& state = blocks_.open(block);
   state.shared = fresh_shared_;
   if (state.origins.empty()) return;
@@ -120,8 +121,14 @@ void UnwrittenChecker::accessed(const MemoryAccess& access, const Footprint& foo
   if (access.space == Space::constant) return;
   BlockState& state = blocks_[access.actor.block];
   if (access.kind == AccessKind::load) return load(state, access, footprint, lanes);
-  if (access.kind == AccessKind::atomic) update(state, access, lanes);
-  mark_written(state, access, footprint, lanes);
+  const bool was_written = is_all_written(state, access, footprint, lanes);
+  if (access.kind == AccessKind::atomic && (!was_written || access.actor.state->is_traced))
+    update(state, access, lanes);
+  if (!was_written) {
+    mark_written(state, access, footprint, lanes);
+  } else if (access.space == Space::global && !is_deputy_) {
+    global_shadow_at(footprint.lowest()).written_by_kernel = true;
+  }
   if (access.bulk_source != 0) [[unlikely]]
     return copy_garbage(state, access);
   if (access.kind == AccessKind::store && access.actor.state->is_traced) store_garbage(state, access, lanes);
@@ -168,12 +175,21 @@ Garbage UnwrittenChecker::garbage_at(BlockState& state, const MemoryAccess& acce
           may_be_padding(access, shadow, address - shadow.address)};
 }
 
+bool UnwrittenChecker::is_all_written(BlockState& state, const MemoryAccess& access,
+                                      const Footprint& footprint, Lanes lanes) {
+  constexpr std::size_t longest_look = 1024;
+  if (access.space == Space::local) return false;
+  if (access.space == Space::shared && state.shared.written.is_full()) return true;
+  const Shadow& shadow = shadow_at(state, access.space, access.addresses[first_lane(lanes)]);
+  const std::size_t offset = footprint.lowest() - shadow.address;
+  if (offset > shadow.size || footprint.extent() > shadow.size - offset) return false;
+  return shadow.written.is_full() ||
+         (footprint.extent() <= longest_look && shadow.written.has_all(offset, footprint.extent()));
+}
+
 Lanes UnwrittenChecker::lacking_lanes(BlockState& state, const MemoryAccess& access,
                                       const Footprint& footprint, Lanes lanes) {
   const Shadow* shadow = &shadow_at(state, access.space, access.addresses[first_lane(lanes)]);
-  if (shadow->written.is_full() &&
-      Allocation{shadow->address, shadow->size}.holds(footprint.lowest(), footprint.extent()))
-    return 0;
   Journal* const journal = access.space == Space::global ? access.actor.state->run->journal : nullptr;
   Lanes lacking = 0;
   footprint.stretches().for_each(lanes, [&](unsigned first, unsigned count) {
@@ -202,7 +218,7 @@ void UnwrittenChecker::load(BlockState& state, const MemoryAccess& access, const
     } else if (flow_.study().has_local_variables) {
       doubtful = state.locals[access.actor.warp].doubtful_in(access, lanes);
     }
-  } else if (access.space == Space::global || !state.shared.written.is_full()) {
+  } else if (!is_all_written(state, access, footprint, lanes)) {
     doubtful = lacking_lanes(state, access, footprint, lanes);
   }
   if (doubtful != 0) load_garbage(state, access, doubtful);
@@ -230,9 +246,11 @@ void UnwrittenChecker::mark_written(BlockState& state, const MemoryAccess& acces
     }
     return;
   }
-  if (access.space == Space::shared ? state.shared.written.is_full() : is_deputy_) return;
-  // Registered ranges can touch, so a stretch may run from one into the next.
+  if (access.space == Space::global && is_deputy_) return;
   footprint.stretches().for_each(lanes, [&](unsigned lane, unsigned count) {
+    if (count == 1 && access.space == Space::shared)
+      return state.shared.written.mark_access(access.addresses[lane], access.size);
+    // Registered ranges can touch, so a stretch may run from one into the next.
     for (Address address = access.addresses[lane], end = address + count * access.size; address < end;) {
       Shadow& shadow = shadow_at(state, access.space, address);
       const std::size_t size = std::min(end, shadow.address + shadow.size) - address;

@@ -6,6 +6,7 @@
 // Garbage that is stored in shared or local memory keeps its mark; in global memory it is a result, unless it
 // may be padding.
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -37,11 +38,12 @@ class UnwrittenChecker {
 
   void launch_started(const Kernel& kernel, const Launch& launch);
   void launch_ended() { blocks_.close_all(); }
-  /// False while it is following unset registers, which it does for the first blocks to come.
-  bool can_delegate() const;
+  /// Whether it would follow unset registers in a block that started now.
+  bool follows_registers_in(bool is_last_block) const;
   /// In place of `launch_started`. It then throws NeedsOrder at a read of global memory that neither an
   /// earlier launch nor the block itself has written.
   void follow(const UnwrittenChecker& chief);
+  void take_over_from(const UnwrittenChecker& deputy) { *steps_ = std::max(*steps_, *deputy.steps_); }
   void kernel_wrote(Address address, std::size_t size);
 
   void block_started(std::uint64_t block);
@@ -100,6 +102,8 @@ class UnwrittenChecker {
   Shadow& global_shadow_at(Address address);
   Garbage garbage_at(BlockState& state, const MemoryAccess& access, unsigned lane, unsigned element);
   bool may_be_padding(const MemoryAccess& access, const Shadow& shadow, std::size_t offset);
+  /// A quick look, which may say no wrongly.
+  bool is_all_written(BlockState& state, const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
   Lanes lacking_lanes(BlockState& state, const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
   void load(BlockState& state, const MemoryAccess& access, const Footprint& footprint, Lanes lanes);
   void load_garbage(BlockState& state, const MemoryAccess& access, Lanes lanes);
@@ -111,6 +115,8 @@ class UnwrittenChecker {
   void report(const BlockState& state, Garbage garbage, GarbageUse use, const SourceLine& line);
 
   // unset_variables.cpp
+  /// For a deputy that has missed the launch's first blocks.
+  void skip_first_blocks();
   void step_unset_registers(BlockState& state, Warp& warp, const Instruction& instruction, Lanes lanes);
   Garbage garbage_in_local(BlockState& state, const MemoryAccess& access, unsigned lane, Address address);
   bool may_store_a_struct(const MemoryAccess& store);
@@ -131,6 +137,9 @@ class UnwrittenChecker {
   /// Spent on following unset registers: by kernel, and for the one that runs.
   std::unordered_map<const Kernel*, std::uint64_t> steps_by_kernel_;
   std::uint64_t* steps_ = nullptr;
+  /// A deputy spends its own.
+  std::uint64_t steps_of_deputy_ = 0;
+  std::uint64_t next_block_of_deputy_ = 0;
 };
 
 }  // namespace cugrade::emulator

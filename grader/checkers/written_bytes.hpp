@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -29,6 +30,13 @@ class WrittenBytes {
   std::vector<std::pair<std::size_t, std::size_t>> gaps_in(std::size_t offset, std::size_t size) const;
 
   void mark(std::size_t offset, std::size_t size, bool is_written);
+  /// For an aligned access of up to 16 bytes.
+  void mark_access(std::size_t offset, std::uint32_t size) {
+    if (bits_.empty()) return mark(offset, size, true);
+    const std::uint64_t missing = missing_in(offset, size);
+    bits_[offset / 64] |= missing << offset % 64;
+    missing_ -= std::popcount(missing);
+  }
   void copy(std::size_t to, const WrittenBytes& source, std::size_t from, std::size_t size);
 
  private:

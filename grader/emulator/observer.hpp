@@ -100,8 +100,8 @@ struct MemoryAccess {
 
   /// Two accesses with one number here, other than 0, have the same lanes at the same distances.
   std::uint64_t shape = 0;
-  /// Only a deputy is told that nothing in the launch writes to this buffer.
-  bool is_only_read = false;
+  /// Only a deputy is told this of global memory: the launch only reads it, or only updates it atomically.
+  bool cannot_race = false;
 
   /// For a store, 32 values per element; use `stored`.
   std::array<const void*, 4> rows{};
@@ -182,6 +182,9 @@ class Observer {
   // byte of global memory that another reaches, other than by such atomics alone, or if a deputy throws
   // NeedsOrder, the deputies are dropped and the observer hears the whole launch.
   virtual bool can_delegate() const { return false; }
+  /// Whether a block must go to the first deputy, alone and after all earlier blocks. That deputy is asked
+  /// once it exists. The answer can be true only for some of the first blocks, and for the last.
+  virtual bool needs_first_deputy(std::uint64_t /*block*/) const { return false; }
   /// Several threads call it at once.
   virtual std::unique_ptr<Observer> make_deputy() const { return nullptr; }
   /// Together they have heard every block. `launch_ended` follows.

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -44,7 +45,11 @@ void parallel_for(std::size_t count, std::size_t threads, const std::function<vo
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min(count, threads); ++i) helpers.emplace_back(take_items);
+    try {
+      while (helpers.size() + 1 < std::min(count, threads)) helpers.emplace_back(take_items);
+    } catch (const std::system_error&) {
+      // The user is at a limit on threads. Fewer only take longer.
+    }
     take_items();
   }
   if (failure) std::rethrow_exception(failure);

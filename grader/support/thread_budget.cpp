@@ -1,6 +1,7 @@
 #include "support/thread_budget.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -49,6 +50,17 @@ const Budget& budget_of_this_process(int file_to_join = -1) {
 
 BudgetPage& budget_page() { return budget_of_this_process().page(); }
 
+/// A thread's stack and heap take some 70 MB of addresses, which the program's own memory may need.
+std::size_t threads_within_memory_limits() {
+  constexpr rlim_t bytes_per_thread = rlim_t{1} << 30;
+  rlim_t threads = most_threads_of_a_process;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      threads = std::min(threads, limit.rlim_cur / bytes_per_thread);
+  }
+  return std::max<std::size_t>(threads, 1);
+}
+
 }  // namespace
 
 Machine Machine::here() {
@@ -92,7 +104,8 @@ void join_thread_budget() { budget_of_this_process(thread_budget_descriptor); }
 std::size_t share_of_thread_budget() {
   const BudgetPage& page = budget_page();
   const std::size_t sharers = page.shares_every_launch ? 1 : std::max<std::size_t>(page.processes_at_work, 1);
-  return std::clamp<std::size_t>(page.threads / sharers, 1, most_threads_of_a_process);
+  static const std::size_t most = threads_within_memory_limits();
+  return std::clamp<std::size_t>(page.threads / sharers, 1, most);
 }
 
 bool shares_every_launch() { return budget_page().shares_every_launch; }

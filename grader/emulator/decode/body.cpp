@@ -263,6 +263,7 @@ void decode_function(Linker& linker, const FunctionText& text, Function& functio
     for_each_instruction(block,
                          [&](Instruction& instruction) { instruction.id = linker.next_instruction_id(); });
   }
+  share_shapes(draft, linker.module().vector_level());
   function.blocks = std::move(draft.blocks);
 }
 

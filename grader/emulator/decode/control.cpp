@@ -72,7 +72,7 @@ void run_trap(Warp& warp, const Instruction& instruction, Lanes lanes) {
   end_launch(warp, instruction, first_lane(lanes), Ending::trap, "trap");
 }
 
-/// Ends the block with the slots that `reach_warp_operation` expects.
+/// Ends the block with the slots that execute/meeting.hpp lists.
 void end_with_warp_function(Statement& statement, WarpFunction function, Value result, Value predicate,
                             std::initializer_list<Value> sources) {
   const Value results[] = {statement.result_in(result, Width::narrow),
@@ -166,7 +166,7 @@ void decode_election(Statement& statement) {
 }
 
 void run_active_mask(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  for (const unsigned lane : each_lane(lanes)) warp.row<u32>(instruction.slots[0])[lane] = lanes;
+  write_row(warp.row<u32>(instruction.slots[0]), lanes, [=](unsigned) { return lanes; });
 }
 
 void decode_active_mask(Statement& statement) {

@@ -54,6 +54,8 @@ void mark_polling(Draft& draft);
 void order_blocks(Draft& draft);
 /// Turns register numbers into offsets, and returns how many rows they need.
 std::uint32_t allocate_registers(Draft& draft);
+/// Sets `shape` and `repeats_address`, once instructions have their ids.
+void share_shapes(Draft& draft, VectorLevel level);
 
 /// How often each register is written and read.
 struct RegisterUse {

@@ -89,8 +89,11 @@ class ProductDecoder {
   Value factor(unsigned step, TileAt tile_at) {
     if (sum_ == Element::f64) return tile_at(step);
     const bool has_second = steps_at_once() == 2 && step + 1 < shape_.depth_tiles(types_.a);
-    return pack_words(statement_, tile_at(step),
-                      has_second ? tile_at(step + 1) : statement_.constant(0, Width::narrow));
+    const Value first = tile_at(step),
+                second = has_second ? tile_at(step + 1) : statement_.constant(0, Width::narrow);
+    const auto [entry, is_new] = pairs_.try_emplace({first.slot, second.slot});
+    if (is_new) entry->second = pack_words(statement_, first, second);
+    return entry->second;
   }
 
   std::vector<Value> add_product(unsigned row, unsigned column, unsigned step,
@@ -121,6 +124,8 @@ class ProductDecoder {
   std::optional<Rounding> rounding_;
   std::vector<Value> left_;
   std::vector<Value> right_;
+  /// Factors that have been packed, by their two tiles.
+  std::map<std::pair<Slot, Slot>, Value> pairs_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ struct LocateElements {
     const auto places = std::bit_cast<LanePlaces>(instruction.immediate);
     const SourceRow<Offset> base(warp, instruction.slots[1]);
     const SourceRow<u32> stride(warp, instruction.slots[2]);
-    write_row(warp.row<Offset>(instruction.slots[0]), lanes, [=](std::size_t lane) {
+    write_row(warp.row<Offset>(instruction.slots[0]), lanes, [=](u32 lane) {
       return static_cast<Offset>(base[lane] + places.offset_of(lane, stride[lane]));
     });
   }
@@ -122,11 +122,16 @@ class FragmentTransfer {
 
   AddressOperand address_of(LanePlaces places) {
     places.element_bytes = bytes_of(element_);
-    const Value address = statement_.apply(
-        base_.base.width == Width::wide ? LocateElements<u64>::operation() : LocateElements<u32>::operation(),
-        {base_.base, stride_});
-    statement_.last_emitted().immediate = std::bit_cast<u64>(places);
-    return {address, base_.offset};
+    const u64 offset = base_.offset + u64{std::exchange(places.first_element, 0)} * places.element_bytes;
+    const auto [entry, is_new] = located_.try_emplace(std::bit_cast<u64>(places));
+    if (is_new) {
+      const bool is_wide = base_.base.width == Width::wide;
+      entry->second =
+          statement_.apply(is_wide ? LocateElements<u64>::operation() : LocateElements<u32>::operation(),
+                           {base_.base, stride_});
+      statement_.last_emitted().immediate = entry->first;
+    }
+    return {entry->second, offset};
   }
 
   /// Of all of a lane's elements, where a tile's lines are those of memory.
@@ -193,6 +198,8 @@ class FragmentTransfer {
   u8 per_lane_ = 0;
   AddressOperand base_;
   Value stride_;
+  /// By their LanePlaces, the addresses at the start of a line of memory.
+  std::map<u64, Value> located_;
 };
 
 void take_whole_warp(Statement& statement) {

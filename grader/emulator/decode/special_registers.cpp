@@ -59,8 +59,15 @@ struct ReadThreadIndex {
 };
 
 void read_lane_register(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  u32* row = warp.row<u32>(instruction.slots[0]);
-  for (const unsigned lane : each_lane(lanes)) row[lane] = lane_registers[instruction.immediate].second(lane);
+  static constexpr auto rows = [] {
+    std::array<Row, std::size(lane_registers)> all;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      for (unsigned lane = 0; lane < warp_size; ++lane) all[i].lanes[lane] = lane_registers[i].second(lane);
+    }
+    return all;
+  }();
+  const Row& values = rows[instruction.immediate];
+  write_row(warp.row<u32>(instruction.slots[0]), lanes, [&](unsigned lane) { return values.lanes[lane]; });
 }
 
 /// A cycle is an instruction and a nanosecond. A warp that keeps looking sees time speed up, so that a delay

@@ -55,7 +55,7 @@ inline Region region_at(Warp& warp, Space space_of_address, Address full_address
   }
   Run& run = *warp.run;
   if (space == Space::parameter) return {{base, run.parameters.size(), run.parameters.data()}};
-  RecentWindow& recent = run.recent_windows[instruction % run.recent_windows.size()];
+  RecentWindow& recent = run.recent_window(instruction);
   if (address - recent.window.address >= recent.window.size) [[unlikely]]
     recent = find_window(run, address);
   return {recent.window, false, recent.view};
@@ -75,8 +75,28 @@ void require_legal(Warp& warp, const Instruction& instruction, const AccessForm&
 void require_aligned(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
                      Address address, unsigned lane);
 
+inline void report_in_space(Warp& warp, const Instruction& instruction, Lanes lanes, Space space,
+                            const Addresses& addresses, MemoryAccess& access) {
+  if (lanes == 0 || space == Space::parameter) return;
+  access.actor = warp.actor(instruction, lanes);
+  access.space = space;
+  access.addresses = addresses.data();
+  for (Observer* observer : warp.run->observers) observer->accessed(access);
+}
+
+[[gnu::noinline]] void report_each_space(Warp& warp, const Instruction& instruction, Lanes lanes,
+                                         const Addresses& generic, MemoryAccess& access);
+
 /// Tells the observers. `access` needs only what the instruction cannot supply.
-void report_access(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses,
-                   MemoryAccess& access);
+inline void report_access(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses,
+                          MemoryAccess& access) {
+  const AccessForm& form = instruction.access;
+  access.ordering = form.ordering;
+  access.scope = form.scope;
+  access.size = form.size();
+  access.elements = form.elements;
+  if (form.space == Space::generic) return report_each_space(warp, instruction, lanes, addresses, access);
+  report_in_space(warp, instruction, lanes, form.space, addresses, access);
+}
 
 }  // namespace cugrade::emulator

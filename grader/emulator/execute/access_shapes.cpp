@@ -26,7 +26,8 @@ struct MeasureShape {
       lowest = std::min<Distance>(lowest, distance);
       highest = std::max<Distance>(highest, distance);
     }
-    shape.key = AccessShape::key_of(lanes, instruction.access, sizeof(Offset));
+    shape.key = AccessShape::key_of(lanes, size, sizeof(Offset));
+    shape.checker = &warp;
     shape.number = warp.run->shapes.next_number();
     shape.lowest = lowest;
     const u64 spread = static_cast<u64>(s64{highest}) - static_cast<u64>(s64{lowest});
@@ -35,8 +36,16 @@ struct MeasureShape {
     shape.layout = layout_of(distances, lanes, size);
   }
 
+  static bool is_contiguous(const Offset* distances, Lanes lanes, u32 size) {
+    const Offset start = first_lane(lanes) * size;
+    Offset gaps = 0;
+    for (u32 lane = 0; lane < warp_size; ++lane)
+      gaps |= ((start + distances[lane]) ^ Offset{lane * size}) & -Offset{has_lane<Offset>(lanes, lane)};
+    return gaps == 0;
+  }
+
   static Layout layout_of(const Offset* distances, Lanes lanes, Offset size) {
-    constexpr Offset half = warp_size / 2;
+    constexpr Offset half = half_warp;
     // Scattered lanes are measured at every access, so they should be told quickly.
     if (lanes == all_lanes && distances[1] != 0 && distances[1] != size) return Layout::scattered;
     Offset spread = 0, gaps = 0;
@@ -46,7 +55,8 @@ struct MeasureShape {
       gaps |= step ^ Offset { static_cast<u32>(lane % half) * static_cast<u32>(size) };
     }
     if (spread == 0) return Layout::uniform_halves;
-    if (lanes != all_lanes) return Layout::scattered;
+    if (lanes != all_lanes)
+      return is_contiguous(distances, lanes, size) ? Layout::contiguous_part : Layout::scattered;
     if (gaps == 0) return Layout::contiguous_halves;
     for (Offset lane = 1; lane < warp_size; ++lane) {
       if (lane % 4 != 0 && distances[lane] != distances[lane - 1] + size) return Layout::scattered;
@@ -58,8 +68,8 @@ struct MeasureShape {
 }  // namespace
 
 AccessShapes::AccessShapes(VectorLevel level)
-    : measure_narrow(ForEachLevel<MeasureShape<u32>>::handlers[static_cast<std::size_t>(level)]),
-      measure_wide(ForEachLevel<MeasureShape<u64>>::handlers[static_cast<std::size_t>(level)]),
+    : measure_narrow_(ForEachLevel<MeasureShape<u32>>::handlers[static_cast<std::size_t>(level)]),
+      measure_wide_(ForEachLevel<MeasureShape<u64>>::handlers[static_cast<std::size_t>(level)]),
       level_(level) {}
 
 }  // namespace cugrade::emulator

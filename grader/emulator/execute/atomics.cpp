@@ -105,8 +105,10 @@ void run_atomic(Warp& warp, const Instruction& instruction, Lanes lanes) {
     rest ^= lane_bit(lane);
   }
   if (warp.is_observed) {
-    MemoryAccess access{
-        .kind = AccessKind::atomic, .operation = operation, .result_is_used = form.result_is_used};
+    MemoryAccess access{.kind = AccessKind::atomic,
+                        .cannot_race = warp.run->journal != nullptr && can_be_deferred(instruction),
+                        .operation = operation,
+                        .result_is_used = form.result_is_used};
     report_access(warp, instruction, lanes, addresses, access);
   }
   for (const unsigned lane : each_lane(doubtful)) {

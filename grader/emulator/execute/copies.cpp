@@ -54,8 +54,8 @@ void read_piece(Warp& warp, const Instruction& instruction, unsigned lane, Addre
 }
 
 /// Tells the observers of up to 16 bytes of each lane. `warp` is the one that is running, not the issuer.
-void report_piece(Warp& warp, const PendingCopy& copy, Lanes lanes, u32 offset, Purpose purpose,
-                  Address source = 0) {
+[[gnu::noinline]] void report_piece(Warp& warp, const PendingCopy& copy, Lanes lanes, u32 offset,
+                                    Purpose purpose, Address source = 0) {
   if (!warp.is_observed) return;
   Addresses addresses{};
   std::array<std::array<u32, warp_size>, 4> rows{};
@@ -79,14 +79,16 @@ void report_piece(Warp& warp, const PendingCopy& copy, Lanes lanes, u32 offset, 
   for (Observer* observer : warp.run->observers) observer->accessed(access);
 }
 
-void land(Warp& warp, PendingCopy& copy, Lanes lanes) {
+[[gnu::flatten]] void land(Warp& warp, PendingCopy& copy, Lanes lanes) {
   if (lanes == 0) return;
   for (u32 offset = 0; offset < copy.bytes_per_lane; offset += widest_access)
     report_piece(warp, copy, lanes, offset, Purpose::copy_landed);
-  for (const unsigned lane : each_lane(copy.bytes_per_lane == 0 ? 0 : lanes)) {
-    std::memcpy(&warp.block->shared[copy.targets[lane]], &copy.words[copy.start_of(lane)],
-                copy.bytes_per_lane);
-  }
+  const auto write = [&copy, lanes, shared = warp.block->shared.data()](std::size_t size) {
+    for (const unsigned lane : each_lane(size == 0 ? 0 : lanes))
+      std::memcpy(shared + copy.targets[lane], &copy.words[copy.start_of(lane)], size);
+  };
+  // A constant size needs no call.
+  copy.bytes_per_lane == widest_access ? write(widest_access) : write(copy.bytes_per_lane);
   if (copy.kind != CopyKind::grouped) {
     Actor issuer = copy.issuer;
     issuer.state = &warp;
@@ -101,7 +103,7 @@ void drop_landed(CopyQueue& queue) {
     queue.bytes -= weight_of(queue.copies.front());
 }
 
-void enqueue(Warp& warp, PendingCopy copy) {
+void enqueue(Warp& warp, PendingCopy&& copy) {
   CopyQueue& queue = queue_of(warp);
   copy.groups = queue.committed_groups;
   queue.bytes += weight_of(copy);
@@ -116,9 +118,9 @@ void load_leading_bytes(Warp& warp, const Instruction& instruction, Lanes lanes)
   const AccessForm& form = instruction.access;
   const Addresses addresses = addresses_of(warp, instruction);
   const u32* counts = warp.row<u32>(instruction.slots[form.elements + 1]);
-  Lanes whole = 0;
-  for (const unsigned lane : each_lane(lanes)) whole |= Lanes{counts[lane] >= form.size()} << lane;
-  if (whole != 0) load_handlers(form.space, u32_type).front()(warp, instruction, whole);
+  const Lanes whole =
+      lanes & lanes_where([=, size = form.size()](std::size_t lane) { return counts[lane] >= size; });
+  if (whole != 0) warp.run_at_its_level(load_handlers(form.space, u32_type), instruction, whole);
   for (const unsigned lane : each_lane(lanes & ~whole)) {
     if (counts[lane] != 0) require_aligned(warp, instruction, form, AccessKind::load, addresses[lane], lane);
     std::array<u32, 4> words{};
@@ -140,10 +142,18 @@ void start_copy(Warp& warp, const Instruction& instruction, Lanes lanes) {
                    .words = std::vector<u32>(warp_size * form.elements)};
   for (unsigned i = 0; i < form.elements; ++i) {
     const u32* row = warp.row<u32>(instruction.slots[i + 1]);
-    for (const unsigned lane : each_lane(lanes)) copy.words[copy.start_of(lane) + i] = row[lane];
+    u32* const words = &copy.words[i];
+    const std::size_t step = form.elements;
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < warp_size; ++lane) words[lane * step] = row[lane];
   }
   report_piece(warp, copy, lanes, 0, Purpose::copy_started);
-  for (const unsigned lane : each_lane(lanes))
+  const u32 size = form.size(), end = warp.block->shared.size() / size * size;
+  const Lanes strays = lanes_where([&](std::size_t lane) -> bool {
+    const auto target = static_cast<u32>(copy.targets[lane]);
+    return (target >= end) | ((target & (size - 1)) != 0);
+  });
+  for (const unsigned lane : each_lane(lanes & strays))
     require_legal(warp, instruction, form, AccessKind::store, copy.targets[lane], lane);
   enqueue(warp, std::move(copy));
 }
@@ -176,17 +186,18 @@ void start_bulk_copy(Warp& warp, const Instruction& instruction, Lanes lanes) {
 
 void commit_copies(Warp& warp, const Instruction&, Lanes lanes) {
   CopyQueue& queue = queue_of(warp);
-  for (const unsigned lane : each_lane(lanes)) ++queue.committed_groups[lane];
+  for (unsigned lane = 0; lane < warp_size; ++lane)
+    queue.committed_groups[lane] += has_lane<u32>(lanes, lane);
 }
 
 void wait_for_copies(Warp& warp, const Instruction& instruction, Lanes lanes) {
   CopyQueue& queue = queue_of(warp);
   const u32 spared_groups = warp.row<u32>(instruction.slots[0])[first_lane(lanes)];
   for (PendingCopy& copy : queue.copies) {
-    Lanes due = 0;
-    for (const unsigned lane : each_lane(copy.kind == CopyKind::grouped ? lanes & copy.issuer.lanes : 0))
-      due |= Lanes{queue.committed_groups[lane] - copy.groups[lane] > spared_groups} << lane;
-    land(warp, copy, due);
+    if (copy.kind != CopyKind::grouped) continue;
+    const Lanes due = lanes_where(
+        [&](std::size_t lane) { return queue.committed_groups[lane] - copy.groups[lane] > spared_groups; });
+    land(warp, copy, due & lanes & copy.issuer.lanes);
   }
   warp.run->extra_cost += queue.copies.size();
   drop_landed(queue);

@@ -201,7 +201,7 @@ Warp* Grid::start_warp(ThreadBlock& block, std::uint32_t index) {
   if (run_.starts_zeroed) warp.local.clear();
   if (is_fresh || run_.starts_zeroed) furnish(warp, frame, frame.function->blocks.front().last);
   if (warp.is_observed) report_entry(warp, frame, warp.live);
-  warp.groups.push_back({warp.live, Group::State::ready, &frame, frame.function->blocks.data()});
+  warp.add_group(warp.live, Group::State::ready, &frame, frame.function->blocks.data());
   return &warp;
 }
 

@@ -39,22 +39,6 @@ constexpr Width width_of = std::is_same_v<Value, bool> ? Width::predicate
 template <class Value>
 using Stored = std::conditional_t<(sizeof(Value) < 4), u32, Value>;
 
-template <class Value>
-using Bits = std::conditional_t<sizeof(Value) == 8, u64, u32>;
-
-template <class Value>
-inline constexpr auto lane_bits = [] {
-  std::array<Bits<Value>, warp_size> bits{};
-  for (unsigned lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
-  return bits;
-}();
-
-/// Tests a lane in a way that vectorises beside values of this type.
-template <class Value>
-inline bool has_lane(Lanes lanes, std::size_t lane) {
-  return (lanes & lane_bits<Value>[lane]) != 0;
-}
-
 /// Writes `value_of(lane)` to the given lanes of a row. A lane may read its own old value, and no other's.
 template <class Value, class ValueOf>
 inline void write_row(Value* row, Lanes lanes, ValueOf value_of) {
@@ -133,11 +117,8 @@ struct Lanewise<Compute, is_vectorised, Result (Compute::*)(Sources...) const> {
 
   static void compute(Stored<Result>* result, Lanes lanes, SourceRow<Sources>... sources) {
     if constexpr (std::is_same_v<Result, bool>) {
-      Lanes value = 0;
-      for (unsigned lane = 0; lane < warp_size; ++lane) {
-        value |= lane_bits<u32>[lane] & -u32{Compute{}(sources[lane]...)};
-      }
-      write_predicate(*result, value, lanes);
+      write_predicate(*result, lanes_where([=](std::size_t lane) { return Compute{}(sources[lane]...); }),
+                      lanes);
     } else if constexpr (is_vectorised) {
       write_row(result, lanes, [=](std::size_t lane) { return Compute{}(sources[lane]...); });
     } else {

@@ -77,6 +77,8 @@ struct AccessForm {
 /// How an instruction's results draw on other lanes' sources; see execute/tiles.hpp.
 enum class Mixing : std::uint8_t { none, transposition, product, integer_product };
 
+constexpr std::size_t shape_count = 256;
+
 struct Instruction {
   Handler run = nullptr;
   /// The results, then the sources.
@@ -96,6 +98,10 @@ struct Instruction {
   Mixing mixing = Mixing::none;
   /// Its result is the local address that lies `immediate` bytes into the frame.
   bool takes_frame_address = false;
+  /// Its place in tables of what is known about accesses; see execute/access_shapes.hpp.
+  std::uint8_t shape = 0;
+  /// An earlier access of its block has checked that shape, and the address register is unchanged since.
+  bool repeats_address = false;
   /// Null if only the call stack can name a line of the student's.
   const SourceLine* line = nullptr;
   /// Of the PTX instruction that it is a part of, with the modifiers: "ld.global.f32".

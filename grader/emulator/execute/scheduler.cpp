@@ -14,12 +14,13 @@
 #include <utility>
 
 #include "emulator/execute/calls.hpp"
+#include "emulator/execute/meeting.hpp"
 #include "emulator/execute/synchronise.hpp"
 
 namespace cugrade::emulator {
 namespace {
 
-bool runs_before(Group a, Group b) {
+[[gnu::noinline]] bool runs_before_in_other_frame(Group a, Group b) {
   const bool is_shallower = a.frame->depth < b.frame->depth;
   while (a.frame != b.frame) {
     Group& deeper = a.frame->depth >= b.frame->depth ? a : b;
@@ -29,17 +30,17 @@ bool runs_before(Group a, Group b) {
   return a.block == b.block ? is_shallower : a.block < b.block;
 }
 
-/// Removes the earliest ready group from the warp. It has no lanes if there is none.
-Group take_next_group(Warp& warp) {
+bool runs_before(const Group& a, const Group& b) {
+  return a.frame == b.frame ? a.block < b.block : runs_before_in_other_frame(a, b);
+}
+
+/// Null if none is ready.
+Group* earliest_group(Warp& warp) {
   Group* best = nullptr;
   for (Group& group : warp.groups) {
     if (group.state == Group::State::ready && (best == nullptr || runs_before(group, *best))) best = &group;
   }
-  if (best == nullptr) return {};
-  const Group taken = *best;
-  *best = warp.groups.back();
-  warp.groups.pop_back();
-  return taken;
+  return best;
 }
 
 /// Charges an iteration of a loop that polls, and says whether the group must now rest.
@@ -83,8 +84,8 @@ void leave_kernel(Warp& warp, const Group& group) {
 }
 
 /// Places a group's lanes wherever the end of their block sends them.
-void leave_block(Warp& warp, Group group, Lanes enabled) {
-  const BasicBlock& block = *group.block;
+[[gnu::noinline]] void leave_block(Warp& warp, Lanes lanes, const BasicBlock& block, Lanes enabled) {
+  Group group{lanes, Group::State::ready, warp.frame, &block};
   if (enabled != group.lanes) place(warp, jumped(warp, group, group.lanes & ~enabled, block.next));
   if (enabled == 0) return;
   group.lanes = enabled;
@@ -100,7 +101,7 @@ void leave_block(Warp& warp, Group group, Lanes enabled) {
     case Exit::leave_kernel:
       return leave_kernel(warp, group);
     case Exit::barrier:
-      return reach_barrier(warp, group);
+      return reach_barrier(warp, enabled, block);
     case Exit::warp_operation:
       return reach_warp_operation(warp, group);
   }
@@ -149,17 +150,50 @@ inline void execute_body(Warp& warp, const BasicBlock& block, Lanes lanes) {
   }
 }
 
-void run_group(Warp& warp, Group group) {
-  warp.enter(group.frame);
-  const BasicBlock* blocks = group.frame->function->blocks.data();
-  for (;;) {
-    const BasicBlock& block = *group.block;
-    execute_body(warp, block, group.lanes);
-    const Lanes enabled = warp.enabled(block.last, group.lanes);
-    const bool stays_whole = enabled == 0 || (enabled == group.lanes && block.exit == Exit::jump);
-    if (!stays_whole || !warp.groups.empty() || warp.polling != 0) return leave_block(warp, group, enabled);
-    group.block = blocks + (enabled == 0 ? block.next : block.target);
+/// Takes in the lanes that wait at the same place. False if others may have to run first.
+bool can_go_on(Warp& warp, Lanes& lanes, const BasicBlock* block) {
+  Group* same = nullptr;
+  for (Group& other : warp.groups) {
+    if (other.state == Group::State::ready && (other.frame != warp.frame || other.block < block))
+      return false;
+    if (other.state <= Group::State::resting && other.frame == warp.frame && other.block == block)
+      same = &other;
   }
+  if (same == nullptr) return true;
+  lanes |= same->lanes;
+  warp.remove_group(*same);
+  return true;
+}
+
+/// Runs lanes of the present frame for as long as they are sure to be the warp's earliest.
+void run_group(Warp& warp, Lanes lanes, const BasicBlock* block) {
+  const BasicBlock* const blocks = warp.frame->function->blocks.data();
+  do {
+    execute_body(warp, *block, lanes);
+    const Lanes enabled = warp.enabled(block->last, lanes);
+    const BasicBlock* const next = blocks + block->next;
+    if (warp.polling != 0) [[unlikely]]
+      return leave_block(warp, lanes, *block, enabled);
+    if (enabled == 0) {
+      block = next;
+    } else if (block->exit == Exit::jump) {
+      block = blocks + block->target;
+      if (enabled == lanes || block == next) continue;
+      const bool goes_first = block < next;
+      place(warp,
+            {goes_first ? lanes ^ enabled : enabled, Group::State::ready, warp.frame, std::max(block, next)});
+      lanes = goes_first ? enabled : lanes ^ enabled;
+      block = std::min(block, next);
+    } else if (enabled == lanes && block->exit == Exit::barrier) {
+      return reach_barrier(warp, lanes, *block);
+    } else if (enabled == warp.live && block->exit == Exit::warp_operation) {
+      meet_alone(warp, block->last, lanes);
+      block = next;
+    } else {
+      return leave_block(warp, lanes, *block, enabled);
+    }
+  } while (can_go_on(warp, lanes, block));
+  place(warp, {lanes, Group::State::ready, warp.frame, block});
 }
 
 /// False if all its lanes are waiting.
@@ -190,15 +224,27 @@ void end_launch(Warp& warp, const Instruction& instruction, unsigned lane, Endin
   throw LaunchEnded{};
 }
 
-bool take_turn(Warp& warp) {
+[[gnu::flatten]] bool take_turn(Warp& warp) {
   const bool can_run = wake(warp);
-  for (Group group; (group = take_next_group(warp)).lanes != 0;) run_group(warp, group);
+  while (Group* group = earliest_group(warp)) {
+    const Lanes lanes = group->lanes;
+    const BasicBlock* block = group->block;
+    warp.enter(group->frame);
+    warp.remove_group(*group);
+    run_group(warp, lanes, block);
+  }
   return can_run;
 }
 
 bool wake_groups(Warp& warp) { return wake(warp); }
 
-Group take_earliest_group(Warp& warp) { return take_next_group(warp); }
+Group take_earliest_group(Warp& warp) {
+  Group* group = earliest_group(warp);
+  if (group == nullptr) return {};
+  const Group taken = *group;
+  warp.remove_group(*group);
+  return taken;
+}
 
 void start_basic_block(Warp& warp, const Group& group) {
   const BasicBlock& block = *group.block;
@@ -211,7 +257,7 @@ void start_basic_block(Warp& warp, const Group& group) {
 
 void end_basic_block(Warp& warp, const Group& group) {
   warp.enter(group.frame);
-  leave_block(warp, group, warp.enabled(group.block->last, group.lanes));
+  leave_block(warp, group.lanes, *group.block, warp.enabled(group.block->last, group.lanes));
 }
 
 }  // namespace cugrade::emulator

@@ -7,7 +7,17 @@
 namespace cugrade::emulator {
 
 /// Adds a group to its warp, joining it to one that can run from the same place.
-void place(Warp& warp, const Group& group);
+[[gnu::always_inline]] inline void place(Warp& warp, const Group& group) {
+  if (group.lanes == 0) return;
+  for (Group& other : warp.groups) {
+    if (other.block == group.block && other.frame == group.frame && other.state <= Group::State::resting) {
+      other.lanes |= group.lanes;
+      other.state = group.state;
+      return;
+    }
+  }
+  warp.add_group(group.lanes, group.state, group.frame, group.block);
+}
 
 /// Where a group goes on from the end of its block.
 inline Group moved_on(const Group& group, Lanes lanes, Group::State state = Group::State::ready) {
@@ -15,11 +25,11 @@ inline Group moved_on(const Group& group, Lanes lanes, Group::State state = Grou
 }
 
 /// Slots: the result, the predicate result, the barrier, the thread count (0 for all) and a predicate.
-void reach_barrier(Warp& warp, Group group);
+/// The lanes are of the present frame.
+[[gnu::noinline]] void reach_barrier(Warp& warp, Lanes lanes, const BasicBlock& block);
 
-/// Slots: the result, the predicate result, the member mask, a value, and a shuffle's lane and clamp.
-/// The value is a predicate for a vote, wide for a match and narrow for a shuffle or a reduction.
-void reach_warp_operation(Warp& warp, Group group);
+/// See meeting.hpp for the slots.
+void reach_warp_operation(Warp& warp, const Group& group);
 
 /// Releases whatever was waiting only for lanes of this warp that have now exited.
 void release_after_exit(Warp& warp);

@@ -20,8 +20,7 @@ void for_each_object(Warp& warp, const Instruction& instruction, Slot slot, Lane
       end_launch(warp, instruction, first_lane(lanes), Ending::unknown_texture,
                  instruction.opcode.starts_with("su") ? "a surface object" : "a texture object");
     }
-    Lanes same = 0;
-    for (unsigned lane = 0; lane < warp_size; ++lane) same |= Lanes{handles[lane] == handle} << lane;
+    const Lanes same = lanes_where([=](std::size_t lane) { return handles[lane] == handle; });
     work(found->second, same & lanes);
     lanes &= ~same;
   }
@@ -385,7 +384,7 @@ void transfer_in_surface(Warp& warp, const Instruction& instruction, Lanes lanes
   const Type element{.bits = 8U * instruction.access.element_size};
   const Handlers plain = instruction.result_count > 0 ? load_handlers(Space::global, element)
                                                       : store_handlers(Space::global, element);
-  if (inside != 0) plain.front()(warp, instruction, inside);
+  if (inside != 0) warp.run_at_its_level(plain, instruction, inside);
   const std::size_t stride = element.bits == 64 ? 8 : 4;
   for (unsigned i = 0; i < instruction.result_count; ++i) {
     for (const unsigned lane : each_lane(lanes & ~inside))

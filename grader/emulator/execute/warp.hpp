@@ -62,6 +62,8 @@ struct Group {
   const BasicBlock* block = nullptr;
 };
 
+constexpr unsigned barrier_count = 16;
+
 struct Barrier {
   std::uint32_t arrived_warps = 0;
   /// The arrived warps that wait for the rest.
@@ -81,7 +83,7 @@ struct ThreadBlock {
   /// Those that have ended. The block's later warps take their storage as it is.
   std::vector<Warp*> ended_warps;
   std::uint32_t barriers_in_use = 0;
-  std::array<Barrier, 16> barriers;
+  std::array<Barrier, barrier_count> barriers;
   std::vector<std::byte> shared;
   /// By warp, up to the last that has used one.
   std::vector<CopyQueue> copy_queues;
@@ -132,6 +134,9 @@ struct Run {
   Trial* trial = nullptr;
   Journal* journal = nullptr;
 
+  RecentWindow& recent_window(std::uint32_t instruction) {
+    return recent_windows[instruction % recent_windows.size()];
+  }
   std::uint64_t cost() const { return outcome.warp_instructions + extra_cost; }
   /// Call it before anything that only blocks in order may do.
   void require_order() const {
@@ -214,26 +219,28 @@ struct Warp {
   const SourceLine* line_of(const Instruction& instruction) const {
     return instruction.line != nullptr ? instruction.line : frame->line;
   }
+  /// For a handler that passes its instruction on.
+  void run_at_its_level(const Handlers& handlers, const Instruction& instruction, Lanes lanes) {
+    handlers[static_cast<std::size_t>(run->shapes.level())](*this, instruction, lanes);
+  }
+  /// Member by member: to copy a whole group just after writing its parts stalls the host.
+  void add_group(Lanes lanes, Group::State state, Frame* its_frame, const BasicBlock* its_block) {
+    Group& group = groups.emplace_back();
+    group.lanes = lanes;
+    group.state = state;
+    group.frame = its_frame;
+    group.block = its_block;
+  }
+  /// The last takes its place.
+  void remove_group(Group& group) {
+    if (&group != &groups.back()) group = groups.back();
+    groups.pop_back();
+  }
   Actor actor(const Instruction& instruction, Lanes lanes) {
     return {block->index,           index,        lanes, live, instruction.id, line_of(instruction),
             instruction.in_library, &instruction, this};
   }
 };
-
-inline unsigned first_lane(Lanes lanes) { return std::countr_zero(lanes); }
-constexpr Lanes lane_bit(unsigned lane) { return Lanes{1} << lane; }
-
-/// For `for (unsigned lane : each_lane(lanes))`.
-struct EachLane {
-  Lanes rest;
-
-  EachLane begin() const { return *this; }
-  static EachLane end() { return {0}; }
-  bool operator!=(const EachLane& other) const { return rest != other.rest; }
-  unsigned operator*() const { return first_lane(rest); }
-  void operator++() { rest &= rest - 1; }
-};
-inline EachLane each_lane(Lanes lanes) { return {lanes}; }
 
 inline void write_predicate(Lanes& predicate, Lanes value, Lanes lanes) {
   predicate = (predicate & ~lanes) | (value & lanes);

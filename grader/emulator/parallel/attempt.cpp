@@ -34,7 +34,7 @@ class alignas(128) Attempt::Worker final : Trial {
     }
   }
 
-  Observer* deputy(std::size_t observer) const { return observers_[observer]; }
+  const std::vector<Observer*>& deputies() const { return observers_; }
 
   ChunkResult run(std::uint64_t first, std::uint64_t end) {
     run_.next_pause = std::min(cost_between_pauses, attempt_.wave_.most_cost);
@@ -151,11 +151,16 @@ void Attempt::apply(ChunkResult& result) {
   total_.printed += result.printed;
 }
 
+bool Attempt::needs_first_deputy(std::uint64_t block) const {
+  return std::ranges::any_of(!workers_.empty() && workers_[0] ? workers_[0]->deputies() : run_.observers,
+                             [=](const Observer* observer) { return observer->needs_first_deputy(block); });
+}
+
 void Attempt::keep() {
   for (std::size_t i = 0; i < run_.observers.size(); ++i) {
     std::vector<Observer*> deputies;
     for (const auto& worker : workers_) {
-      if (worker) deputies.push_back(worker->deputy(i));
+      if (worker) deputies.push_back(worker->deputies()[i]);
     }
     run_.observers[i]->take_over_from(deputies);
     for (const auto& desk : workshop_.desks) desk->journal.report_stores(*run_.observers[i]);

@@ -55,6 +55,9 @@ class Attempt {
   /// The first block of the earliest chunk that met the failure.
   std::uint64_t failed_at() const { return failed_at_; }
 
+  /// See Observer::needs_first_deputy. A wave of one thread goes to that deputy.
+  bool needs_first_deputy(std::uint64_t block) const;
+
   /// Observers can take over from their deputies only once, and only for a whole launch.
   void keep();
   /// True if another try may go better, since it will mark more buffers.

@@ -112,7 +112,10 @@ class Foreman::Job {
 
   bool passes_whole(Attempt& attempt) {
     for (std::uint64_t next = 0; next < blocks_;) {
-      const std::optional<std::uint64_t> end = attempt.run(wave_from(next, blocks_, attempt));
+      const std::uint64_t limit = attempt.needs_first_deputy(next)          ? next + 1
+                                  : attempt.needs_first_deputy(blocks_ - 1) ? blocks_ - 1
+                                                                            : blocks_;
+      const std::optional<std::uint64_t> end = attempt.run(wave_from(next, limit, attempt));
       if (!end) return false;
       next = *end;
       cost_per_block_ = static_cast<double>(attempt.cost()) / next;

@@ -6,17 +6,17 @@
 
 namespace cugrade::emulator {
 
-/// Threads of oneTBB's. None is started until there is work for it.
+/// Threads that share work through oneTBB. None is started until there is work for it.
 class Team {
  public:
   Team();
   ~Team();
 
-  /// Calls `work(0)` to `work(threads - 1)`, at once as far as threads are free, and waits for them all.
+  /// Calls `work(0)` to `work(threads - 1)`, at once as far as threads can be had, and waits for them all.
   void run(std::size_t threads, const std::function<void(std::size_t)>& work);
 
  private:
-  struct Arena;
+  class Arena;
   std::unique_ptr<Arena> arena_;
 };
 
