@@ -32,7 +32,9 @@ nvcc -O3 two.cu)"),
 
 TEST(Import, TakesCasesFromScriptsButNoPlaceholders) {
   const FileSet starter = {{"data/0/in", ""}, {"data/1/in", ""}};
-  const auto cases_in = [&](const char* script) { return cases_for("lab", commands_in(script), starter); };
+  const auto cases_in = [&](const char* script) {
+    return cases_for("lab", commands_in(script), starter, "");
+  };
   EXPECT_THAT(cases_in("./lab n threads\n./lab $n\nsrun ./lab 10 -t fast > log\nnvcc a.cu -o ./lab"),
               ElementsAre(CaseDraft{.arguments = {"10", "-t", "fast"}}));
   EXPECT_THAT(cases_in("for i in 0 1; do ./lab -i ./data/${i}/in -o /tmp/out; done"),

@@ -80,8 +80,10 @@ TEST(Causes, APublicTestsFaultComesFirstAndSpeaksForAHiddenOneOfItsKindOrLine) {
 }
 
 TEST(Causes, AGraveWarningLeadsOnlyIfSomethingFailed) {
-  const Finding grave = compiler_warning({"a.cu", 2}, "missing return statement at end of non-void function");
-  const Finding idle = compiler_warning({"a.cu", 1}, "variable \"n\" was declared but never referenced");
+  const Finding grave =
+      feedback::compiler_warning({"a.cu", 2}, "missing return statement at end of non-void function");
+  const Finding idle =
+      feedback::compiler_warning({"a.cu", 1}, "variable \"n\" was declared but never referenced");
   EXPECT_THAT(outline_of(std::vector{idle, grave, met(wrong_result, 9, {"A"})}),
               ElementsAre("compiler-warning 2", "wrong-result 9", "compiler-warning 1"));
   EXPECT_THAT(outline_of(std::vector{grave, met(leak, 9)}), ElementsAre("leak 9", "compiler-warning 2"));

@@ -56,14 +56,14 @@ TEST(SourceClues, AnUnwrittenLocalArrayMayHaveBeenMeantAsAShared) {
 }
 
 TEST(SourceClues, AnExpressionWithNoEffectIsGraveOnlyIfItIsAKnownSlip) {
-  const Finding idle = compiler_warning({}, "expression has no effect");
+  const Finding idle = feedback::compiler_warning({}, "expression has no effect");
   for (const char* slip : {"__syncthreads;", "dim3 block = (16, 16);", "k<<<grid, (16, 16)>>>();"})
     EXPECT_TRUE(is_a_grave_warning(with_clues(idle, 1, slip))) << slip;
   EXPECT_FALSE(is_a_grave_warning(with_clues(idle, 1, "n;")));
 }
 
 TEST(SourceClues, ALineThatIsNotInTheFileIsLeftAlone) {
-  const Finding idle = compiler_warning({}, "expression has no effect");
+  const Finding idle = feedback::compiler_warning({}, "expression has no effect");
   EXPECT_EQ(with_clues(idle, 2, "__syncthreads;").hint, "");
 }
 

@@ -98,7 +98,7 @@ class Mover {
   static void move_each_lane(Value* row, Lanes lanes, auto place_of) {
     if (lanes == all_lanes) {
 #pragma GCC unroll 32
-      for (unsigned lane = warp_size; lane-- > 0;) move(row[lane], *place_of(lane));
+      for (int lane = warp_size - 1; lane >= 0; --lane) move(row[lane], *place_of(lane));
     } else if constexpr (is_store) {
       for (unsigned lane = 0; lanes != 0; lanes ^= lane_bit(lane)) {
         lane = std::bit_width(lanes) - 1;
@@ -152,7 +152,7 @@ class Mover {
     alignas(64) std::array<Element, warp_size * elements> buffer;
     if (is_store) move_run<warp_size>(rows, 0, buffer.data());
 #pragma GCC unroll 8
-    for (std::size_t lane = warp_size; lane-- > 0;) {
+    for (int lane = warp_size - 1; lane >= 0; --lane) {
       Element *const own = &buffer[lane * elements], *const place = at(lane);
       std::memcpy(is_store ? place : own, is_store ? own : place, elements * sizeof(Element));
     }

@@ -10,7 +10,6 @@
 #include <thread>
 
 namespace cugrade::emulator {
-namespace {
 
 /// A thread that does an arena's tasks for as long as it lasts. The library would start threads itself, but
 /// it ends the process if the system refuses one, as on a node that limits each user's threads.
@@ -34,8 +33,6 @@ class Helper {
   tbb::task_handle dismissal_ = group_.defer([] {});
   std::jthread thread_;
 };
-
-}  // namespace
 
 class Team::Arena {
  public:
