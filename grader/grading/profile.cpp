@@ -117,8 +117,8 @@ class AnswerProfiler {
         std::launch::async, [&] { return choice.looks_for_faults ? find_faults() : std::vector<Finding>(); });
     auto bounded = std::async(std::launch::async, [&] { return bounded_figures(); });
     if (!spec.main) service_.prepare(spec);
-    const std::optional<double> reference =
-        speed != nullptr ? checks::reference_estimate(spec.test, *speed, context_) : std::nullopt;
+    const double reference =
+        speed != nullptr ? checks::reference_estimate(spec.test, *speed, context_).value_or(0) : 0;
     const runs::Record& record = service_.run(spec);
     profile.faults = faults.get();
     profile.bounded = bounded.get();
@@ -132,10 +132,10 @@ class AnswerProfiler {
     profile.note = feedback::caveats_of(*estimate, false);
     if (estimate->launches == 0) return;
     profile.figures.push_back({"time", Unit::seconds, estimate->seconds});
-    if (reference) {
-      profile.figures.back().goal = *reference * speed->full_marks_ratio;
+    if (reference > 0) {
+      profile.figures.back().goal = reference * speed->full_marks_ratio;
       profile.figures.push_back(
-          {"times the reference's", Unit::number, estimate->seconds / *reference, speed->full_marks_ratio});
+          {"times the reference's", Unit::number, estimate->seconds / reference, speed->full_marks_ratio});
     }
     take_estimate(profile, *estimate, build_.get().library, record.ran_main);
   } catch (const runs::Abandoned&) {
