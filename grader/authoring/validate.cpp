@@ -129,9 +129,10 @@ std::vector<CheckScore> beyond_chance(const Score& score) {
 }
 
 bool awaits_large_tests(const Trial& trial, const Score& score) {
+  // Whether a check earns anything at all decides whether those that need it are blocked.
   return std::ranges::any_of(score.checks, [&](const CheckScore& check) {
     return std::ranges::count(trial.loses, check.id) > 0 && check.kind != "speed" &&
-           check.status == CheckStatus::pending && !has_lost_points(check);
+           check.status == CheckStatus::pending && (!has_lost_points(check) || check.score == 0);
   });
 }
 

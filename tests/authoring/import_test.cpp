@@ -30,12 +30,14 @@ nvcc -O3 two.cu)"),
   EXPECT_THAT(targets[1].sources, ElementsAre("two.cu"));
 }
 
-TEST(Import, TakesCasesFromScriptsButNoPlaceholders) {
+TEST(Import, TakesCasesFromScriptsAndGivesPlaceholdersSmallValues) {
   const FileSet starter = {{"data/0/in", ""}, {"data/1/in", ""}};
   const auto cases_in = [&](const char* script) {
     return cases_for("lab", commands_in(script), starter, "");
   };
-  EXPECT_THAT(cases_in("./lab n threads\n./lab $n\nsrun ./lab 10 -t fast > log\nnvcc a.cu -o ./lab"),
+  EXPECT_THAT(cases_in("./lab n threads\n./lab $input_file"),
+              ElementsAre(CaseDraft{.arguments = {"100", "64"}, .is_guessed = true}));
+  EXPECT_THAT(cases_in("srun ./lab 10 -t fast > log\nnvcc a.cu -o ./lab"),
               ElementsAre(CaseDraft{.arguments = {"10", "-t", "fast"}}));
   EXPECT_THAT(cases_in("for i in 0 1; do ./lab -i ./data/${i}/in -o /tmp/out; done"),
               ElementsAre(CaseDraft{"data/*", {"-i", "$each/in", "-o", "out"}, "", "data/0"}));

@@ -164,10 +164,10 @@ TEST_F(Verdicts, EfficiencyBoundsAreAbsoluteOrRelative) {
 }
 
 TEST_F(Verdicts, SpeedFollowsTheRatioAndADoubtedTimeIsPending) {
-  EXPECT_EQ(verdict_on(SpeedSpec()).pending, 1);
-  settings_.card.emplace();
   runs::Measurement measured;
   submission_gives([&](const Spec&) { return Record{.measurement = measured}; });
+  EXPECT_EQ(verdict_on(SpeedSpec()).pending, 1);
+  settings_.card.emplace();
   const SpeedSpec spec{.full_marks_ratio = 2, .zero_marks_ratio = 8};
   for (const auto& [ratio, share] : {std::pair{2.0, 1.0}, {4.0, 0.5}, {9.0, 0.0}}) {
     measured = {ratio, 1, ratio};

@@ -51,7 +51,7 @@ TEST(TestKit, AWrongResultShowsIndexValueCountAndPatternOnce) {
   const Finding finding = finding_of("Wrong.LastThree");
   EXPECT_THAT(finding.message,
               testing::MatchesRegex("after rounds_down, out.1024. was never written, but should be "
-                                    "[0-9.]+; 3 of 1027 elements are wrong: only the last 3.*"));
+                                    "[0-9.]+; 3 of 1027 elements were never written: only the last 3.*"));
   EXPECT_THAT(finding.tests, ElementsAre("Wrong.LastThree", "Wrong.SameCause"));
   EXPECT_THAT(finding_of("Wrong.ExpectedIsATemporary").message, HasSubstr("is 8, but should be 12345"));
   expect_finding("Wrong.SpoilsItsInput", FindingKind::wrong_result, "void zeroes_both");
@@ -97,7 +97,7 @@ TEST(TestKit, APublicGradeLeavesHiddenPointsUntested) {
       grade_only("hidden", [](Assignment&, checks::Settings& settings) { settings.public_only = true; });
   EXPECT_EQ(score.score, 5);
   EXPECT_EQ(score.pending, 5);
-  EXPECT_THAT(score.checks.at(0).note, HasSubstr("Not tested: 1 hidden test."));
+  EXPECT_THAT(score.checks.at(0).note, HasSubstr("Not run here: 1 hidden test."));
 }
 
 TEST(TestKit, ARubricCanKeepEvenAHiddenTestsNameBack) {
