@@ -5,11 +5,14 @@
 
 #include <algorithm>
 
+#include "checks/chosen_tests.hpp"
+#include "checks/estimated_speed.hpp"
 #include "feedback/endings.hpp"
 #include "grading/build.hpp"
 #include "rubric/programs.hpp"
 #include "rubric/test_sources.hpp"
 #include "runs/lent_files.hpp"
+#include "runs/process_runner.hpp"
 #include "runs/script.hpp"
 #include "runs/test_files.hpp"
 #include "runs/watched_runs.hpp"
@@ -85,9 +88,11 @@ class PublicCourse {
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Check& check = assignment_.checks.at(i);
       const TestSelection* selection = selection_of(check);
-      rubric["checks"].push_back(selection != nullptr
-                                     ? public_check(entries[i], *selection, program_of(assignment_, check))
-                                     : YAML::Clone(entries[i]));
+      const Assignment& program = program_of(assignment_, check);
+      YAML::Node entry =
+          selection != nullptr ? public_check(entries[i], *selection, program) : YAML::Clone(entries[i]);
+      if (std::holds_alternative<SpeedSpec>(check.spec)) add_reference_estimates(entry, check.id, program);
+      rubric["checks"].push_back(entry);
       if (const SmallRun* run = small_run_of(check)) {
         for (const auto& [name, path] : run->sources) add_file(path);
       }
@@ -111,6 +116,23 @@ class PublicCourse {
         std::ranges::count(runs::select_tests(assignment_, selection, compiled), true, &runs::Test::hidden);
     if (withheld > 0) check["withheld"] = withheld;
     return check;
+  }
+
+  /// So that a student's estimate has something to be compared with.
+  void add_reference_estimates(YAML::Node& entry, const std::string& id, const Assignment& program) const {
+    checks::Settings settings = settings_;
+    settings.card.reset();
+    settings.public_only = true;
+    runs::ProcessRunner runner({program, settings.cache, std::nullopt, settings.author,
+                                []() -> Path { throw runs::Abandoned(); },
+                                [&] { return grading::build_reference(program, settings); }});
+    runs::Service service(runner, program, settings.threads);
+    const checks::Context context{program, settings, service};
+    const auto& spec = std::get<SpeedSpec>(std::ranges::find(program.checks, id, &Check::id)->spec);
+    for (const runs::Test& test : checks::choose_tests(spec.selection, context).tests) {
+      if (const std::optional<double> seconds = checks::reference_estimate(test, spec, context))
+        entry["estimated_reference_ms"][test.name] = fmt::format("{:.6g}", 1e3 * *seconds);
+    }
   }
 
   /// An entry with `for_each` becomes one for each match.

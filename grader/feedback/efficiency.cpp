@@ -52,7 +52,7 @@ Finding finding_for(Metric metric, double value, const LineCounts& line) {
     case Metric::bank_conflicts:
       return finding(
           FindingKind::bank_conflict,
-          fmt::format("a warp's shared-memory access on this line takes {:.3g} extra passes on average",
+          fmt::format("a warp's shared-memory access on this line takes {:.3g} extra turns on average",
                       value),
           "Words that are a multiple of 32 apart share a bank. Add a column of padding to the tile, or let "
           "neighbouring threads use neighbouring words.");

@@ -12,7 +12,7 @@ namespace cugrade {
 enum class Metric {
   /// 32-byte sectors per global load or store of a warp; a wide one counts as one per 128 bytes.
   sectors_per_request,
-  /// Extra passes per shared-memory request.
+  /// Extra turns per shared-memory request.
   bank_conflicts,
   /// The bytes of all sectors loaded and stored, with no cache.
   global_bytes,

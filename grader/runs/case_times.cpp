@@ -6,7 +6,8 @@ using namespace testkit;
 
 // The handouts of release 0.1.0 hold the reference's output with its times unmarked.
 bool CaseTimes::output_is_the_references() const {
-  return !case_.output || (case_.output->file.starts_with("recorded/") && !case_.times_marked);
+  if (!case_.output) return true;
+  return !case_.times_marked && Path(case_.output->file).parent_path().parent_path().filename() == "recorded";
 }
 
 std::optional<Answer> CaseTimes::try_reference(const ReferenceHost& host) const {
