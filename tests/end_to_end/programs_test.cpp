@@ -118,5 +118,29 @@ int main(int, char** argv) {
   EXPECT_TRUE(validated.succeeded()) << validated.output << validated.errors;
 }
 
+TEST_F(SmallCourse, ImportLooksPastAUsageMessageAndAnOptionalArgument) {
+  const auto program = [](const std::string& work) {
+    return R"(#include <cstdio>
+__global__ void doubles(float* values) { )" +
+           work + R"( }
+int main(int argc, char** argv) {
+  if (argc < 2) return puts("Give a length.") < 0;
+  const int n = atoi(argv[1]);
+  const int method = argc > 2 ? atoi(argv[2]) : 0;
+  if (method != 0) return 1;
+  float host[1024], *values;
+  for (int i = 0; i < n; ++i) host[i] = i;
+  cudaMalloc(&values, n * 4);
+  cudaMemcpy(values, host, n * 4, cudaMemcpyHostToDevice);
+  doubles<<<1, n>>>(values);
+  cudaMemcpy(host, values, n * 4, cudaMemcpyDeviceToHost);
+  cudaFree(values);
+})";
+  };
+  write({{"old/twice.cu", program("")}, {"old/twice_solution.cu", program("values[threadIdx.x] *= 2;")}});
+  EXPECT_THAT(cugrade({"import", "old", "--course", ".", "--backend", "cpu"}).output,
+              testing::AllOf(HasSubstr("arguments: [100],"), HasSubstr("downloads: [100]")));
+}
+
 }  // namespace
 }  // namespace cugrade

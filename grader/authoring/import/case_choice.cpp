@@ -48,7 +48,11 @@ class CaseChooser {
     if (small_.empty() && large_) {
       if (const std::optional<CaseDraft> smaller = with_a_smaller_size(*large_)) try_out(*smaller);
     }
-    if (small_.empty() && program_.guess) try_out(*program_.guess);
+    // Many programs print their usage and exit with 0. Their last arguments are often optional.
+    for (CaseDraft guess = program_.guess.value_or(CaseDraft());
+         !guess.arguments.empty() && std::ranges::all_of(probes_, &Probe::copied_nothing);
+         guess.arguments.pop_back())
+      try_out(guess);
     if (small_.empty() && large_) {
       large_->is_large = true;
       program_.cases = {*large_};
@@ -68,6 +72,11 @@ class CaseChooser {
     Probe probe = trial_.probe(index_, draft, Whose::reference);
     if (probe.end == Probe::End::too_large && !large_) large_ = draft;
     if (probe.end != Probe::End::well) return;
+    if (draft.is_guessed && (large_ || !small_.empty()) && probe.copied_nothing()) return;
+    if (!probe.copied_nothing() && std::ranges::all_of(probes_, &Probe::copied_nothing)) {
+      small_.clear();
+      probes_.clear();
+    }
     small_.push_back(draft);
     probes_.push_back(std::move(probe));
   }

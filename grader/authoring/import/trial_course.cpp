@@ -14,6 +14,8 @@ namespace cugrade::authoring {
 namespace {
 
 constexpr double seconds_for_a_probe = 60;
+/// More would make every grade slow, however few instructions its kernels need.
+constexpr std::size_t most_bytes_uploaded = 32 << 20;
 
 FileSet files_of(runs::Whose whose, const Assignment& assignment) {
   return grading::answer_files(
@@ -23,8 +25,11 @@ FileSet files_of(runs::Whose whose, const Assignment& assignment) {
 Probe::End end_of(const runs::WatchedRun& run) {
   using sandbox::Ending;
   const sandbox::Outcome& outcome = run.execution.outcome;
+  std::size_t uploaded = 0;
+  for (const std::string& bytes : run.uploads) uploaded += bytes.size();
   if (run.execution.report.stop == protocol::Stop::budget || outcome.ending == Ending::time_limit ||
-      outcome.ending == Ending::memory_limit || (run.end && outcome.succeeded()))
+      uploaded > most_bytes_uploaded || outcome.ending == Ending::memory_limit ||
+      (run.end && outcome.succeeded()))
     return Probe::End::too_large;
   return outcome.succeeded() ? Probe::End::well : Probe::End::badly;
 }

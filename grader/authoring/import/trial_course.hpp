@@ -19,6 +19,8 @@ struct Probe {
   /// What each copy held.
   std::vector<std::string> uploads;
   std::vector<std::string> downloads;
+
+  bool copied_nothing() const { return uploads.empty() && downloads.empty(); }
 };
 
 class TrialCourse {
