@@ -48,6 +48,7 @@ write_variants = executable(
 )
 benchmark('class', find_program('class_benchmark'), args: [cugrade, write_variants], depends: testkit_programs, timeout: 7200)
 benchmark('grade', find_program('grade_benchmark'), args: [cugrade, write_variants], depends: testkit_programs, timeout: 3600)
+benchmark('estimate', find_program('estimate_benchmark'), args: cugrade, depends: testkit_programs, timeout: 900)
 benchmark('launch', find_program('launch_benchmark'), args: cugrade, depends: testkit_programs, timeout: 300)
 benchmark('steadiness', find_program('steadiness_benchmark'), args: cugrade, depends: testkit_programs, timeout: 900)
 
