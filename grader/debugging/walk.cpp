@@ -39,6 +39,8 @@ void add_verdict(const Trial& trial, const FileSet& sources, Walkthrough& walk) 
   if (failure.kind == FindingKind::wrong_result && !failure.message.empty()) {
     // The test's own advice is a guess, and a fault is evidence.
     if (trial.has_a_fault()) failure.hint.clear();
+    if (record.kernels.empty() && failure.hint == feedback::store_and_copy_back)
+      failure.hint = feedback::launch_a_kernel;
     walk.wrong_result = failure;
   } else if (!failure.message.empty()) {
     feedback::add_fault_of_a_run(walk.faults, failure);

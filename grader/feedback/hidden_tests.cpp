@@ -130,8 +130,7 @@ std::vector<Finding> findings_of(const std::vector<UnpassedTest>& results, const
     finding.advisory = result.is_pending;
     finding.unexamined = result.is_large && stage_of(finding.kind) > Stage::refused_call &&
                          stage_of(finding.kind) <= Stage::wrong_result && finding.kind != FindingKind::limit;
-    if (result.launched_nothing && finding.hint == store_and_copy_back)
-      finding.hint = "No kernel was launched in this test. Launch one that computes these results.";
+    if (result.launched_nothing && finding.hint == store_and_copy_back) finding.hint = launch_a_kernel;
     if (!result.test.hidden) finding.printed = first_lines_of(result.printed);
     if (is_only_counted(result.test, assignment)) {
       if (result.is_pending) continue;

@@ -24,5 +24,8 @@ struct TestFinding {
 constexpr const char* never_written = "never written";
 constexpr const char* store_and_copy_back =
     "Check that the kernel stores its results, and that they are copied back.";
+/// Takes its place where nothing was launched.
+constexpr const char* launch_a_kernel =
+    "No kernel was launched in this test. Launch one that computes these results.";
 
 }  // namespace cugrade::feedback

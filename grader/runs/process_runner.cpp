@@ -18,11 +18,11 @@ constexpr std::size_t most_early_contexts = 4;
 // A small test that takes longer than this on a card may be stuck.
 constexpr double patience_seconds = 0.3;
 
-/// A started run serves any experiment and any patience.
+/// A started run serves any patience, and any experiment but an estimate.
 std::string beginning_of(const Spec& spec) {
   Spec plain = spec.as(spec.manner);
   plain.patience = Patience::usual;
-  return plain.key();
+  return (spec.experiment.estimating ? "estimate " : "") + plain.key();
 }
 
 std::uint64_t bytes_of(const Opening& opening) {
@@ -43,6 +43,7 @@ ProcessRunner::ProcessRunner(Setup setup)
       })) {}
 
 ProcessRunner::Started ProcessRunner::start(const Spec& spec, Service& service) {
+  if (spec.experiment.estimating) return {start_for_an_estimate(spec, stage_, service)};
   if (spec.manner != Manner::timed) return {stage_.start(spec, service)};
   return {.timing = std::make_unique<Timing>(stage_, card_worker(spec.whose), spec, service)};
 }

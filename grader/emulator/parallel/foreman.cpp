@@ -68,13 +68,16 @@ class Foreman::Job {
  private:
   std::size_t threads() const { return std::max<std::size_t>(records_.sharing.threads(), 1); }
 
+  /// Deputies gain even on one thread, since the journal is cheaper than their history of global memory.
+  bool may_gain() const { return threads() > 1 || !run_.observers.empty(); }
+
   bool is_worth_sharing(std::uint64_t blocks) const {
-    return blocks > 1 && threads() > 1 && (is_eager_ || cost_per_block_ * blocks >= least_shared_cost);
+    return blocks > 1 && may_gain() && (is_eager_ || cost_per_block_ * blocks >= least_shared_cost);
   }
 
   /// Tries the first block, for its cost.
   double probe() {
-    if (threads() == 1) return 0;
+    if (!may_gain()) return 0;
     Attempt attempt(run_, records_.workshop, past_.rewritten_buffers, false);
     for (;;) {
       attempt.run({.end = 1, .most_cost = most_probed_cost});

@@ -7,7 +7,9 @@
 
 namespace cugrade::runs {
 
-/// For a spec whose experiment is `estimating`.
+/// For a spec whose experiment is `estimating`. Every answer gets the same inputs, so a class makes them
+/// once.
+std::unique_ptr<Script> start_for_an_estimate(const Spec& spec, const Stage& stage, Service& service);
 Record play_for_an_estimate(const Spec& spec, Script& script, const Stage& stage);
 
 /// Of the test's last program, or of its calls. Null if the run did not get to its end.

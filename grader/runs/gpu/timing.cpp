@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstring>
+#include <deque>
 #include <random>
 
 #include "feedback/run_notes.hpp"
@@ -23,9 +24,27 @@ struct ReferenceWorker : SharedWorker {
   std::string assignment;
   /// Whose call it holds.
   std::atomic<const Timing*> staged_by = nullptr;
+  std::atomic<std::size_t> users = 0;
 };
 
 namespace {
+
+/// Staging a call and comparing its outputs take far longer than timing it, so a class has several workers.
+struct ReferenceWorkers {
+  ReferenceWorker& join() {
+    constexpr std::size_t users_of_a_worker = 2;
+    const std::lock_guard lock(joining);
+    const auto users_of = [](const ReferenceWorker& worker) { return worker.users.load(); };
+    const auto quietest = std::ranges::min_element(workers, {}, users_of);
+    const bool has_room = quietest != workers.end() && quietest->users < users_of_a_worker;
+    ReferenceWorker& chosen = has_room ? *quietest : workers.emplace_back();
+    ++chosen.users;
+    return chosen;
+  }
+
+  std::mutex joining;
+  std::deque<ReferenceWorker> workers;
+};
 
 using Clock = std::chrono::steady_clock;
 
@@ -75,7 +94,8 @@ Timing::Timing(const Stage& stage, SharedWorker& shared, Spec spec, Service& ser
       service_(service),
       script_(stage.start(spec_, service)),
       share_([scale = spec_.speed](double ratio) { return scale->share_for(ratio); }),
-      reference_(lasting_worker_on<ReferenceWorker>(*stage.setup().card)) {
+      reference_(&lasting_worker_on<ReferenceWorkers>(*stage.setup().card).join(),
+                 [](ReferenceWorker* left) { --left->users; }) {
   const Opening opening = script_->opening();
   is_program_ = opening.program != nullptr;
   if (is_program_) {
@@ -89,18 +109,18 @@ Timing::Timing(const Stage& stage, SharedWorker& shared, Spec spec, Service& ser
   }
   shared_.warm_up(card_options(spec_.whose));
   if (opening.invocation == nullptr || stage_.reference() == nullptr) return;
-  const std::unique_lock lock(reference_.in_use, std::try_to_lock);
+  const std::unique_lock lock(reference_->in_use, std::try_to_lock);
   try {
-    if (lock && reference_.staged_by == nullptr) stage_reference(*opening.invocation, opening.inputs);
+    if (lock && reference_->staged_by == nullptr) stage_reference(*opening.invocation, opening.inputs);
   } catch (const EndTest&) {
     // It is tried again, and reported, when it is needed.
-    reference_.worker.reset();
+    reference_->worker.reset();
   }
 }
 
 Timing::~Timing() {
   const Timing* self = this;
-  reference_.staged_by.compare_exchange_strong(self, nullptr);
+  reference_->staged_by.compare_exchange_strong(self, nullptr);
 }
 
 Record Timing::measure() {
@@ -109,15 +129,15 @@ Record Timing::measure() {
 }
 
 void Timing::stage_reference(const protocol::Invocation& invocation, int inputs) {
-  reference_.staged_by = nullptr;
+  reference_->staged_by = nullptr;
   const std::string& assignment = stage_.setup().assignment.name;
-  if (std::exchange(reference_.assignment, assignment) != assignment) reference_.worker.reset();
-  reference_.retire_if_worn();
+  if (std::exchange(reference_->assignment, assignment) != assignment) reference_->worker.reset();
+  reference_->retire_if_worn();
   reference_outputs_.emplace(invocation.output_file_bytes);
-  reference_session_.emplace(*stage_.reference(), card_options(Whose::reference), reference_.worker);
+  reference_session_.emplace(*stage_.reference(), card_options(Whose::reference), reference_->worker);
   reference_session_->keeps_calls = true;
   reference_session_->invoke(invocation, inputs, reference_outputs_->descriptor());
-  reference_.staged_by = this;
+  reference_->staged_by = this;
 }
 
 Record Timing::measure_call(const Subject& subject) {
@@ -143,7 +163,7 @@ Record Timing::measure_call(const Subject& subject) {
 }
 
 double Timing::neighbours_delay() const {
-  const double latency = reference_session_ ? reference_.worker->card_now().latency_seconds : 0;
+  const double latency = reference_session_ ? reference_->worker->card_now().latency_seconds : 0;
   return latency > idle_latency_seconds ? latency : 0;
 }
 
@@ -154,8 +174,8 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
   measurement.bytes = bytes_of(invocation, false);
   card_ = shared_.worker->card_at_start();
 
-  const std::lock_guard lock(reference_.in_use);
-  if (has_reference && (reference_.staged_by != this || session.kept().calls > 1)) {
+  const std::lock_guard lock(reference_->in_use);
+  if (has_reference && (reference_->staged_by != this || session.kept().calls > 1)) {
     for_the_reference([&] { stage_reference(invocation, session.kept().inputs.get()); });
   }
   std::vector<Pair> pairs;

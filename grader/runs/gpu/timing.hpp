@@ -73,7 +73,7 @@ class Timing {
   std::unique_ptr<Worker> program_;
   ShareForRatio share_;
   bool is_program_ = false;
-  ReferenceWorker& reference_;
+  std::unique_ptr<ReferenceWorker, void (*)(ReferenceWorker*)> reference_;
   std::optional<Session> reference_session_;
   std::optional<testkit::OutputFile> reference_outputs_;
   Mapping outputs_;

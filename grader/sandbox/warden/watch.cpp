@@ -19,6 +19,8 @@ namespace cugrade::sandbox {
 namespace {
 
 constexpr double tick_seconds = 0.02;
+// A class keeps hundreds of processes waiting for their first request.
+constexpr double idle_tick_seconds = 0.1;
 constexpr int ticks_per_file_check = 5;
 constexpr double heartbeat_patience_seconds = 0.3;
 // A process that watches the same limit can tell where it was.
@@ -45,7 +47,8 @@ class Watch {
     const Descriptor events(checked(signalfd(-1, &signals, SFD_NONBLOCK), "watch for signals"));
     pollfd polled[] = {{events.get(), POLLIN, 0}, {lifeline_descriptor, POLLIN, 0}};
     while (!all_have_ended()) {
-      const double until_tick = last_tick_ + tick_seconds - monotonic_seconds();
+      const double until_tick =
+          last_tick_ + (is_idle_ ? idle_tick_seconds : tick_seconds) - monotonic_seconds();
       if (until_tick <= 0) tick();
       poll(polled, 2, std::max(0, static_cast<int>(std::ceil(until_tick * 1000))));
       signalfd_siginfo signal{};
@@ -138,6 +141,7 @@ class Watch {
     if (last_tick_ > terms_.deadline) end(Ending::starved);
     if (!terms_.confined && std::isinf(limits_.seconds) && ledger_.request % 2 == 0) return;
     const Usage usage = sampler_.sample();
+    is_idle_ = terms_.serves_requests && ledger_.request % 2 == 0 && !usage.runnable;
     check_time(step, usage);
     if (!terms_.confined) return;
     check_memory(usage.resident_bytes);
@@ -228,6 +232,7 @@ class Watch {
   std::optional<FairClock> request_clock_;
   std::uint64_t request_ = 0;
   double last_tick_ = monotonic_seconds();
+  bool is_idle_ = false;
   std::size_t ticks_ = 0;
   std::size_t threads_ = 1;
   std::optional<Ending> ending_;
