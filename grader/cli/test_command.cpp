@@ -116,16 +116,19 @@ int run_test(TestOptions typed, const std::vector<std::string>& gdb_arguments) {
   if (options.uses_gdb && settings.author != sandbox::Author::user)
     throw InputError("gdb runs the code outside the sandbox; if the code is your own, add --own-code");
 
+  FileSet own_files = snapshot.files;
+  for (const auto& [name, text] : grading::supplied_files(assignment)) own_files.erase(name);
+
   std::optional<report::StatusLine> status(std::in_place);
   status->show("Building and testing");
   if (!options.uses_gdb) {
     const Walkthrough walk = debugging::walk_through(assignment, snapshot, settings, wishes);
     status.reset();
-    return show(typed, walk, snapshot.files);
+    return show(typed, walk, own_files);
   }
   const auto [walk, session] = debugging::prepare_for_gdb(assignment, snapshot, settings, wishes);
   status.reset();
-  const int verdict = show(typed, walk, snapshot.files);
+  const int verdict = show(typed, walk, own_files);
   if (session) debugging::become_gdb(*session, gdb_arguments);
   return verdict;
 }

@@ -18,6 +18,7 @@
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/thread_budget.hpp"
 #include "toolchain/installation.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -74,6 +75,7 @@ void allow_all_signals() {
 void start_device(int link, std::uint64_t seed) {
   const int experiment = kept_open(memory_file(protocol::encode(protocol::Experiment{.seed = seed})).get());
   const int record = kept_open(memory_file().get());
+  const int budget = kept_open(thread_budget_file());
   const std::string program = toolchain::installation().device;
   if (checked(fork(), "start the device") != 0) return;
   setsid();
@@ -81,6 +83,7 @@ void start_device(int link, std::uint64_t seed) {
   dup2(link, protocol::link_descriptor);
   dup2(experiment, protocol::experiment_descriptor);
   dup2(record, protocol::report_descriptor);
+  dup2(budget, thread_budget_descriptor);
   execl(program.c_str(), program.c_str(), nullptr);
   _exit(127);
 }

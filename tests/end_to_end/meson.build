@@ -10,7 +10,7 @@ test(
   'courses',
   executable(
     'courses_test',
-    ['blame_test.cpp', 'building_test.cpp', 'feedback_test.cpp', 'programs_test.cpp', 'staff_safety_test.cpp', 'techniques_test.cpp', 'verdicts_test.cpp'],
+    ['blame_test.cpp', 'building_test.cpp', 'debugging_test.cpp', 'feedback_test.cpp', 'programs_test.cpp', 'staff_safety_test.cpp', 'techniques_test.cpp', 'verdicts_test.cpp'],
     cpp_args: [
       '-DCUGRADE_PROGRAM="@0@"'.format(cugrade.full_path()),
       '-DCUGRADE_MOCK_DRIVER="@0@"'.format(mock_driver.full_path()),
