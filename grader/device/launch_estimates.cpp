@@ -77,8 +77,10 @@ std::optional<double> LaunchEstimates::foresee(const RegisteredKernel& kernel, c
 
   blocks_ = static_cast<double>(launch.grid.volume());
   double allowance = free_sampling + instructions_ / run_for_each_sampled;
-  if (plan_.purpose != protocol::EstimatePlan::Purpose::timers) allowance = std::min<double>(allowance, most_sampling);
-  const bool can_afford = known.samples < samples_of_a_kernel_in_any_case || static_cast<double>(sampling_cost_) < allowance;
+  if (plan_.purpose != protocol::EstimatePlan::Purpose::timers)
+    allowance = std::min<double>(allowance, most_sampling);
+  const bool can_afford =
+      known.samples < samples_of_a_kernel_in_any_case || static_cast<double>(sampling_cost_) < allowance;
   // A host that watches memory must not see what a sample writes.
   const bool may_sample = can_afford && known.code->can_be_sampled() && !launch.host_may_look;
   is_its_own_sample_ = known.by_launch.contains(whole);

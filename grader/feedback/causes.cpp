@@ -98,7 +98,8 @@ bool is_met_again(const Reported& first, const Reported& later) {
 
 bool has_one_remedy(const Finding& one, const Finding& other) {
   if (one.advisory != other.advisory || one.hint.empty() || other.hint.empty()) return false;
-  const bool are_of_practice = stage_of(one.kind) == Stage::practice && stage_of(other.kind) == Stage::practice;
+  const bool are_of_practice =
+      stage_of(one.kind) == Stage::practice && stage_of(other.kind) == Stage::practice;
   if (one.kind != other.kind && !are_of_practice) return false;
   const bool is_one_hint = one.hint.starts_with(other.hint) || other.hint.starts_with(one.hint);
   return is_one_hint && stage_of(one.kind) != Stage::compile && !is_a_symptom(one);

@@ -13,7 +13,7 @@ std::string read_hint(const Field& field) {
 }  // namespace
 
 std::vector<TodoStep> read_steps(const Field& list,
-                             const std::function<std::string(const Field&)>& read_check_id) {
+                                 const std::function<std::string(const Field&)>& read_check_id) {
   std::vector<TodoStep> steps;
   for (const Field& entry : list.items()) {
     Fields fields(entry);

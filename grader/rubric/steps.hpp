@@ -22,6 +22,6 @@ struct TodoStep {
 
 /// `read_check_id` refuses what is not the id of one of the rubric's checks.
 std::vector<TodoStep> read_steps(const Field& list,
-                             const std::function<std::string(const Field&)>& read_check_id);
+                                 const std::function<std::string(const Field&)>& read_check_id);
 
 }  // namespace cugrade

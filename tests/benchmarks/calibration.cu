@@ -150,8 +150,10 @@ void streams() {
             [&] { scattered<false><<<elements / 256, 256>>>(source, target, stride); });
   }
   for (const int width : {1, 2, 8, 16, 32}) {
-    measure(named("columns/read", width), [&] { columns<true><<<elements / 256, 256>>>(source, target, width); });
-    measure(named("columns/write", width), [&] { columns<false><<<elements / 256, 256>>>(source, target, width); });
+    measure(named("columns/read", width),
+            [&] { columns<true><<<elements / 256, 256>>>(source, target, width); });
+    measure(named("columns/write", width),
+            [&] { columns<false><<<elements / 256, 256>>>(source, target, width); });
   }
   for (const int length : {4, 16, 64, 256, 4096}) {
     measure(named("chunks/read", length),
@@ -224,7 +226,8 @@ template <int Loads, int Uses>
 void rounds() {
   for (const auto [blocks, threads] : {std::pair{1, 128}, {2, 256}, {8, 256}, {2, 1024}}) {
     const int grid = blocks * multiprocessors, block = threads;
-    measure(named("rounds", Loads, Uses, blocks, threads), [&] { rounds_of<Loads, Uses><<<grid, block>>>(source, target, 256); });
+    measure(named("rounds", Loads, Uses, blocks, threads),
+            [&] { rounds_of<Loads, Uses><<<grid, block>>>(source, target, 256); });
   }
 }
 
@@ -238,8 +241,10 @@ void mixtures() {
     const int grid = blocks * multiprocessors;
     measure(named("in-place", blocks), [&] { update_in_place<<<grid, 256>>>(source, target, 1024); });
     for (const int pitch : {16, 64, 72})
-      measure(named("tiles/shared", blocks, pitch), [&] { load_tiles<true><<<grid, 128>>>((half*)source, target, pitch, 1024); });
-    measure(named("tiles/global", blocks), [&] { load_tiles<false><<<grid, 128>>>((half*)source, target, 2048, 1024); });
+      measure(named("tiles/shared", blocks, pitch),
+              [&] { load_tiles<true><<<grid, 128>>>((half*)source, target, pitch, 1024); });
+    measure(named("tiles/global", blocks),
+            [&] { load_tiles<false><<<grid, 128>>>((half*)source, target, 2048, 1024); });
   }
 }
 

@@ -182,7 +182,8 @@ __global__ void update_in_place(const float* in, float* out, int rounds) {
 template <bool Reads>
 __global__ void columns(const float* in, float* out, unsigned width) {
   const unsigned across = 4096 / width, height = 256 / width;
-  const unsigned i = (blockIdx.x / across * height + threadIdx.x / width) * 4096 + blockIdx.x % across * width + threadIdx.x % width;
+  const unsigned i = (blockIdx.x / across * height + threadIdx.x / width) * 4096 +
+                     blockIdx.x % across * width + threadIdx.x % width;
   if (Reads) return keep(in[i], out);
   out[i] = 0;
 }

@@ -48,7 +48,8 @@ TEST(Hints, AnAllocationIsBlamedOnlyIfTheKernelsLengthShowsItShort) {
 }
 
 TEST(Hints, AShortUploadIsBlamedOnACountOnlyIfItMayBeOne) {
-  expect_named("count_uploaded", "fills only 16 bytes of 'values_d', which has 16 elements", "Sizes are in bytes");
+  expect_named("count_uploaded", "fills only 16 bytes of 'values_d', which has 16 elements",
+               "Sizes are in bytes");
   expect_named("quarter_uploaded", "fills only the first 16 bytes (4 elements) of 'values_d'", "Fill all");
 }
 
