@@ -19,6 +19,7 @@ Action list_command(CLI::App& command) {
     for (const std::string& name : names) {
       const Assignment assignment = course.load(name);
       std::vector<std::string> programs;
+      programs.reserve(assignment.programs.size());
       for (const Assignment& program : assignment.programs) programs.push_back(program.program);
       fmt::print("{:<{}}  {}{}\n", printable(name), width, printable(assignment.title),
                  programs.empty() ? "" : printable(" (" + listed(programs, programs.size()) + ')'));

@@ -181,6 +181,7 @@ std::string Atlas::operand_of(const trail::Access& access) const {
 
 std::string Atlas::sources_of(const trail::Access& access) const {
   std::vector<std::string> parts;
+  parts.reserve(access.sources.size());
   for (const trail::Value& source : access.sources) {
     parts.push_back(fmt::format("{} = {}", name_of(source.cell, access.block.launch),
                                 text_of(source, access.block.launch)));

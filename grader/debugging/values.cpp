@@ -71,7 +71,7 @@ Type field_of(const Type& element) {
 }
 
 std::string brief_number(const Type& type, const char* bytes, int digits) {
-  const std::string exact = exact_number(type, bytes);
+  std::string exact = exact_number(type, bytes);
   if (type.kind != TypeClass::floating || exact.size() <= 7) return exact;
   const std::string rounded =
       fmt::format("{:.{}g}", static_cast<double>(testkit::number_at(type, bytes)), digits);

@@ -32,7 +32,7 @@ std::string averaged(double total, double count) {
   return fmt::format("{:g}", std::round(10 * total / count) / 10);
 }
 
-const Requests& more_wasteful(const Requests& one, const Requests& other) {
+Requests more_wasteful(const Requests& one, const Requests& other) {
   return one.cost - one.least_cost >= other.cost - other.least_cost ? one : other;
 }
 

@@ -53,7 +53,8 @@ void Residents::add(const std::map<emulator::Address, BufferUse>& buffers) {
   if (bytes > hopper::l2_bytes_kept) return clear();
   std::size_t kept = 0;
   for (bytes = 0; kept < std::min(ranges_.size(), most_ranges); ++kept) {
-    if ((bytes += ranges_[kept].second - ranges_[kept].first) > hopper::l2_bytes_kept) break;
+    bytes += ranges_[kept].second - ranges_[kept].first;
+    if (bytes > hopper::l2_bytes_kept) break;
   }
   ranges_.resize(kept);
 }

@@ -73,7 +73,8 @@ Lines::Lines(const Request& request) {
     const unsigned sector = 1 << sorted[i] % hopper::line_bytes / sector_bytes;
     if ((line.sectors & sector) == 0) ++sectors_, bytes_in_sector = 0;
     line.sectors |= sector;
-    if ((bytes_in_sector += request.bytes) >= sector_bytes) line.whole_sectors |= sector;
+    bytes_in_sector += request.bytes;
+    if (bytes_in_sector >= sector_bytes) line.whole_sectors |= sector;
   }
 }
 

@@ -44,7 +44,7 @@ class GccLines {
 
   void add_line(const SourceLine& where, std::string_view severity, std::string_view message,
                 FindingKind kind) {
-    const Path path = files_.path_of(where.file.empty() ? files_.main_file : where.file);
+    Path path = files_.path_of(where.file.empty() ? files_.main_file : where.file);
     // No line of a notebook or an archive is the source's, so the message says which it is.
     const bool is_packed = holds_other_files(path);
     const int line = is_packed ? 1 : std::max(where.line, 1);
@@ -85,7 +85,7 @@ EditorFiles EditorFiles::around(const std::vector<std::string>& sources) {
 
 Path EditorFiles::path_of(const std::string& name) const {
   const auto moved = original_paths.find(name);
-  const Path path = moved == original_paths.end() ? name : moved->second;
+  Path path = moved == original_paths.end() ? name : moved->second;
   for (const Path& folder : folders) {
     std::error_code missing;
     for (Path part = path; part.has_relative_path(); part = part.parent_path()) {

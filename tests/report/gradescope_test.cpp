@@ -28,7 +28,7 @@ class GradescopeResults : public testing::Test {
 };
 
 TEST_F(GradescopeResults, PendingPointsAreInNoMaximum) {
-  const nlohmann::json all = results(), tests = all["tests"];
+  const nlohmann::json all = results(), &tests = all["tests"];
   EXPECT_EQ(all["score"], 40);
   EXPECT_THAT(all["output"].get<std::string>(), HasSubstr("40 of the 60 points"));
   EXPECT_EQ(tests[0]["name"], "results (10 pending, not lost)");
@@ -59,7 +59,7 @@ TEST_F(GradescopeResults, UntilTheDueDateOnlyThePublicTestsShow) {
   run_.visibility = Visibility::after_due_date;
   run_.preview = Score{.checks = {{"results", "tests", CheckStatus::pending, 10, 40, 50}}};
   run_.score.findings = {{.message = "from a hidden test"}};
-  const nlohmann::json all = results(), tests = all["tests"];
+  const nlohmann::json all = results(), &tests = all["tests"];
   EXPECT_EQ(
       tests[0].dump(),
       R"json({"name":"results (public tests)","output":"","status":"passed","visibility":"visible"})json");

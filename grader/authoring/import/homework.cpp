@@ -40,7 +40,7 @@ std::string name_solved_by(const Path& name, const FileSet& files) {
     return (name.parent_path() / other).concat(name.extension().native());
   };
   for (const std::string blank : {"template", "starter", "skeleton"}) {
-    const Path candidate = beside(base.empty() ? blank : base + '_' + blank);
+    const Path candidate = beside(base.empty() ? blank : fmt::format("{}_{}", base, blank));
     if (files.contains(candidate)) return candidate;
   }
   return base.empty() ? name : beside(base);
@@ -110,7 +110,8 @@ FileSet files_worth_keeping(const Path& folder) {
                              (name == top && ends_in(name, {".err"})) || name.starts_with("slurm-") ||
                              name == "CMakeCache.txt" || top == "CMakeFiles";
       if (is_litter) continue;
-      if ((bytes += file_size(folder / name)) > largest_homework_mb << 20)
+      bytes += file_size(folder / name);
+      if (bytes > largest_homework_mb << 20)
         throw InputError(fmt::format("{} holds more than {} MB", folder.string(), largest_homework_mb));
       std::string content = read_file(folder / name);
       if (!content.starts_with("\177ELF")) files[name] = std::move(content);

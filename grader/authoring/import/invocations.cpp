@@ -80,7 +80,7 @@ bool fill_placeholders(CaseDraft& draft, const std::string& code) {
     if (!is_a_variable && (!is_a_name || code.find('"' + argument + '"') != std::string::npos)) continue;
     if (std::regex_search(argument, of_a_file)) return false;
     const std::string option = argument.starts_with('-') ? argument.substr(0, argument.find('$')) : "";
-    argument = option + small_value_for(argument, guesses++);
+    argument = small_value_for(argument, guesses++).insert(0, option);
     draft.is_guessed = true;
   }
   return true;

@@ -64,6 +64,7 @@ std::vector<std::string> DocumentShelf::remarks_on(const HandedDocument& documen
   if (document.versions.empty()) return {document.name + " is missing."};
   std::vector<std::string> remarks;
   const DocumentVersion& newest = document.versions.front();
+  remarks.reserve(newest.stored->findings.size());
   for (const Finding& finding : newest.stored->findings) remarks.push_back(finding.message);
   const bool is_later_than_the_code = newest.timing.days_late > handin.timing.days_late ||
                                       (newest.timing.is_late() && !handin.timing.is_late());

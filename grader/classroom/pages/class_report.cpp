@@ -164,6 +164,7 @@ std::vector<Group> groups_in(const std::vector<Dossier>& dossiers) {
 
 Html group_card(const Group& group) {
   std::vector<std::vector<const Finding*>> mistakes;
+  mistakes.reserve(group.mistakes.size());
   for (const auto& [hint, findings] : group.mistakes) mistakes.push_back(findings);
   std::ranges::stable_sort(mistakes, std::greater(), [](const auto& findings) { return findings.size(); });
   mistakes.resize(std::min(mistakes.size(), examples_per_cause));
