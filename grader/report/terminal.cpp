@@ -85,15 +85,18 @@ std::string cause_block(const feedback::Cause& cause, TerminalStyle style) {
 }
 
 std::string table_of(const Score& score, TerminalStyle style) {
-  std::size_t width = 0;
-  for (const CheckScore& check : score.checks) width = std::max(width, check.id.size());
+  std::size_t width = 0, maximum_width = 5;
+  for (const CheckScore& check : score.checks) {
+    width = std::max(width, check.id.size());
+    maximum_width = std::max(maximum_width, fmt::formatted_size("{:g} ", shown_maximum(check, score)));
+  }
   std::string table;
   for (const CheckScore& check : score.checks) {
     const CheckStatus shown = shown_status(check, score);
     const std::string status = fmt::format("  {:<8} ", name_of(shown));
     const std::string points =
         fmt::format("{:<{}} {:>6g} / {:<{}g}", on_one_line(check.id), width, check.score,
-                    shown_maximum(check, score), note_of(check).empty() ? 1 : 5);
+                    shown_maximum(check, score), note_of(check).empty() ? 1 : maximum_width);
     const std::size_t column = status.size() + points.size();
     table += painted(status, look_of(shown), style) + points + wrapped(note_of(check), column, column, style);
   }

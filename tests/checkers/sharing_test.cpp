@@ -19,6 +19,14 @@ constexpr std::uint64_t sharing_blocks = 96;
 
 enum class Watch { nothing, counts, everything, forgiving };
 
+/// With one thread, the checkers still work through deputies. With this, nothing is tried or undone.
+constexpr std::size_t in_order = 0;
+
+Sharing eagerly_among(std::size_t threads) {
+  if (threads == in_order) return {};
+  return {[threads] { return threads; }, true};
+}
+
 /// Runs one of sharing.cu's kernels, and describes all that can be seen afterwards.
 class SharedRun {
  public:
@@ -26,7 +34,7 @@ class SharedRun {
       : device_({.seed = 5,
                  .schedule = watch == Watch::forgiving ? Schedule::warps_in_step : Schedule::in_turn,
                  .starts_zeroed = watch == Watch::forgiving,
-                 .sharing = {[threads] { return threads; }, true}}),
+                 .sharing = eagerly_among(threads)}),
         checkers_(Checkers::make(device_.memory(), watch == Watch::everything, true)),
         is_checked_(watch == Watch::everything) {
     static const std::string ptx = read_file(CUGRADE_SHARING_PTX);
@@ -88,12 +96,17 @@ class SharedRun {
 
 /// Returns how many of the first launch's blocks were shared.
 std::uint64_t expect_same_as_in_order(const char* kernel, Watch watch) {
-  SharedRun alone(kernel, watch, 1), together(kernel, watch, 4);
-  const std::string name = fmt::format("{}, watch {}", kernel, static_cast<int>(watch));
-  EXPECT_EQ(alone.launch_and_describe(), together.launch_and_describe()) << name;
+  SharedRun plain(kernel, watch, in_order), alone(kernel, watch, 1), together(kernel, watch, 4);
+  const auto compare_a_launch = [&](const char* which) {
+    SCOPED_TRACE(fmt::format("{}, watch {}, {} launch", kernel, static_cast<int>(watch), which));
+    const std::string expected = plain.launch_and_describe();
+    EXPECT_EQ(alone.launch_and_describe(), expected);
+    EXPECT_EQ(together.launch_and_describe(), expected);
+  };
+  compare_a_launch("first");
   const std::uint64_t shared = together.device().shared_blocks();
-  EXPECT_EQ(alone.launch_and_describe(), together.launch_and_describe()) << name << ", again";
-  EXPECT_EQ(alone.device().shared_blocks(), 0);
+  compare_a_launch("second");
+  EXPECT_EQ(plain.device().shared_blocks(), 0);
   return shared;
 }
 

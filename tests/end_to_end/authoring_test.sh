@@ -44,8 +44,8 @@ expect 0 " 0 failed" cugrade validate relu --only reference
 sed -i 's/value, 0.0F/value, 0.5F/' common.hpp
 expect 1 "should be 0.5" cugrade validate relu --only reference
 
-sed -i 's/points: 70/&\n    tests: [Scale.One*, Scale.ManyBlock]/' as-made/assignment.yaml
+sed -i 's/tests: -Example.*earns nothing.*/tests: [Scale.One*, Scale.ManyBlock]/' as-made/assignment.yaml
 expect 2 "'tests: Scale.ManyBlock' selects no test; the nearest is Scale.ManyBlocks" cugrade validate as-made
-sed -i 's/, Scale.ManyBlock]/]/; s/points: 30/&\n    tests: Scale.Length*/' as-made/assignment.yaml
+sed -i 's/, Scale.ManyBlock]/]/; s/tests: -Example.*/tests: Scale.Length*/' as-made/assignment.yaml
 expect 1 "no check selects Scale.ManyBlocks" cugrade validate as-made
 expect 2 "would replace answer.cu" cugrade grade as-made ../starter/as-made -o answer.cu

@@ -1,6 +1,7 @@
 // `safety` and `efficiency` from a rubric to a score.
 
 #include "end_to_end/trial.hpp"
+#include "sandbox/mechanism.hpp"
 #include "score/excerpt.hpp"
 
 namespace cugrade {
@@ -98,6 +99,7 @@ TEST(SafetyCheck, WhatTheEmulatorCannotRunIsPendingWithNoCard) {
 TEST(SafetyCheck, ComputeSanitizerDecidesOnACard) {
   const std::optional<toolchain::Card> card = toolchain::least_busy_card();
   if (!card) GTEST_SKIP() << "there is no GPU";
+  if (!sandbox::can_host_tools()) GTEST_SKIP() << "compute-sanitizer needs a working bubblewrap";
   Assignment assignment = trial_assignment("observed");
   std::erase_if(assignment.checks, [](const Check& check) { return !check.id.starts_with("driver"); });
   checks::Settings settings = trial_settings(card);

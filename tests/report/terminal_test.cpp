@@ -70,6 +70,13 @@ Checked after you hand in: 2 more points, for results (2).
 )"));
 }
 
+TEST(Terminal, ALongMaximumStaysApartFromItsNote) {
+  const CheckScore check{
+      .id = "results", .status = CheckStatus::passed, .score = 11.43, .max_score = 11.43, .note = "2 tests."};
+  EXPECT_THAT(for_terminal(Score{.score = 11.43, .max_score = 11.43, .checks = {check}}, {}),
+              testing::HasSubstr("11.43 / 11.43 2 tests."));
+}
+
 TEST(Terminal, GroupsUncheckedCallsByWhatIsSaidOfThem) {
   const auto unchecked = [](int line, const char* call) {
     return Finding{
