@@ -1,6 +1,6 @@
 #include "rubric/test_sources.hpp"
 
-#include "support/text.hpp"
+#include "support/include_lines.hpp"
 
 namespace cugrade {
 namespace {
@@ -10,11 +10,9 @@ void add_with_includes(const Path& path, const Path& starter_folder, FileSet& fi
   const auto [entry, is_new] = files.try_emplace(path.lexically_normal());
   if (!is_new) return;
   entry->second = read_file(path);
-  for (const std::string_view line : lines_of(entry->second)) {
-    const std::string_view quoted = included_name(line, "\"\""), angled = included_name(line, "<>");
-    const bool is_beside = !quoted.empty() && exists(path.parent_path() / quoted);
-    add_with_includes((is_beside ? path.parent_path() : starter_folder) / (quoted.empty() ? angled : quoted),
-                      starter_folder, files);
+  for (const auto& [spelling, is_quoted] : include_lines_of(entry->second).names) {
+    const bool is_beside = is_quoted && exists(path.parent_path() / spelling);
+    add_with_includes((is_beside ? path.parent_path() : starter_folder) / spelling, starter_folder, files);
   }
 }
 

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "submission/choice.hpp"
+#include "support/include_lines.hpp"
+#include "support/source_names.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::submission {
@@ -31,10 +33,13 @@ class IncludeFollower {
       std::string& text = files_[unread_.front()];
       std::string respelt;
       std::size_t copied = 0;
-      for (const std::string_view line : lines_of(text)) {
-        follow_angled(unread_.front(), included_name(line, "<>"));
-        const std::string_view spelling = included_name(line, "\"\"");
-        if (spelling.empty()) continue;
+      const IncludeLines lines = include_lines_of(text);
+      if (lines.has_unknown_name) add_headers_beside(unread_.front());
+      for (const auto& [spelling, is_quoted] : lines.names) {
+        if (!is_quoted) {
+          follow_angled(unread_.front(), spelling);
+          continue;
+        }
         const std::size_t at = spelling.data() - text.data();
         respelt.append(text, copied, at - copied)
             .append(follow_quoted(unread_.front(), std::string(spelling)));
@@ -82,24 +87,37 @@ class IncludeFollower {
     return std::nullopt;
   }
 
-  /// At the top; else the only file of that name, as Windows or an editor's project would find it.
-  std::optional<std::string> anywhere(const Path& name) {
-    if (auto path = existing(name)) return path;
+  const std::vector<std::string>& all_paths() {
     try {
       if (!all_paths_) all_paths_ = contents_.paths();
     } catch (const RejectSubmission&) {
       // "stdio.h" is no reason to refuse a folder that is too large to search.
       all_paths_.emplace();
     }
-    const std::vector<std::string> named = paths_named(*all_paths_, name);
+    return *all_paths_;
+  }
+
+  /// At the top; else the only file of that name, as Windows or an editor's project would find it.
+  std::optional<std::string> anywhere(const Path& name) {
+    if (auto path = existing(name)) return path;
+    const std::vector<std::string> named = paths_named(all_paths(), name);
     return named.size() == 1 ? std::optional(named.front()) : std::nullopt;
+  }
+
+  /// For an #include whose name only the preprocessor knows.
+  void add_headers_beside(const std::string& includer) {
+    const Path folder = Path(paths_[includer]).parent_path();
+    for (const Path path : all_paths()) {
+      if (path.parent_path() == folder && is_header(path.native()) && existing(path))
+        add(Path(includer).parent_path() / path.filename(), path);
+    }
   }
 
   // The compiler looks at the top last, so a file put there never hides a system header. Names such as
   // <vector> and <cub/cub.cuh> are not looked for there: they would find a built program or a copy of a whole
   // library.
   void follow_angled(const std::string& includer, std::string_view spelling) {
-    if (spelling.empty() || (angled_.size() >= most_includes && !rules_.is_unbounded())) return;
+    if (angled_.size() >= most_includes && !rules_.is_unbounded()) return;
     if (!angled_.emplace(spelling).second) return;
     const Path name = spelling;
     if (const auto found = in_include_folders(name); found && !is_ignored(found->second))

@@ -107,16 +107,6 @@ std::string replaced(std::string text, std::string_view wanted, std::string_view
   return text;
 }
 
-std::string_view included_name(std::string_view line, std::string_view marks) {
-  for (const std::string_view token :
-       {std::string_view("#"), std::string_view("include"), marks.substr(0, 1)}) {
-    line = trimmed(line);
-    if (!line.starts_with(token)) return {};
-    line.remove_prefix(token.size());
-  }
-  return line.substr(0, line.find(marks.back()));
-}
-
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -36,10 +36,6 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
 /// `text` with `replacement` in place of each `wanted`, which must not be empty.
 std::string replaced(std::string text, std::string_view wanted, std::string_view replacement);
 
-/// The name in `#include "name"`, as a view into the line; empty for any other line. `marks` are its two
-/// quotes.
-std::string_view included_name(std::string_view line, std::string_view marks);
-
 /// "1 thread", "2 threads".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "support/text.hpp"
+#include "support/include_lines.hpp"
+#include "support/source_names.hpp"
 
 namespace cugrade::toolchain {
 
@@ -10,10 +11,11 @@ IncludeGraph::IncludeGraph(const FileSet& files) {
   for (const auto& [name, text] : files) {
     by_last_part_.emplace(Path(name).filename(), name);
     std::set<std::string>& included = includes_[name];
-    for (const std::string_view line : lines_of(text)) {
-      const std::string_view quoted = included_name(line, "\"\"");
-      const std::string_view spelling = quoted.empty() ? included_name(line, "<>") : quoted;
-      if (!spelling.empty()) included.insert(Path(spelling).filename());
+    const IncludeLines lines = include_lines_of(text);
+    for (const IncludedName& found : lines.names) included.insert(Path(found.spelling).filename());
+    if (!lines.has_unknown_name) continue;
+    for (const auto& other : files) {
+      if (is_header(other.first)) included.insert(Path(other.first).filename());
     }
   }
 }

@@ -10,6 +10,7 @@
 namespace cugrade::toolchain {
 
 /// Which of some files may include which. It goes by the last part of each #include's name, in any branch.
+/// A name that only the preprocessor knows may be any header's.
 class IncludeGraph {
  public:
   explicit IncludeGraph(const FileSet& files);

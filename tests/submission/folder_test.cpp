@@ -136,6 +136,24 @@ TEST_F(Folder, ANamedFileMayIncludeANeighbourButIsNeverReplacedByOne) {
             (FileSet{{"add.cu", text}, {"other.cu", "x"}}));
 }
 
+TEST_F(Folder, AMacroMayNameWhatIsIncluded) {
+  const FileSet wanted = {
+      {"add.cu",
+       "#define KERNEL \"v2.cu\"\n#define TILES <tiles.h>\n#define NAME \"v1.cu\"\n#include KERNEL\n"},
+      {"v2.cu", "x"},
+      {"tiles.h", "y"}};
+  FileSet all = wanted;
+  all.insert({{"v1.cu", "z"}, {"other.h", "z"}});
+  EXPECT_EQ(snapshot_with(all).files, wanted);
+}
+
+TEST_F(Folder, ANameThatOnlyThePreprocessorKnowsBringsTheHeadersBesideIt) {
+  const FileSet wanted = {{"add.cu", "#define TEXT(x) #x\n#include TEXT(tiles.h)\n"}, {"tiles.h", "y"}};
+  FileSet all = wanted;
+  all.insert({{"v1.cu", "z"}, {"old/other.h", "z"}});
+  EXPECT_EQ(snapshot_with(all).files, wanted);
+}
+
 TEST_F(Folder, RefusesPastItsLimits) {
   const Path folder = folder_with({{"add.cu", ""}});
   resize_file(folder / "add.cu", std::uintmax_t{100} << 30);

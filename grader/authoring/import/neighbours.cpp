@@ -8,6 +8,7 @@
 #include "rubric/patterns.hpp"
 #include "rubric/supplies.hpp"
 #include "submission/contents.hpp"
+#include "support/include_lines.hpp"
 #include "support/source_names.hpp"
 #include "toolchain/include_graph.hpp"
 
@@ -140,12 +141,8 @@ void Neighbours::bring_in(Target& target) {
   settle_include_folders(target);
   settle_sources(target);
   for (const std::string& includer : toolchain::IncludeGraph(code_).reached_from(target.sources)) {
-    for (const std::string_view line : lines_of(code_.at(includer))) {
-      for (const char* marks : {"\"\"", "<>"}) {
-        if (const std::string_view name = included_name(line, marks); !name.empty())
-          follow_include(includer, name, target);
-      }
-    }
+    for (const IncludedName& name : include_lines_of(code_.at(includer)).names)
+      follow_include(includer, name.spelling, target);
   }
   settle_libraries(target);
 }

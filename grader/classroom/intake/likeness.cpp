@@ -5,6 +5,7 @@
 
 #include "submission/choice.hpp"
 #include "submission/notebook.hpp"
+#include "support/include_lines.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::classroom {
@@ -58,7 +59,9 @@ bool is_revision(std::string_view earlier, std::string_view later) {
 std::set<std::string> stray_headers_in(const submission::Snapshot& snapshot) {
   std::set<std::string> included, strays;
   for (const auto& [name, text] : snapshot.files) {
-    for (const std::string_view line : lines_of(text)) included.emplace(included_name(line, "\"\""));
+    for (const IncludedName& header : include_lines_of(text).names) {
+      if (header.is_quoted) included.emplace(header.spelling);
+    }
   }
   std::erase_if(included,
                 [](const std::string& name) { return submission::type_of(name) != FileType::header; });
