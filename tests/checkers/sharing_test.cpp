@@ -140,6 +140,24 @@ TEST(SharedBlocks, NeverLoopOnWhatTheyReadTooEarly) {
   EXPECT_EQ(SharedRun("loops_on_the_last_block", Watch::nothing, 4).launch({}).ending, Ending::finished);
 }
 
+// As an unrolled kernel for tensor cores has: 20 MB of registers in a block.
+TEST(SharedBlocks, MayHaveThousandsOfRegisters) {
+  constexpr int registers = 5000;
+  std::string sets, uses;
+  for (int i = 1; i < registers; ++i) {
+    sets += fmt::format("add.u32 %r{}, %r0, {};\n", i, i);
+    uses += fmt::format("xor.b32 %r0, %r0, %r{};\n", i);
+  }
+  const std::string ptx = fmt::format(
+      ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry wide() {{\n.reg .b32 %r<{}>;\n"
+      "mov.u32 %r0, %tid.x;\n{}bar.sync 0;\n{}ret;\n}}\n",
+      registers, sets, uses);
+  Device device({.sharing = eagerly_among(2)});
+  const Outcome outcome = device.launch(*device.load(ptx).kernel("wide"), {.grid = {4}, .block = {1024}});
+  EXPECT_EQ(outcome.ending, Ending::finished);
+  EXPECT_EQ(device.shared_blocks(), 4);
+}
+
 TEST(SharedBlocks, EachHaveTheirOwnBudget) {
   for (const std::size_t threads : {1, 4}) {
     const Launch launch{.budget_per_block = 50'000};

@@ -12,6 +12,8 @@ constexpr std::uint32_t deepest_call = 8192;
 constexpr std::size_t most_register_bytes = std::size_t{1} << 30;
 /// For a block's registers, and for its local memory. An endless recursion should not run on every core.
 constexpr std::size_t most_bytes_on_trial = 16 << 20;
+/// An unrolled kernel for tensor cores has megabytes of registers in each warp before it calls anything.
+constexpr std::size_t most_kernel_bytes_on_trial = 96 << 20;
 
 void copy_parameters(Warp& warp, Lanes lanes, const Frame& to, const std::vector<LocalRange>& to_ranges,
                      const Frame& from, const std::vector<LocalRange>& from_ranges) {
@@ -88,8 +90,8 @@ void furnish(Warp& warp, Frame& frame, const Instruction& site) {
   const std::size_t more_bytes = (rows - frame.registers.size()) * sizeof(Row);
   warp.register_bytes += more_bytes;
   warp.run->register_bytes += more_bytes;
-  if (warp.run->register_bytes > most_bytes_on_trial || local_end * 1024 > most_bytes_on_trial)
-    warp.run->require_order();
+  const std::size_t allowed = frame.depth == 0 ? most_kernel_bytes_on_trial : most_bytes_on_trial;
+  if (warp.run->register_bytes > allowed || local_end * 1024 > most_bytes_on_trial) warp.run->require_order();
   if (frame.depth > deepest_call || local_end > largest_local_bytes + 2 * local_padding ||
       warp.run->register_bytes > most_register_bytes) {
     end_launch(warp, site, first_lane(warp.live), Ending::stack_overflow, "call of " + function.name);
