@@ -8,20 +8,20 @@ checks:
   - id: results
     kind: tests
     points: 30
-    tests: [Small.*, Large.*]
+    tests: [Small.*, Watched.*, Large.*]
 
   - id: safety
     kind: safety
     points: 20
     needs: results
-    tests: Small.*
+    tests: [Small.*, Watched.*]
 
   - id: pinned
     kind: uses
     points: 15
     needs: results
     tests: Watched.*
-    require: [pinned-memory]
+    require: [pinned-uploads, pinned-downloads]
 
   - id: overlap
     kind: uses

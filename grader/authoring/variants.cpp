@@ -202,7 +202,8 @@ std::vector<std::string> differences(const Expectation& expected, const Score& s
       if (!lost && !is_pending)
         found.push_back(fmt::format("'{}' should take points, and takes none", check.id));
     } else if (lost && check.status != CheckStatus::blocked && !is_in(expected.may_lose)) {
-      found.push_back(fmt::format("'{}' should take no points: {}", check.id, first_charge_in(check)));
+      found.push_back(fmt::format("'{}' should take no points, as variants.yaml does not list it: {}",
+                                  check.id, first_charge_in(check)));
     }
   }
   if (expected.score && (*expected.score < score.score - rounding ||

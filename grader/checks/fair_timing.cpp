@@ -15,6 +15,7 @@ namespace cugrade::checks {
 namespace {
 
 // Eleven runs that are divided by ten are beyond it.
+constexpr double least_for_one_run = 0.8;
 constexpr double most_for_one_run = 1.05;
 
 SourceLine innermost_own_line(const Assignment& assignment, const std::vector<SourceLine>& frames) {
@@ -118,10 +119,9 @@ class TimerExamination {
     });
     std::optional<double> unit = reading_.number.units_per_second;
     if (work != rule_.covers.end()) {
-      if (!unit) unit = nearest_unit(probe_.gain(reading_, *work));
-      const auto is_right = [&](double runs) {
-        return runs > 0.8 && (runs < most_for_one_run || !rule_.single);
-      };
+      const double most_runs = rule_.single ? most_for_one_run : unit ? most_runs_of(*work) : HUGE_VAL;
+      if (!unit) unit = likeliest_unit(probe_.gain(reading_, *work));
+      const auto is_right = [&](double runs) { return runs > least_for_one_run && runs < most_runs; };
       if (const auto runs = amount_unless(*work, *unit, is_right)) return note_wrong_scale(*work, *runs);
       if (rule_.resolution_ms > 0) check_resolution(*work, *unit);
     }
@@ -146,8 +146,22 @@ class TimerExamination {
     findings_.push_back(feedback::too_coarse(rule_.resolution_ms, last_timed_line(phase)));
   }
 
-  static double nearest_unit(double gain) {
-    return std::pow(1000, std::clamp(std::round(std::log10(std::abs(gain)) / 3), 0.0, 3.0));
+  /// A time holds no more runs than the program made, even if it is a sum of some that overlap.
+  double most_runs_of(Phase phase) const {
+    constexpr double most_overlaps = 4;
+    const protocol::RuntimeReport& trace = program_.clean().report;
+    double runs = 0;
+    for (const protocol::Event& event : trace.events) {
+      if (event.name.starts_with("cudaGraphLaunch")) return HUGE_VAL;
+      if (std::ranges::count(event.phases, phase) > 0) ++runs;
+    }
+    return trace.events_complete ? most_overlaps * runs : HUGE_VAL;
+  }
+
+  /// For a number that is printed with none. A total over a loop may be hundreds of runs.
+  double likeliest_unit(double gain) const {
+    const double thousands = std::log10(std::abs(gain) / (rule_.single ? 1 : least_for_one_run)) / 3;
+    return std::pow(1000, std::clamp(rule_.single ? std::round(thousands) : std::floor(thousands), 0.0, 3.0));
   }
 
   void note_wrong_scale(Phase phase, double runs) {
@@ -179,9 +193,9 @@ struct ExaminedTime {
 
 /// Of the times that the rule may mean, the one that is nearest to right.
 ExaminedTime examined(const TimerRule& rule, const FairTimingSpec& spec, const Assignment& assignment,
-                      TimerProbe& probe) {
+                      TimerProbe& probe, std::span<const Reading> readings) {
   ExaminedTime best;
-  for (const Reading* reading : readings_for(rule, spec, probe.readings())) {
+  for (const Reading* reading : readings_for(rule, spec, readings)) {
     std::vector<Finding> findings =
         TimerExamination(assignment, probe.program(), probe, rule, *reading).findings();
     if (best.reading == nullptr || findings.empty()) best = {reading, std::move(findings)};
@@ -207,7 +221,14 @@ Verdict judge(const FairTimingSpec& spec, const Context& context) {
   std::vector<feedback::TimerFinding> found;
   std::size_t fair = 0;
   for (const TimerRule& rule : spec.timers) {
-    const auto [reading, findings] = examined(rule, spec, context.assignment, probe);
+    ExaminedTime time = examined(rule, spec, context.assignment, probe, probe.readings());
+    // A note on standard error must not take the place of a time that the handout asks for.
+    if (rule.position && !time.findings.empty()) {
+      ExaminedTime other =
+          examined(rule, spec, context.assignment, probe, probe.readings_of_standard_output());
+      if (other.findings.empty()) time = std::move(other);
+    }
+    const auto& [reading, findings] = time;
     if (reading != nullptr) verdict.timers.push_back({rule.label, reading->phases()});
     fair += findings.empty() ? 1 : 0;
     for (const Finding& finding : findings) feedback::add_fault_of_a_timer(found, {finding, {rule.label}});

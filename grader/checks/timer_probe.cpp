@@ -81,6 +81,17 @@ TimerProbe::TimerProbe(const TracedProgram& program) : program_(program) {
   }
 }
 
+const std::vector<Reading>& TimerProbe::readings_of_standard_output() {
+  if (of_standard_output_) return *of_standard_output_;
+  const sandbox::Outcome& apart = program_.with_streams_apart().outcome;
+  std::set<std::string> only_of_errors;
+  for (const PrintedNumber& number : numbers_in(apart.errors)) only_of_errors.insert(number.key);
+  for (const PrintedNumber& number : numbers_in(apart.output)) only_of_errors.erase(number.key);
+  std::erase_if(of_standard_output_.emplace(readings_),
+                [&](const Reading& reading) { return only_of_errors.contains(reading.number.key); });
+  return *of_standard_output_;
+}
+
 double TimerProbe::delay_for(Phase phase) const {
   if (phase != Phase::h2d && phase != Phase::d2h) return 1;
   std::uint64_t largest_copy = 1;

@@ -34,6 +34,8 @@ class TimerProbe {
 
   const TracedProgram& program() const { return program_; }
   const std::vector<Reading>& readings() const { return readings_; }
+  /// Leaves out those that only standard error has. It takes another run.
+  const std::vector<Reading>& readings_of_standard_output();
 
   /// The readings that are times, and not rates, ratios or results.
   std::vector<Timer> timers() const;
@@ -64,6 +66,7 @@ class TimerProbe {
 
   const TracedProgram& program_;
   std::vector<Reading> readings_;
+  std::optional<std::vector<Reading>> of_standard_output_;
   std::map<Phase, std::vector<Values>> values_by_site_;
 };
 

@@ -50,6 +50,12 @@ std::vector<TracedRun> TracedProgram::run(const std::vector<protocol::Experiment
   return runs;
 }
 
+const TracedRun& TracedProgram::with_streams_apart() const {
+  runs::Spec spec = spec_;
+  spec.experiment.made_up_seconds = 1e-3;
+  return runs_.run(spec).executions.at(0);
+}
+
 runs::CallSite TracedProgram::site_of(const protocol::Event& event) const {
   const auto first = std::ranges::find(clean_.report.events, event.site, &protocol::Event::site);
   return runs_.runner().site_of(spec_.whose, first->stack);

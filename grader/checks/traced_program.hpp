@@ -28,6 +28,9 @@ class TracedProgram {
   /// are taken from them. If the machine spoils one, a GraderError says why.
   std::vector<TracedRun> run(const std::vector<protocol::Experiment>& experiments) const;
 
+  /// Other runs have their standard error within their output. This one's timers read made-up lengths.
+  const TracedRun& with_streams_apart() const;
+
   /// The student's lines behind an event of the clean run, innermost first.
   std::vector<SourceLine> lines_of(const protocol::Event& event) const;
   /// Whether Thrust or CUB made this call, out of the student's reach.

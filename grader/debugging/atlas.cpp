@@ -164,6 +164,9 @@ std::string Atlas::text_of(const trail::Value& value, std::uint32_t launch) cons
   TypeClass kind = value.type;
   if (const NamedArray* array = array_at(value.cell, launch)) {
     const fact::Declared& declared = array->buffer.declared;
+    const bool holds_halves = declared.element_size == 2 && size <= sizeof value.bits;
+    if (std::string text = holds_halves ? halves_in(declared.type, &value.bits, size) : ""; !text.empty())
+      return text;
     const TypeClass named = class_of_type_named(declared.type);
     const bool is_a_field = size == 4 && declared.type.starts_with("float");
     if (named != TypeClass::nothing && (declared.element_size == size || is_a_field)) kind = named;

@@ -10,6 +10,7 @@
 #include <limits>
 #include <span>
 
+#include "emulator/execute/floats.hpp"
 #include "support/text.hpp"
 #include "testkit/numbers.hpp"
 
@@ -259,7 +260,21 @@ WrongMap map_of(const ShownComparison& shown, const std::string& name) {
 
 }  // namespace
 
+std::string halves_in(std::string_view type, const void* bytes, std::size_t size) {
+  const bool is_brain_float = lowercase(type).ends_with("bfloat16");
+  if ((!is_brain_float && !lowercase(type).ends_with("half")) || size % 2 != 0) return "";
+  std::vector<std::uint16_t> halves(size / 2);
+  std::memcpy(halves.data(), bytes, size);
+  std::vector<float> values(halves.size());
+  std::ranges::transform(halves, values.begin(), [&](std::uint16_t bits) {
+    return is_brain_float ? emulator::BrainFloat::value_of(bits) : emulator::Half::value_of(bits);
+  });
+  const std::string list = fmt::format("{:.5g}", fmt::join(values, ", "));
+  return values.size() == 1 ? list : '(' + list + ')';
+}
+
 std::string exact_number(const Type& type, const void* bytes) {
+  if (std::string half = type.size == 2 ? halves_in(type.name, bytes, 2) : ""; !half.empty()) return half;
   if (!type.is_number()) {
     const auto* first = static_cast<const unsigned char*>(bytes);
     return shortened(fmt::format("{:02x}", fmt::join(first, first + type.size, "")), 35);

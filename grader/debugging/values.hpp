@@ -12,6 +12,8 @@ namespace cugrade::debugging {
 
 /// In as few digits as tell it from every other number of its type.
 std::string exact_number(const protocol::Type& type, const void* bytes);
+/// "1.5", or "(1, 2)" for a wider access. Empty unless the type is named like `half` or `bfloat16`.
+std::string halves_in(std::string_view type, const void* bytes, std::size_t size);
 
 /// "scale(in, out, n = 5)", or "./program 3 in.txt". `names` are those of a call's arguments.
 std::string spelling_of(const runs::Exchange& exchange, const std::vector<std::string>& names);

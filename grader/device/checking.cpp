@@ -192,17 +192,19 @@ void Checking::report_leaks(const emulator::Memory& memory, const Exit& exit) co
   if (!experiment_.check_safety || (exit.status != 0 && (exit.is_early || !is_cleaning_up_))) return;
   std::vector<const emulator::Allocation*> live = memory.live();
   std::erase_if(live, [&](const emulator::Allocation* allocation) {
-    return allocation->tag == 0 || allocation->kind == emulator::MemoryKind::registered ||
-           wrongly_freed_.contains(allocation->address);
+    return allocation->tag == 0 || wrongly_freed_.contains(allocation->address);
   });
   std::set<const emulator::Allocation*> held;
   for (const emulator::Address pointer : exit.static_pointers) held.insert(memory.find(pointer));
   std::map<protocol::HostStack, fact::Leak> leaks;
   for (const emulator::Allocation* allocation : live) {
     fact::Leak& leak = leaks[stacks_.at(allocation->tag)];
-    leak = {leak.allocations + 1, leak.bytes + allocation->size,
-            allocation->kind == emulator::MemoryKind::pinned, leak.is_held && held.contains(allocation),
-            array_sites_.contains(allocation->tag)};
+    leak = {leak.allocations + 1,
+            leak.bytes + allocation->size,
+            allocation->kind == emulator::MemoryKind::pinned,
+            leak.is_held && held.contains(allocation),
+            array_sites_.contains(allocation->tag),
+            allocation->kind == emulator::MemoryKind::registered};
   }
   for (const auto& [stack, leak] : leaks) {
     record_.add_once({.kind = FindingKind::leak,

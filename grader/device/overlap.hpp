@@ -25,7 +25,6 @@ class Overlap {
 
   bool has_any() const { return copies_.overlapping() > 0; }
   bool is_real() const;
-  std::uint64_t largest_copy() const { return copies_.largest(); }
 
  private:
   struct Piece {

@@ -140,6 +140,7 @@ class Server {
       context_.estimator.before_call(request.command, origin_, context_.memory());
     ApiCall call{context_, step, origin_.stack};
     call.thread = request.thread;
+    context_.streams.serve_thread(request.thread);
     call.host_objects = request.host_objects;
     cudaError_t error = attempt(request, call);
     if (error == cudaSuccess && step.must_fail())

@@ -5,6 +5,14 @@
 #include "device/end_call.hpp"
 
 namespace cugrade::device {
+namespace {
+
+bool is_a_default_stream(Handle handle) {
+  return handle == 0 || handle == reinterpret_cast<Handle>(cudaStreamLegacy) ||
+         handle == reinterpret_cast<Handle>(cudaStreamPerThread);
+}
+
+}  // namespace
 
 void Milestone::move_past(const Milestone& other) {
   ticket = std::max(ticket, other.ticket);
@@ -22,19 +30,24 @@ Handle Streams::create_stream(unsigned flags, int priority) {
   return handle;
 }
 
-// A thread's own default stream is the legacy one here, which only orders more than it must.
+// The first thread's own stream is the legacy one here, which only orders more than it must.
 Stream& Streams::stream(Handle handle) {
-  if (handle == 0 || handle == reinterpret_cast<Handle>(cudaStreamLegacy) ||
-      handle == reinterpret_cast<Handle>(cudaStreamPerThread))
-    return default_stream_;
+  if (is_a_default_stream(handle)) {
+    const bool is_own =
+        handle == 0 ? has_thread_streams_ : handle == reinterpret_cast<Handle>(cudaStreamPerThread);
+    if (!is_own || thread_ == 0) return default_stream_;
+    Handle& own = thread_streams_[thread_];
+    if (own == 0) own = create_stream(cudaStreamDefault, lowest_priority);
+    handle = own;
+  }
   const auto found = streams_.find(handle);
   require(found != streams_.end(), Reason::unknown_stream, cudaErrorInvalidResourceHandle);
   return found->second;
 }
 
 void Streams::destroy_stream(Handle handle) {
-  require(&stream(handle) != &default_stream_, Reason::destroys_default_stream,
-          cudaErrorInvalidResourceHandle);
+  require(!is_a_default_stream(handle), Reason::destroys_default_stream, cudaErrorInvalidResourceHandle);
+  stream(handle);
   streams_.erase(handle);
 }
 
@@ -105,6 +118,7 @@ Time Streams::book_the_bus(const Stream& stream, bool to_device, Time length) {
 
 void Streams::clear() {
   streams_.clear();
+  thread_streams_.clear();
   events_.clear();
 }
 

@@ -55,7 +55,12 @@ struct Event {
 /// A handle that is not live makes these throw an EndCall.
 class Streams {
  public:
-  explicit Streams(const Trace& trace) : trace_(trace) {}
+  /// With `has_thread_streams`, the null stream is the calling thread's own.
+  Streams(const Trace& trace, bool has_thread_streams)
+      : trace_(trace), has_thread_streams_(has_thread_streams) {}
+
+  /// The host thread whose calls follow; 0 is the first of the process.
+  void serve_thread(std::uint32_t thread) { thread_ = thread; }
 
   Handle create_stream(unsigned flags, int priority);
   Stream& stream(Handle handle);
@@ -104,7 +109,10 @@ class Streams {
   void end_at(Stream& stream, const Milestone& end);
 
   const Trace& trace_;
+  const bool has_thread_streams_;
+  std::uint32_t thread_ = 0;
   Stream default_stream_;
+  std::map<std::uint32_t, Handle> thread_streams_;
   std::map<Handle, Stream> streams_;
   std::map<Handle, Event> events_;
   Milestone blocking_work_;

@@ -93,11 +93,13 @@ std::function<void()> Techniques::watched(const Work& work, std::function<void()
   };
 }
 
-void Techniques::note_copy(const emulator::StreamPlace& place, std::size_t bytes, bool is_pinned,
-                           const protocol::HostStack& stack) {
+void Techniques::note_copy(const emulator::StreamPlace& place, std::size_t bytes, bool is_upload,
+                           bool is_pinned, const protocol::HostStack& stack) {
   if (!experiment_.watches_techniques || stack.empty()) return;
   overlap_.add_copy(place, bytes);
-  if (is_pinned) pinned_bytes_ += bytes;
+  Direction& direction = is_upload ? uploads_ : downloads_;
+  direction.largest_copy = std::max(direction.largest_copy, bytes);
+  if (is_pinned) direction.pinned_bytes += bytes;
   if (first_copy_.empty()) first_copy_ = stack;
 }
 
@@ -151,8 +153,10 @@ void Techniques::accessed(const emulator::MemoryAccess& access) {
   if (allocation == nullptr) return;
   if (allocation->kind == MemoryKind::constant) note_here(Technique::constant_memory);
   if (allocation->kind == MemoryKind::managed) note_here(Technique::managed_memory);
-  if (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered)
+  if (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered) {
     note_here(Technique::pinned_memory);
+    note_here(access.kind == AccessKind::load ? Technique::pinned_uploads : Technique::pinned_downloads);
+  }
 }
 
 void Techniques::send(Record& record) {
@@ -161,8 +165,14 @@ void Techniques::send(Record& record) {
     const Proof little = has_any ? Proof::too_little : Proof::none;
     if (!first_copy_.empty()) note({technique, is_real ? Proof::by_itself : little, {}, first_copy_});
   };
-  note_at_the_first_copy(Technique::pinned_memory, pinned_bytes_ > 0,
-                         is_a_real_part(pinned_bytes_, overlap_.largest_copy()));
+  const auto note_pinning = [&](Technique technique, const Direction& copies) {
+    note_at_the_first_copy(technique, copies.pinned_bytes > 0,
+                           is_a_real_part(copies.pinned_bytes, copies.largest_copy));
+  };
+  note_pinning(Technique::pinned_memory, {uploads_.pinned_bytes + downloads_.pinned_bytes,
+                                          std::max(uploads_.largest_copy, downloads_.largest_copy)});
+  note_pinning(Technique::pinned_uploads, uploads_);
+  note_pinning(Technique::pinned_downloads, downloads_);
   note_at_the_first_copy(Technique::overlap, overlap_.has_any(), overlap_.is_real());
   record.add({.uses = std::move(uses_)});
 }

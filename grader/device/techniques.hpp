@@ -36,7 +36,7 @@ class Techniques : private emulator::Observer {
   /// What to queue in place of `run`.
   std::function<void()> watched(const Work& work, std::function<void()> run);
   /// Of a copy between the host and the device.
-  void note_copy(const emulator::StreamPlace& place, std::size_t bytes, bool is_pinned,
+  void note_copy(const emulator::StreamPlace& place, std::size_t bytes, bool is_upload, bool is_pinned,
                  const protocol::HostStack& stack);
 
   void send(Record& record);
@@ -58,7 +58,11 @@ class Techniques : private emulator::Observer {
   std::vector<protocol::Use> uses_;
   Overlap overlap_;
   std::uint64_t instructions_ = 0;
-  std::uint64_t pinned_bytes_ = 0;
+  struct Direction {
+    std::uint64_t pinned_bytes = 0;
+    std::uint64_t largest_copy = 0;
+  };
+  Direction uploads_, downloads_;
   protocol::HostStack first_copy_;
 };
 

@@ -221,7 +221,7 @@ void transfer(const protocol::Copy& copy, const Box& to_box, const Box& from_box
     length += step.cost_of_first_touch(to_box.start, bytes, context.guest);
 
   if (to_device != from_device && context.techniques.is_on()) {
-    context.techniques.note_copy(context.streams.earliest_place_in(stream), bytes,
+    context.techniques.note_copy(context.streams.earliest_place_in(stream), bytes, to_device,
                                  (to_device ? from : to) == Place::page_locked, call.stack);
   }
   const Milestone start = context.streams.tail_of(stream);

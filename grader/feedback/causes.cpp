@@ -184,6 +184,15 @@ void lead_with_grave_warnings(std::vector<Cause>& causes) {
                         [](const Cause& cause) { return is_a_grave_warning(cause.finding); });
 }
 
+/// An index that is wrong in many tests often makes too much work in a larger one.
+void put_a_lone_timeout_second(std::vector<Cause>& causes) {
+  if (causes.size() < 2) return;
+  const Finding &first = causes[0].finding, &second = causes[1].finding;
+  if (first.kind == FindingKind::timeout && first.tests.size() == 1 &&
+      second.kind == FindingKind::wrong_result && !second.advisory && second.tests.size() > 2)
+    std::swap(causes[0], causes[1]);
+}
+
 std::vector<Cause> folded(std::vector<Reported> findings) {
   std::vector<Cause> separate = separate_causes(std::move(findings));
   const std::vector<std::size_t> roots = roots_of(separate);
@@ -199,6 +208,7 @@ std::vector<Cause> folded(std::vector<Reported> findings) {
     if (first != nullptr) join(*first, first->repeats, separate[i]);
   }
   for (Cause& cause : causes) merge_wrong_results(cause.effects);
+  put_a_lone_timeout_second(causes);
   lead_with_grave_warnings(causes);
   return causes;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "feedback/fact_words.hpp"
+#include "feedback/test_finding.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::feedback {
@@ -92,6 +93,11 @@ Words misaligned_target(const fact::BadAccess& access, const Fact& fact) {
       is_known(access.element.buffer)
           ? fmt::format(": it is {} into its buffer", counted(access.element.offset, "byte"))
           : "";
+  if (access.suspect == Suspect::fragment) {
+    return {fmt::format("{} as part of a fragment, but the address is not a multiple of {}{}", place, bytes,
+                        offset),
+            align_the_fragment};
+  }
   return {
       fmt::format("{0} as one value of {1} bytes, but the address is not a multiple of {1}{2}", place, bytes,
                   offset),
@@ -308,7 +314,7 @@ Words words_for(const fact::UnwrittenRead& what, const Fact& fact) {
             .hint = stay_for_the_barrier,
             .related = {fact.earlier_at}};
   }
-  const std::string place = what.used_at.line == 0 ? "" : fmt::format(" at line {}", what.used_at.line);
+  const std::string place = what.used_at.line == 0 ? "" : " at " + place_name(what.used_at, fact);
   return {
       fmt::format("{}. The value {}{}.", unwritten_read(what, fact), row_for(what.use, garbage_uses), place),
       unwritten_hint(what.region)};
@@ -359,8 +365,7 @@ Words words_for(const fact::StreamRace& what, const Fact& fact) {
                   work_name(what.work), verb(what.writes), buffer_name(buffer) + origin_of(buffer, fact),
                   work_name(what.earlier_work), earlier.line == 0 ? "" : " at " + place_name(earlier, fact),
                   verb(what.earlier_writes)),
-      "Put both in one stream, or record an event after the first and call cudaStreamWaitEvent before the "
-      "second. A non-blocking stream does not even wait for the default stream."};
+      order_the_streams};
   if (earlier.line != 0 && earlier != fact.where) words.related = {earlier};
   return words;
 }

@@ -93,6 +93,10 @@ Words words_for(const fact::Unsupported& what, const Fact& fact) {
 }
 
 Words words_for(const fact::Leak& leak, const Fact& fact) {
+  if (leak.is_registered) {
+    return {"The memory that is registered here is never unregistered.",
+            "Call cudaHostUnregister once its copies have ended. Until then, it cannot be registered again."};
+  }
   const std::string owner = fact.allocated.name.empty() ? "" : fmt::format(" for '{}'", fact.allocated.name);
   std::string message = leak.allocations == 1
                             ? fmt::format("The memory allocated here{} ({}) is never freed.", owner,

@@ -51,7 +51,18 @@ constexpr OwnWords own_words[] = {
     {FindingKind::crash, "the program failed on the device", try_other_inputs},
 };
 
+constexpr std::pair<std::string_view, const char*> words_by_hint[] = {
+    {order_the_streams, "work in two streams uses the same memory, but nothing makes one wait for the other"},
+    {unregister_first, "memory was registered that is registered already"},
+    {align_the_fragment, "a fragment's address or pitch is misaligned"},
+};
+
 void use_own_words(Finding& finding) {
+  for (const auto& [hint, message] : words_by_hint) {
+    if (finding.hint != hint) continue;
+    finding.message = fmt::format("in a hidden test, {}", message);
+    return;
+  }
   const auto* wording = std::ranges::find(own_words, finding.kind, &OwnWords::kind);
   const bool known = wording != std::end(own_words);
   finding.message =

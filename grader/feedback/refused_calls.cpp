@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "feedback/fact_words.hpp"
+#include "feedback/test_finding.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::feedback {
@@ -77,7 +78,7 @@ constexpr ReasonWords reason_words[] = {
     {Reason::empty_range, "the range is empty"},
     {Reason::registers_device_memory, "the pointer is to device memory"},
     {Reason::range_not_mapped, "the range goes past the end of the program's memory"},
-    {Reason::registered_twice, "part of the range is registered already"},
+    {Reason::registered_twice, "part of the range is registered already", unregister_first},
     {Reason::not_registered, "the memory is not registered"},
     {Reason::not_page_locked, "the memory is neither pinned nor registered"},
     {Reason::null_operand, "the {operand} is a null pointer", allocate_first},

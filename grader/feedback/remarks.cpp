@@ -20,6 +20,8 @@ constexpr std::pair<std::string_view, std::string_view> hints_for_warnings[] = {
     {"where \"==\" may have been intended", "One = assigns, and two compare."},
     {"unsigned integer with zero",
      "An unsigned number is never negative. If this one can be, keep it in an int."},
+    {"atomic on local memory",
+     "An atomic needs memory that threads share. Declare the array __shared__, or use global memory."},
     {"format string conversion", match_the_format},
 };
 

@@ -28,6 +28,10 @@ const TechniqueWords& words_for(Technique technique) {
       {"managed memory", "Allocate the kernel's data with cudaMallocManaged."},
       {"pinned memory",
        "Copy from and to memory from cudaMallocHost, or pin the memory that you have with cudaHostRegister."},
+      {"pinned memory for its input",
+       "Upload from memory from cudaMallocHost, or pin the input with cudaHostRegister."},
+      {"pinned memory for its results",
+       "Download into memory from cudaMallocHost, or pin the output with cudaHostRegister."},
       {"overlap of copies and kernels",
        "Split the work into pieces, and give each piece's cudaMemcpyAsync and kernel a stream from "
        "cudaStreamCreate. Wait only at the end. A cudaMemcpy, work in the default stream, or a download into "

@@ -28,4 +28,14 @@ constexpr const char* store_and_copy_back =
 constexpr const char* launch_a_kernel =
     "No kernel was launched in this test. Launch one that computes these results.";
 
+// These tell one cause of their kind from the others, so a hidden test keeps them.
+constexpr const char* order_the_streams =
+    "Put both in one stream, or record an event after the first and call cudaStreamWaitEvent before the "
+    "second. A non-blocking stream does not even wait for the default stream.";
+constexpr const char* unregister_first =
+    "Pair each cudaHostRegister with a cudaHostUnregister before your function returns.";
+constexpr const char* align_the_fragment =
+    "A fragment must start at a multiple of 32 bytes, and its pitch must take a multiple of 16 bytes: 8 "
+    "halves, or 4 floats.";
+
 }  // namespace cugrade::feedback

@@ -43,7 +43,15 @@ std::string occupancy_of(const KernelProfile& kernel) {
                      card::warps_per_multiprocessor, causes[static_cast<int>(kernel.occupancy.cause)]);
 }
 
-Advice advice_on_memory(const protocol::Change& change, const LineProfile& line) {
+/// Fragments and wide accesses need each row to stay aligned.
+std::string padding_for(const LineProfile& line, const KernelProfile& kernel) {
+  const bool has_fragments = kernel.busy_seconds[static_cast<std::size_t>(Limit::tensor_cores)] > 0;
+  const std::uint32_t bytes = has_fragments ? 16 : line.shared_access ? line.shared_access->bytes : 0;
+  return bytes > 4 ? fmt::format("{} bytes", bytes) : "one element";
+}
+
+Advice advice_on_memory(const protocol::Change& change, const LineProfile& line,
+                        const KernelProfile& kernel) {
   const Requests& global = more_wasteful(line.global_loads, line.global_stores);
   const Requests& shared = more_wasteful(line.shared_loads, line.shared_stores);
   switch (change.remedy) {
@@ -52,19 +60,18 @@ Advice advice_on_memory(const protocol::Change& change, const LineProfile& line)
           change, "Coalesce global memory",
           fmt::format("Each request of a warp takes {} sectors of 32 bytes, where {} would hold its data.",
                       averaged(global.cost, global.count), averaged(global.least_cost, global.count)),
-          "Let neighbouring threads (threadIdx.x) reach neighbouring elements. If the work forbids that, "
-          "pass "
-          "the data through shared memory.",
+          "Let neighbouring threads (threadIdx.x) reach neighbouring elements, and give each field of a "
+          "struct an array of its own. If the work forbids that, pass the data through shared memory.",
           line.global_access};
     case Remedy::avoid_bank_conflicts:
-      return {
-          change, "Avoid bank conflicts",
-          fmt::format(
-              "Each request of a warp takes {} turns at the banks of shared memory, where {} would do.",
-              averaged(shared.cost, shared.count), averaged(shared.least_cost, shared.count)),
-          "Let neighbouring threads reach neighbouring elements, or make each row of the array one element "
-          "longer.",
-          line.shared_access};
+      return {change, "Avoid bank conflicts",
+              fmt::format(
+                  "Each request of a warp takes {} turns at the banks of shared memory, where {} would do.",
+                  averaged(shared.cost, shared.count), averaged(shared.least_cost, shared.count)),
+              fmt::format("Let neighbouring threads reach neighbouring elements, or make each row of the "
+                          "array {} longer.",
+                          padding_for(line, kernel)),
+              line.shared_access};
     case Remedy::share_tiles:
       return {change, "Keep tiles in shared memory",
               "The same data is loaded from global memory again and again.",
@@ -125,7 +132,7 @@ Advice advice_on_a_kernel(const protocol::Change& change, const KernelProfile& k
                   ? "Keep fewer values in each thread, or cap its registers with __launch_bounds__."
                   : "Use less shared memory for each thread."};
     default:
-      return advice_on_memory(change, line);
+      return advice_on_memory(change, line, kernel);
   }
 }
 
@@ -148,7 +155,9 @@ std::vector<Advice> advice_on_the_host(const protocol::Estimate& estimate, bool 
                  "Copy less",
                  "Copies and memsets are part of the timed call.",
                  "Keep the data on the card, and finish the work there."});
-  all.push_back({{Remedy::fewer_allocations, {}, estimate.allocating_seconds},
+  all.push_back({{Remedy::fewer_allocations,
+                  {},
+                  std::min(estimate.allocating_seconds, estimate.seconds - estimate.kernel_seconds)},
                  "Allocate nothing",
                  "Allocating and freeing are part of the timed call, and take longer than most kernels.",
                  "Use a __device__ array, or allocate once and keep the buffer."});
@@ -197,7 +206,8 @@ std::vector<std::string> summary_of(const KernelProfile& kernel) {
           fmt::format("{} A thread has {} registers, and a block {} of shared memory.", occupancy_of(kernel),
                       kernel.registers, amount_of_bytes(static_cast<double>(kernel.shared_bytes))),
           fmt::format(
-              "It moves {} through DRAM at {:.0f}% of the card's rate, and computes at {:.0f}% of its peak.",
+              "It moves {} through DRAM at {:.0f}% of the card's rate, and computes at {:.0f}% of its peak "
+              "for plain floats.",
               amount_of_bytes(kernel.dram_bytes),
               100 * kernel.dram_bytes / kernel.seconds / card::dram_bytes_per_second,
               100 * kernel.flops / kernel.seconds / card::flops)};

@@ -92,6 +92,8 @@ std::string place_of(const WrongValues& values) {
     place = is_named ? fmt::format("{}[{}]", place, values.index)
                      : fmt::format("element {} of {}", values.index, place);
   }
+  if (values.field && values.is_a_cuda_vector && is_named)
+    return fmt::format("{}.{}", place, "xyzw"[*values.field]);
   return values.field ? fmt::format("field {} of {}", *values.field + 1, place) : place;
 }
 

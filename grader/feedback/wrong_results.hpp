@@ -49,6 +49,8 @@ struct WrongValues {
   /// Above 0 for a matrix.
   std::size_t columns = 0;
   std::optional<std::size_t> field;
+  /// Its fields are x, y, z and w.
+  bool is_a_cuda_vector = false;
   /// Empty if it was never written.
   std::optional<std::string> found;
   std::string expected;

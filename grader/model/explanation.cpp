@@ -122,7 +122,8 @@ class Explainer {
       fewer_waits = load_.waiting_for_memory * share_of(saving[Limit::latency], load_.demand[Limit::latency]);
     }
     lighter.waiting -= fewer_waits;
-    if (remedy == Remedy::coalesce && saving[Limit::l1] > 0) lighter.demand[Limit::dram] -= load_.refetching;
+    if (remedy == Remedy::coalesce && saving[Limit::l1] > 0)
+      lighter.demand[Limit::dram] -= load_.wasted_on_dram;
     if (remedy == Remedy::combine_atomics && (only_line == nullptr || only_line == sample_.contended_line))
       lighter.demand[Limit::contended_atomics] /= emulator::warp_size;
     return lighter;

@@ -63,7 +63,7 @@ Load::Load(const Sample& sample, const Residents& residents)
     : shape(sample.shape), occupancy(shape.occupancy()) {
   for (const auto& [where, line] : sample.lines) demand.add(line.demand);
   const auto waves = static_cast<double>(divided_up(blocks_on_the_busiest(), occupancy.blocks));
-  double read = 0, waited_for = 0, written = 0, refetched = 0;
+  double read = 0, waited_for = 0, written = 0, refetched = 0, unwanted = 0;
   for (const auto& [address, use] : sample.buffers) {
     const double cold = use.span() == 0 ? 0 : 1 - residents.bytes_among(use) / use.span();
     const double fetched = cold * std::min(use.bytes_read, use.span());
@@ -71,12 +71,14 @@ Load::Load(const Sample& sample, const Residents& residents)
     read += use.bytes_read;
     // Blocks that want the same data at the same time all wait for DRAM.
     waited_for += std::max(fetched, cold * use.bytes_read / waves);
-    written += std::min(use.bytes_written, use.span()) * cold;
+    const double stored = std::min(use.bytes_written, use.span()) * cold;
+    written += stored;
+    unwanted += std::max(0.0, fetched + stored - use.bytes_asked_for);
     if (use.bytes_asked_for < 3 * use.span()) refetched += use.bytes_refetched;
   }
   dram_bytes += std::max(0.0, written - hopper::l2_bytes_left_unwritten) + refetched;
   demand[Limit::dram] = dram_bytes * cycles_per_dram_byte;
-  refetching = refetched * cycles_per_dram_byte;
+  wasted_on_dram = std::min(refetched + unwanted, dram_bytes) * cycles_per_dram_byte;
   demand[Limit::contended_atomics] = sample.contended_cycles * hopper::multiprocessors;
 
   const double dram_share = read == 0 ? 0 : waited_for / read;

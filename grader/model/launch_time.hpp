@@ -35,8 +35,8 @@ struct Load {
   /// How much longer the slowest block takes than the average one.
   double imbalance = 1;
   double dram_bytes = 0;
-  /// The part of `demand[Limit::dram]` that is for data which had been in L2 before.
-  double refetching = 0;
+  /// The part of `demand[Limit::dram]` that is for data which nothing asked for, or which had been in L2.
+  double wasted_on_dram = 0;
 
   Load(const Sample& sample, const Residents& residents);
 

@@ -86,7 +86,9 @@ struct BadAccess {
     pitch,
     /// The kernel was given a length that the buffer would have, if its elements were narrower.
     short_allocation,
-    last = short_allocation
+    /// A load or store of a fragment for tensor cores.
+    fragment,
+    last = fragment
   };
 
   Thread thread;
@@ -227,9 +229,11 @@ struct Leak {
   bool is_held = true;
   /// From cudaMallocArray or its kin.
   bool is_array = false;
+  bool is_registered = false;
 
   static auto members(auto& self) {
-    return std::tie(self.allocations, self.bytes, self.is_pinned, self.is_held, self.is_array);
+    return std::tie(self.allocations, self.bytes, self.is_pinned, self.is_held, self.is_array,
+                    self.is_registered);
   }
 };
 

@@ -26,7 +26,7 @@ struct Call {
   Command command;
   /// The program's pointer for the result is null.
   bool lacks_result_place = false;
-  /// Tells the host's threads apart. A launch leaves it 0.
+  /// Tells the host's threads apart. The first of the process is 0.
   std::uint32_t thread = 0;
   /// By Operand, what a copy's ends point into.
   std::array<std::optional<fact::HostObject>, 2> host_objects;

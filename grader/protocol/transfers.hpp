@@ -40,6 +40,8 @@ struct TransferLog {
     std::uint8_t is_withdrawn;
     /// The host's bytes still held another part of the test's data, so they were not replaced.
     std::uint8_t repeats_data;
+    /// The host had written over this download when a smaller one landed within it.
+    std::uint8_t was_cleared;
     /// Without this, the call failed or its stream never got there.
     std::uint8_t has_content;
   };

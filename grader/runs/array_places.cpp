@@ -35,6 +35,10 @@ class Coverage {
     return add(piece.offset, piece.offset + piece.transfer->content.size());
   }
 
+  bool overlaps(const ArrayPlace::Piece& piece) const {
+    const auto after = stretches_.lower_bound(piece.offset + piece.transfer->content.size());
+    return after != stretches_.begin() && std::prev(after)->second > piece.offset;
+  }
   bool reaches(std::uint64_t bytes) const { return stretches_.contains(0) && stretches_.at(0) == bytes; }
   /// The start and the end of the one that holds this address.
   std::pair<std::uint64_t, std::uint64_t> around(std::uint64_t address) const {
@@ -100,17 +104,22 @@ void add_first_upload(const Pieces& window, std::uint64_t bytes, std::vector<Arr
   if (coverage.reaches(bytes)) places.push_back(std::move(place));
 }
 
-/// The chunks land on one another in a host array that was made for them all. A staging buffer is smaller.
-bool lacks_host_offsets(const Pieces& pieces, std::uint64_t bytes) {
+/// The chunks are out of place in a host array that was made for them all. A staging buffer is smaller.
+bool has_wrong_host_offsets(const Pieces& pieces, std::uint64_t bytes) {
   // An allocator rounds up, to a page at most.
   constexpr std::uint64_t most_slack = 4096 + 32;
-  std::set<std::uint64_t> filled;
-  return std::ranges::any_of(pieces, [&](const ArrayPlace::Piece& piece) {
+  const std::uint64_t slack = bytes < 32 * most_slack ? 32 : most_slack;
+  const auto at_the_start = std::ranges::find_if(pieces, [&](const ArrayPlace::Piece& piece) {
     const Transfer& chunk = *piece.transfer;
-    const std::uint64_t slack = bytes < 32 * most_slack ? 32 : most_slack;
-    return chunk.room >= bytes && chunk.room - bytes <= slack && chunk.content.size() + slack < bytes &&
-           !filled.insert(chunk.host).second;
+    return chunk.room >= bytes && chunk.room - bytes <= slack && chunk.content.size() + slack < bytes;
   });
+  if (at_the_start == pieces.end()) return false;
+  const std::uint64_t start = at_the_start->transfer->host;
+  const auto is_within = [&](const ArrayPlace::Piece& piece) { return piece.transfer->host - start < bytes; };
+  return std::ranges::count_if(pieces, is_within) > 1 &&
+         std::ranges::any_of(pieces, [&](const ArrayPlace::Piece& piece) {
+           return is_within(piece) && piece.transfer->host - start != piece.offset;
+         });
 }
 
 /// The last whole download, and those before it as last resorts.
@@ -119,9 +128,13 @@ void add_last_downloads(const Pieces& window, std::uint64_t bytes, std::vector<A
   Coverage coverage;
   std::size_t found = 0;
   for (auto piece = window.rbegin(); piece != window.rend() && found <= most_earlier_results; ++piece) {
-    if (coverage.add(*piece)) pieces.push_back(*piece);
+    const bool is_partly_replaced = coverage.overlaps(*piece);
+    if (!coverage.add(*piece)) continue;
+    // What the later chunks left out is no longer there.
+    if (is_partly_replaced && piece->transfer->was_cleared) return;
+    pieces.push_back(*piece);
     if (!coverage.reaches(bytes)) continue;
-    if (lacks_host_offsets(pieces, bytes)) return;
+    if (has_wrong_host_offsets(pieces, bytes)) return;
     places.push_back({{pieces.rbegin(), pieces.rend()}, bytes, found++ > 0});
     pieces.clear();
     coverage = {};
@@ -287,7 +300,7 @@ std::vector<Transfer> cut_to_fit(std::span<const Transfer> transfers, ArrayList 
 std::vector<std::uint64_t> sizes_on_the_host(std::span<const Transfer> transfers) {
   Coverage coverage;
   for (const Transfer& transfer : transfers) {
-    if (transfer.route != protocol::Route::pinned)
+    if (transfer.route != protocol::Route::pinned && !transfer.was_cleared)
       coverage.add(transfer.host, transfer.host + transfer.content.size());
   }
   std::vector<std::uint64_t> sizes;

@@ -43,7 +43,8 @@ Transfers TransferLog::read() const {
                     number,
                     entry.route,
                     entry.room,
-                    entry.repeats_data != 0});
+                    entry.repeats_data != 0,
+                    entry.was_cleared != 0});
   }
   return transfers;
 }

@@ -19,9 +19,10 @@ struct Transfer {
   /// How many in its direction were called for before it.
   std::uint64_t number = 0;
   protocol::Route route = protocol::Route::copy;
-  /// These two are as in the log.
+  /// These three are as in the log.
   std::uint64_t room = 0;
   bool repeats_data = false;
+  bool was_cleared = false;
   /// For a part of one that the grader has cut up: how far into it this starts.
   std::optional<std::uint64_t> cut_at;
 

@@ -18,6 +18,8 @@ enum class Technique : std::uint8_t {
   tensor_cores,
   managed_memory,
   pinned_memory,
+  pinned_uploads,
+  pinned_downloads,
   overlap,
   graphs,
   thrust,
@@ -29,10 +31,15 @@ enum class Technique : std::uint8_t {
 };
 
 inline Names names_of(Technique /*tag*/) {
-  static constexpr std::string_view names[] = {
-      "shared-memory",  "constant-memory", "textures", "atomics", "shuffles", "tensor-cores",
-      "managed-memory", "pinned-memory",   "overlap",  "graphs",  "thrust",   "cub",
-      "cublas",         "cufft",           "curand",   "cusparse"};
+  static constexpr std::string_view names[] = {"shared-memory",  "constant-memory",
+                                               "textures",       "atomics",
+                                               "shuffles",       "tensor-cores",
+                                               "managed-memory", "pinned-memory",
+                                               "pinned-uploads", "pinned-downloads",
+                                               "overlap",        "graphs",
+                                               "thrust",         "cub",
+                                               "cublas",         "cufft",
+                                               "curand",         "cusparse"};
   return names;
 }
 

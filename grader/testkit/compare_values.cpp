@@ -154,6 +154,8 @@ feedback::TestFinding explain(const Comparison& comparison, const std::string& n
                                .are_all_unwritten = census.all_unwritten,
                                .pattern = pattern_in(comparison, census)};
   if (pairs.per_element() > 1) values.field = first % pairs.per_element();
+  values.is_a_cuda_vector =
+      pairs.per_element() <= 4 && comparison.element.name.ends_with(std::to_string(pairs.per_element()));
   if (comparison.is_scalar || !pairs.is_poison_at(first)) values.found = pairs.found_text(first);
   return feedback::wrong_values(values);
 }

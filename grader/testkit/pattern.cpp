@@ -88,7 +88,7 @@ Pattern pattern_of(const std::vector<bool>& wrong, std::size_t columns) {
   if (spread.is_regular_over(wrong.size())) return {Shape::stride, spread.step};
   const Spread right(wrong, false);
   if (right.is_regular_over(wrong.size())) return {Shape::all_but_stride, right.step};
-  if (right.is_unbroken()) return {Shape::both_ends};
+  if (right.is_unbroken() && right.count >= spread.count) return {Shape::both_ends};
   return block_edge_pattern(wrong, spread).value_or(Pattern{Shape::scattered});
 }
 

@@ -118,6 +118,9 @@ std::vector<Finding> explain_errors(std::string_view log, const FileSet& files) 
 std::vector<Finding> explain_warnings(std::string_view log, const FileSet& files) {
   std::vector<Finding> findings;
   std::map<std::string, std::size_t> shown;
+  // This one names only a line of CUDA's own header. The kernel becomes a trap.
+  if (const std::string text = "Cannot do atomic on local memory"; log.find(": Warning: " + text) != nowhere)
+    findings.push_back(feedback::compiler_warning({}, text));
   for (const std::string_view line : lines_of(log)) {
     const std::size_t mark = std::min(line.find(": warning: "), line.find(": warning #"));
     if (line.starts_with(' ') || mark == nowhere) continue;

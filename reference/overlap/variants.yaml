@@ -3,7 +3,7 @@ starter:
   score: 0
 
 variants:
-  # A right answer.
+  # Right answers.
   - name: through-pinned-copies
     edits:
       - replace: "  CUDA_CALL(cudaHostRegister((void*)starts"
@@ -17,6 +17,13 @@ variants:
       - replace: "  CUDA_CALL(cudaHostUnregister((void*)starts"
         through: "cudaHostUnregister(steps));"
         with: "memcpy(results, steps, bytes);\nCUDA_CALL(cudaFreeHost(pinned));"
+
+  - name: a-thread-for-each-piece
+    edits:
+      - {replace: '#include "lab.hpp"', with: "#include <thread>\n#include \"lab.hpp\""}
+      - {replace: "first += piece) {", with: "first += piece) std::thread([&] {"}
+      - {replace: "streams[first / piece];", with: "cudaStreamPerThread;"}
+      - {replace: "cudaMemcpyDeviceToHost, stream));\n  }", with: "cudaMemcpyDeviceToHost, stream));\n  }).join();"}
 
   # Mistakes.
   - name: pieces-rounded-down
@@ -36,6 +43,17 @@ variants:
       - {replace: "  CUDA_CALL(cudaHostUnregister((void*)starts", through: "cudaHostUnregister(steps));", with: ""}
     loses: [pinned, overlap]
     cause: {kind: technique}
+  - name: input-not-pinned
+    edits:
+      - {replace: "CUDA_CALL(cudaHostRegister((void*)starts, bytes, cudaHostRegisterDefault));", with: ""}
+      - {replace: "CUDA_CALL(cudaHostUnregister((void*)starts));", with: ""}
+    loses: pinned
+    cause: {kind: technique}
+  - name: never-unpinned
+    edits: {replace: "CUDA_CALL(cudaHostUnregister(steps));", with: ""}
+    loses: safety
+    may_lose: results
+    findings: {kind: leak, at: "cudaHostRegister(steps"}
   - name: kernel-in-another-stream
     edits: {replace: "0, stream>>>", with: "0, streams[0]>>>"}
     loses: safety

@@ -101,7 +101,7 @@ int main(int, char** argv) {
   };
   write({{"old/common/common.h", "#include <stdio.h>\n"},
          {"old/hw/Makefile",
-          "X := $(shell touch made)\nscale: scale.cu\n\tnvcc -DFACTOR=3 -I../common $< -o "
+          "X := $(shell touch made && echo 3)\nscale: scale.cu\n\tnvcc -DFACTOR=$(X) -I../common $< -o "
           "$@\nrun:\n\t./scale data/0/in\n"},
          {"old/hw/data/0/in", "4"},
          {"old/hw/data/1/in", "5"},
@@ -116,6 +116,22 @@ int main(int, char** argv) {
   EXPECT_FALSE(exists(path("starter/hw/scale_solution.cu")));
   const sandbox::Outcome validated = cugrade({"validate", "hw", "--backend", "cpu"});
   EXPECT_TRUE(validated.succeeded()) << validated.output << validated.errors;
+}
+
+TEST_F(SmallCourse, ImportTakesFlagsFromCMake) {
+  if (!find_program("cmake")) GTEST_SKIP() << "CMake is not installed";
+  const auto program = [](const std::string& value) {
+    return "#include <cstdio>\n__global__ void say() { printf(\"%d\\n\", " + value +
+           "); }\nint main() {\n  say<<<1, 1>>>();\n  cudaDeviceSynchronize();\n}\n";
+  };
+  write({{"old/CMakeLists.txt",
+          "cmake_minimum_required(VERSION 3.18)\nproject(old CUDA)\nadd_executable(say say.cu)\n"
+          "target_compile_definitions(say PRIVATE VALUE=7)\n"},
+         {"old/say.cu", program("0")},
+         {"old/say_solution.cu", program("VALUE")}});
+  const sandbox::Outcome imported = cugrade({"import", "old", "--course", ".", "--backend", "cpu"});
+  ASSERT_TRUE(imported.succeeded()) << imported.errors;
+  EXPECT_THAT(imported.output, testing::AllOf(HasSubstr("-DVALUE=7"), HasSubstr("kind: tests")));
 }
 
 TEST_F(SmallCourse, ImportLooksPastAUsageMessageAndAnOptionalArgument) {

@@ -149,6 +149,21 @@ Found look_up_moodle_name(const Submitter& submitter, const Directory& directory
   return found;
 }
 
+/// The roster may have a nickname, another surname, or a middle name more or less than the platform's
+/// `letters`.
+bool shares_a_part(const std::string& letters, const std::string& full_name) {
+  std::istringstream words(replaced(replaced(full_name, "-", " "), ",", " "));
+  std::size_t shown = 0;
+  for (std::string word; words >> word;) {
+    const std::string part = letters_of(word);
+    // A short one turns up inside any word by chance.
+    if (part.size() >= 2 && (letters.starts_with(part) || letters.ends_with(part))) return true;
+    if (!part.empty() && letters.find(part) != std::string::npos && (part.size() >= 4 || ++shown == 2))
+      return true;
+  }
+  return false;
+}
+
 /// A student can change their own name and number in Gradescope, so those count only where the address fails.
 Found look_up_gradescope_member(const Submitter& submitter, const Directory& directory) {
   if (Directory::Matches found = directory.with_identifier(submitter.lms_id); !found.empty())
@@ -156,7 +171,9 @@ Found look_up_gradescope_member(const Submitter& submitter, const Directory& dir
   Directory::Matches found = directory.with_identifier(submitter.number);
   for (const Student* student :
        directory.with_identifier(submitter.lms_id.substr(0, submitter.lms_id.find('@')))) {
-    if (student->email.empty() && std::ranges::count(found, student) == 0) found.push_back(student);
+    // Anyone's address at another site may start with a student's username.
+    const bool fits = student->name.empty() || shares_a_part(letters_of(submitter.name), student->name);
+    if (fits && student->email.empty() && std::ranges::count(found, student) == 0) found.push_back(student);
   }
   if (!found.empty()) return {found, Basis::identifier};
   return {directory.with_name(submitter.name), Basis::full_name};
@@ -186,20 +203,6 @@ Found look_in_roster(const Match& match, const Directory& directory) {
   const Directory::Matches identified = directory.with_identifier(match.handle);
   if (!identified.empty()) return {identified, Basis::identifier};
   return {directory.with_name(match.handle), Basis::full_name};
-}
-
-/// The roster may have a nickname, another surname, or a middle name more or less than Canvas's `letters`.
-bool shares_a_part(const std::string& letters, const std::string& full_name) {
-  std::istringstream words(replaced(replaced(full_name, "-", " "), ",", " "));
-  std::size_t shown = 0;
-  for (std::string word; words >> word;) {
-    const std::string part = letters_of(word);
-    // A short one turns up inside any word by chance.
-    if (part.size() >= 2 && (letters.starts_with(part) || letters.ends_with(part))) return true;
-    if (!part.empty() && letters.find(part) != std::string::npos && (part.size() >= 4 || ++shown == 2))
-      return true;
-  }
-  return false;
 }
 
 /// Canvas puts a group's name where the student's would be, and D2L puts it before the student's.

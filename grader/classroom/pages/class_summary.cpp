@@ -126,13 +126,16 @@ std::string class_summary(const Classroom& classroom, const std::vector<Standing
     text += fmt::format("Missing ({}), exported as {}:\n{}", missing.size(),
                         name_of(classroom.settings().missing), indented_list(missing));
   }
-  const auto unreadable = students_who(standings, [](const Standing& one) {
-    const Attempt* attempt = one.handin->attempt;
-    return attempt != nullptr && std::ranges::count(attempt->findings, false, &Finding::advisory) > 0;
-  });
-  if (!unreadable.empty())
-    text += fmt::format("Nothing to grade in what they handed in ({}):\n{}", unreadable.size(),
-                        indented_list(unreadable));
+  for (const bool has_work : {false, true}) {
+    const auto lacking = students_who(standings, [&](const Standing& one) {
+      const Attempt* attempt = one.handin->attempt;
+      return attempt != nullptr && attempt->has_work == has_work &&
+             std::ranges::count(attempt->findings, false, &Finding::advisory) > 0;
+    });
+    if (lacking.empty()) continue;
+    text += fmt::format("{} to grade in what they handed in ({}):\n{}", has_work ? "Only a part" : "Nothing",
+                        lacking.size(), indented_list(lacking));
+  }
   text += lateness_section(standings);
   text += fmt::format("{}, {}: {} graded", classroom.record().assignment,
                       counted(standings.size(), "student"), in_state(State::graded).size());

@@ -43,6 +43,17 @@ struct LocateElements {
   }
 };
 
+constexpr AccessForm line_of_a_tile{.space = Space::shared, .element_size = 16};
+
+/// Slots: one that is unused, the matrix's address and its stride. The `immediate` is an element's size.
+void require_aligned_lines(Warp& warp, const Instruction& instruction, Lanes lanes) {
+  const unsigned lane = first_lane(lanes);
+  const u32 start = SourceRow<u32>(warp, instruction.slots[1])[lane];
+  const u32 pitch = SourceRow<u32>(warp, instruction.slots[2])[lane] * instruction.immediate;
+  for (const u32 line : {start, start + pitch})
+    require_aligned(warp, instruction, line_of_a_tile, AccessKind::load, line, lane);
+}
+
 /// wmma.load or wmma.store.
 class FragmentTransfer {
  public:
@@ -63,6 +74,12 @@ class FragmentTransfer {
     const std::vector<Value> destinations = statement_.destinations();
     base_ = statement_.address(form_);
     read_stride();
+    if (becomes_ldmatrix()) {
+      statement_.apply(
+          {at_every_level(require_aligned_lines), Width::narrow, {Width::narrow, Width::narrow}, 2},
+          {whole_address(statement_, base_), stride_});
+      statement_.last_emitted().immediate = bytes_of(element_);
+    }
     const bool repeats = element_ == Element::f16 && part_ != Part::sum;
     std::vector<Value> values(register_count());
     check_count(destinations.size(), repeats ? half_fragment_registers : values.size());
@@ -87,6 +104,12 @@ class FragmentTransfer {
 
  private:
   enum class Part : u8 { left, right, sum };
+
+  /// As ptxas translates it. Other forms become plain loads, which need less alignment than the manual asks.
+  bool becomes_ldmatrix() const {
+    return form_.space == Space::shared && part_ != Part::sum &&
+           (element_ == Element::f16 || (bytes_of(element_) == 1 && is_contiguous_));
+  }
 
   unsigned line_tiles() const { return part_ == Part::right ? shape_.column_tiles : shape_.row_tiles; }
   unsigned tiles_per_line() const {
@@ -226,8 +249,8 @@ void locate_own_word(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const u32* addresses = &lines.lanes[instruction.immediate * tile_lines];
   for (const unsigned lane : each_lane(lanes)) {
     const u32 line = addresses[lane / lanes_per_line];
-    require_aligned(warp, instruction, {.space = Space::shared, .element_size = 16},
-                    static_cast<AccessKind>(instruction.variant), line, lane);
+    require_aligned(warp, instruction, line_of_a_tile, static_cast<AccessKind>(instruction.variant), line,
+                    lane);
     warp.row<u32>(instruction.slots[0])[lane] = line + lane % lanes_per_line * 4;
   }
 }

@@ -11,12 +11,6 @@ namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
 
-std::uint32_t thread_number() {
-  static std::atomic<std::uint32_t> threads = 0;
-  thread_local const std::uint32_t number = ++threads;
-  return number;
-}
-
 cudaError_t read_last_error(std::string_view name, bool clear) {
   const cudaError_t error = clear ? std::exchange(last_error, cudaSuccess) : last_error;
   if (auto origin = traced_origin(name)) post(protocol::NoteLastError{error}, std::move(*origin));

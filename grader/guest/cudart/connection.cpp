@@ -1,6 +1,7 @@
 #include "guest/cudart/connection.hpp"
 
 #include <driver_types.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -94,11 +95,12 @@ class Connection {
     const bool is_known = std::ranges::find(accepted_, repeat) != accepted_.end();
     if (is_known && launch_credit_ > 0) {
       --launch_credit_;
-      send({protocol::Call{std::move(launch)}, {.stack = std::move(stack)}});
+      send({protocol::Call{std::move(launch), false, thread_number()}, {.stack = std::move(stack)}});
       set_pages_closed(true);
       return {};
     }
-    protocol::Done done = ask(protocol::Call{std::move(launch)}, {.stack = std::move(stack)});
+    protocol::Done done =
+        ask(protocol::Call{std::move(launch), false, thread_number()}, {.stack = std::move(stack)});
     if (accepted_.size() == most_accepted_launches) accepted_.clear();
     if (done.error == cudaSuccess && done.launch_credit > 0) accepted_.push_back(repeat);
     return done;
@@ -228,6 +230,12 @@ void post(protocol::ToDevice::Body body, protocol::Origin origin) {
 }
 
 void report_deed(protocol::HostDeed deed) { connection().report(std::move(deed)); }
+
+std::uint32_t thread_number() {
+  static std::atomic<std::uint32_t> threads = 0;
+  thread_local const std::uint32_t number = syscall(SYS_gettid) == syscall(SYS_getpid) ? 0 : ++threads;
+  return number;
+}
 
 protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack) {
   report_changed_stand_ins(stack);

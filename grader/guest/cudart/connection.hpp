@@ -41,6 +41,9 @@ void report_deed(protocol::HostDeed deed);
 /// Returns at once if the device has promised to accept the launch.
 protocol::Done send_launch(protocol::Launch launch, protocol::HostStack stack);
 
+/// As in protocol::Call.
+std::uint32_t thread_number();
+
 /// Where timers read estimates: what the calls so far would have taken on the modelled card.
 std::chrono::nanoseconds time_added_by_the_card();
 

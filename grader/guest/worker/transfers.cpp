@@ -31,6 +31,8 @@ struct Replacement {
 struct LoggedCall {
   std::vector<TransferLog::Entry*> entries;
   std::vector<Replacement> replacements;
+  /// A larger download, within which this is the first to land.
+  TransferLog::Entry* lands_within = nullptr;
 };
 
 struct TransferWatch {
@@ -46,6 +48,8 @@ struct TransferWatch {
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> latest_contents;
   /// What was last written over the program's data, by host address. None overlap.
   std::map<const char*, std::string_view> written;
+  /// By host address: downloads that no other has landed on.
+  std::map<std::uint64_t, TransferLog::Entry*> standing_downloads;
 
   TransferLog& log() const { return *reinterpret_cast<TransferLog*>(file.data()); }
 };
@@ -134,6 +138,33 @@ void keep_contents(void* logged_call) {
   }
 }
 
+TransferLog::Entry* larger_download_under(TransferLog::Entry& download) {
+  auto& standing = transfer_watch->standing_downloads;
+  TransferLog::Entry* larger = nullptr;
+  if (auto under = standing.upper_bound(download.host); under != standing.begin()) {
+    TransferLog::Entry* const earlier = (--under)->second;
+    if (earlier->bytes > download.bytes && download.host + download.bytes <= earlier->host + earlier->bytes) {
+      larger = earlier;
+      standing.erase(under);
+    }
+  }
+  standing[download.host] = &download;
+  return larger;
+}
+
+// As when a baseline's result is cleared, and chunks are to fill the array again.
+void note_a_cleared_download(void* logged_call) {
+  const std::lock_guard lock(transfer_watch->mutex);
+  const LoggedCall& call = *static_cast<LoggedCall*>(logged_call);
+  const TransferLog::Entry& chunk = *call.entries.front();
+  TransferLog::Entry& earlier = *call.lands_within;
+  const char* const before =
+      transfer_watch->log().contents + earlier.content_at + (chunk.host - earlier.host);
+  if (earlier.has_content != 0 &&
+      std::memcmp(before, reinterpret_cast<const char*>(chunk.host), chunk.bytes) != 0)
+    earlier.was_cleared = 1;
+}
+
 /// Null if the log is full.
 LoggedCall* add_to_log(Transfer transfer) {
   TransferWatch& watch = *transfer_watch;
@@ -151,7 +182,11 @@ LoggedCall* add_to_log(Transfer transfer) {
              .room = transfer.room,
              .is_upload = transfer.is_upload,
              .route = transfer.route};
-    if (!transfer.is_upload) continue;
+    if (!transfer.is_upload) {
+      if (row == 0 && transfer.route == protocol::Route::copy)
+        call.lands_within = larger_download_under(entry);
+      continue;
+    }
     const auto planned = watch.replacements.uploads.find(watch.uploads++);
     if (planned == watch.replacements.uploads.end()) continue;
     for (const protocol::Replacements::Piece& piece : planned->second) {
@@ -190,6 +225,7 @@ WatchedTransfer make_watched(const Transfer& transfer, const std::function<bool(
   };
   const bool is_replaced = call != nullptr && !call->replacements.empty();
   if (is_replaced) in_its_turn(replace_uploads);
+  if (call != nullptr && call->lands_within != nullptr) in_its_turn(note_a_cleared_download);
   if (perform() && call != nullptr) in_its_turn(keep_contents);
   return {is_replaced, call == nullptr ? nullptr : call->entries.front()};
 }

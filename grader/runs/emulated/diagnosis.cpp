@@ -25,7 +25,7 @@ bool is_refused_launch(const protocol::Fact& fact) {
 }
 
 /// A refused launch or library call explains any failure. Another refused call explains only one that CUDA's
-/// error led to.
+/// error led to, and a wrong free only a crash.
 std::optional<TestFinding> refused_call_behind(const Record& failed, const Record& replay) {
   const TestFinding& symptom = failed.failure;
   for (const bool any_call : {false, symptom.follows_an_error}) {
@@ -33,7 +33,11 @@ std::optional<TestFinding> refused_call_behind(const Record& failed, const Recor
       for (const protocol::Fact& fact : execution.report.facts) {
         const bool lost_work =
             is_refused_launch(fact) || std::holds_alternative<fact::RefusedLibraryCall>(fact.what);
-        if (fact.kind != FindingKind::api_error || !(any_call || lost_work)) continue;
+        const bool explains =
+            fact.kind == FindingKind::api_error
+                ? any_call || lost_work
+                : fact.kind == FindingKind::wrong_free && symptom.finding.kind == FindingKind::crash;
+        if (!explains) continue;
         const Finding finding = feedback::cause_before(feedback::finding_for(fact), symptom.finding);
         return TestFinding{
             .finding = finding, .summary = is_refused_launch(fact) ? finding.message : "", .is_fault = true};

@@ -71,6 +71,8 @@ class Filter {
     add(SCMP_ACT_ALLOW, call, conditions);
   }
   void refuse(const char* call, int error) { add(SCMP_ACT_ERRNO(error), call, {}); }
+  /// The call does nothing, and reports success.
+  void pretend(const char* call) { refuse(call, 0); }
   void load() { check(seccomp_load(context_)); }
 
  private:
@@ -131,6 +133,9 @@ void allow_starting(Filter& filter, bool child_processes) {
   if (!child_processes) return;
   filter.allow("fork");
   filter.allow("vfork");
+  // make and CMake give up if these fail, and need none of their effects.
+  for (const char* call : {"setresuid", "setresgid", "chmod", "fchmod", "fchmodat", "utimensat"})
+    filter.pretend(call);
 }
 
 // Under bubblewrap, which gives the tool its own processes, abstract sockets and files.

@@ -113,6 +113,7 @@ TEST(OwnInput, Packed) { expect_difference("packed"); }
 TEST(OwnInput, InStreams) { expect_difference("streams"); }
 TEST(OwnInput, InAGraph) { expect_difference("streams-graph"); }
 TEST(OwnInput, DownloadedInPieces) { expect_difference("pieces"); }
+TEST(OwnInput, InPiecesAfterABaseline) { expect_difference("pieces-after-a-baseline"); }
 TEST(OwnInput, ManagedAndAborting) { expect_difference("in-place"); }
 TEST(OwnInput, ManagedAndPacked) { expect_difference("in-place-packed"); }
 TEST(OwnInput, PinnedWithNoCopy) { expect_difference("in-place-pinned"); }
@@ -134,6 +135,8 @@ TEST(Wrong, OneArrayTwice) { expect_difference("bad-source"); }
 TEST(Wrong, UploadWithNoOffset) { expect_difference("bad-streams-upload"); }
 TEST(Wrong, DownloadWithNoOffset) { expect_difference("bad-streams-download"); }
 TEST(Wrong, PiecesWithNoOffset) { expect_difference("bad-pieces"); }
+TEST(Wrong, PiecesAtTheirNumbers) { expect_difference("bad-pieces-index"); }
+TEST(Wrong, TooFewPiecesAfterABaseline) { expect_difference("bad-pieces-after-a-baseline"); }
 TEST(Wrong, Managed) { expect_difference("bad-in-place"); }
 TEST(Wrong, ManagedBesideARightReference) { expect_difference("bad-in-place-reference"); }
 TEST(Undecided, AKernelMakesTheInput) { expect_difference("by-a-kernel"); }

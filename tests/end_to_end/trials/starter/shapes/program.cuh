@@ -157,9 +157,17 @@ std::vector<float> in_pieces() {
   cudaMemcpy(in_b.at, b.data(), bytes, cudaMemcpyHostToDevice);
   subtract<<<1, n>>>(in_a.at, in_b.at, out.at, n);
   std::vector<float> staging(piece), c(n, 2);
-  for (int at = 0; at < n; at += piece) {
-    cudaMemcpy((errs_as("pieces") ? c : staging).data(), out.at + at, bytes / 3, cudaMemcpyDeviceToHost);
-    if (!errs_as("pieces")) std::copy(staging.begin(), staging.end(), c.begin() + at);
+  if (way_has("baseline")) {
+    cudaMemcpy(c.data(), out.at, bytes, cudaMemcpyDeviceToHost);
+    std::fill(c.begin(), c.end(), 0);
+  }
+  for (int at = 0; at < (errs_as("pieces-after-a-baseline") ? n - piece : n); at += piece) {
+    float* const to = errs_as("pieces")         ? c.data()
+                      : errs_as("pieces-index") ? &c[at / piece]
+                      : way_has("baseline")     ? &c[at]
+                                                : staging.data();
+    cudaMemcpy(to, out.at + at, bytes / 3, cudaMemcpyDeviceToHost);
+    if (to == staging.data()) std::copy(staging.begin(), staging.end(), c.begin() + at);
   }
   return c;
 }
