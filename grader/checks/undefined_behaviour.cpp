@@ -88,6 +88,7 @@ Record UndefinedBehaviour::whatever_the_luck(const runs::Test& test, const Recor
     if (crowded.failed() && crowded.failure.finding.kind == FindingKind::wrong_result) return crowded;
   }
   if (usual.ran_away()) has_hung_ = true;
+  if (usual.failed()) has_failed_ = true;
   return diagnosed(std::move(usual), context_.runs, spec);
 }
 
@@ -108,11 +109,11 @@ Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const
   runs::Spec spec = context_.spec_for(test);
   if (has_hung_) spec.patience = runs::Patience::after_a_hang;
   const auto forgiving = [&] {
-    return emulate_large(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
+    return emulate_large(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}), has_failed_);
   };
   // Either run may pass it, so the likelier goes first.
   if (has_forgiven_ && !has_hung_ && forgiving().passed()) return as_forgiven(forgiving());
-  Record usual = emulate_large(context_.runs, spec);
+  Record usual = emulate_large(context_.runs, spec, has_failed_);
   if (usual.ran_away()) return usual;
   if (usual.failed() && !charged_.get().empty() && forgiving().passed()) return as_forgiven(forgiving());
   if (const std::optional<Finding> fault = usual.needs_gpu ? charged_chance() : std::nullopt) {

@@ -46,6 +46,7 @@ class UndefinedBehaviour {
   std::shared_future<std::vector<Finding>> charged_;
   /// After one hang, large tests get less time to hang in.
   std::atomic<bool> has_hung_ = false;
+  std::atomic<bool> has_failed_ = false;
   std::atomic<bool> has_forgiven_ = false;
 };
 

@@ -236,8 +236,9 @@ std::string caption_of(const protocol::WarpAccess& access) {
 }
 
 std::string place_of_lane(const protocol::WarpAccess& access, unsigned lane) {
-  const fact::Element element{access.buffer, static_cast<std::int64_t>(access.offsets.at(lane)),
-                              static_cast<std::uint32_t>(access.buffer.declared.element_size)};
+  const fact::Element element{
+      access.buffer, static_cast<std::int64_t>(access.offsets.at(lane)),
+      std::min(access.bytes, static_cast<std::uint32_t>(access.buffer.declared.element_size))};
   return indices_of(element).empty() ? fmt::format("byte {}", element.offset) : element_name(element);
 }
 

@@ -24,6 +24,10 @@ variants:
     loses: [results, technique]
     may_lose: safety
     cause: {kind: wrong-result}
+  - name: rows-of-odd-length
+    edits: {replace: "padding = 8;", with: "padding = 4;"}
+    loses: results
+    cause: {kind: misaligned, at: "load_matrix_sync"}
   - name: no-second-barrier
     edits: {replace: "__syncthreads();  // Nobody needs them any more.", with: ""}
     loses: [safety, speed]

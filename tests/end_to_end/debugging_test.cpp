@@ -135,6 +135,40 @@ TEST_F(Debugging, AnEstimateEarnsNothingAndIsTheSameInAHandout) {
               0.01);
 }
 
+TEST_F(Debugging, ProfileSeesTheFieldsThatNobodyAskedFor) {
+  write({{"fields.cu", R"(struct Body { float x, y, z, speed, rest[4]; };
+__global__ void moves(Body* bodies) {
+  Body& body = bodies[blockIdx.x * 256 + threadIdx.x];
+  body.x += body.speed;
+}
+int main() {
+  Body* bodies;
+  cudaMalloc(&bodies, sizeof(Body) << 22);
+  moves<<<1 << 14, 256>>>(bodies);
+  cudaDeviceSynchronize();
+}
+)"}});
+  EXPECT_THAT(cugrade({"profile", "fields.cu"}).output,
+              AllOf(HasSubstr("Change this first\n  Coalesce global memory"), HasSubstr("bodies[1].")));
+}
+
+TEST_F(Debugging, TraceShowsHalvesAsNumbers) {
+  write({{public_tests, R"(#include <cugrade/test.hpp>
+struct Half { unsigned short bits; };
+TEST(Small, Widens) {
+  auto out = cugrade::output<float>(1);
+  cugrade::call_on_device("widen", cugrade::input(std::vector<Half>{{0x3e00}}), out);
+  EXPECT_THAT(out, cugrade::Equals(std::vector<float>{1.5}));
+}
+TEST(Speed, None) {}
+)"},
+         {"answer/a.cu", R"(#include <cuda_fp16.h>
+__global__ void widens(const half* in, float* out) { *out = *in; }
+void widen(const half* in, float* out) { widens<<<1, 1>>>(in, out); }
+)"}});
+  EXPECT_THAT(on_the_answer("trace", {"Small.Widens"}).output, ContainsRegex("read +in.0. += 1.5"));
+}
+
 TEST_F(Debugging, ABrowserDrawsThePagesAndRunsNothingOfTheStudents) {
   if (!find_program("chromium")) GTEST_SKIP() << "chromium is not installed";
   answer_with("__syncthreads();", "");

@@ -129,5 +129,66 @@ TEST_F(Verdicts, EachUnfairTimerGetsItsOwnWordsAndAWarningCostsNothing) {
               testing::Not(HasSubstr("unfair-timer")));
 }
 
+TEST_F(SmallCourse, ATimesUnitCountsAndANoteOnStandardErrorDoesNot) {
+  write({{rubric, R"(files: [a.cu]
+checks:
+  - {id: one, kind: fair-timing, points: 1, timers: [{position: 1, covers: [kernel], excludes: [h2d]}]}
+  - {id: total, kind: fair-timing, points: 1, timers: [{label: Total, covers: [kernel]}]}
+  - {id: unit, kind: fair-timing, points: 1, timers: [{label: Mislabelled, covers: [kernel]}]}
+)"},
+         {"answer/a.cu", R"(#include <cstdio>
+__global__ void adds(int* value) { *value += 1; }
+int main() {
+  int host = 0, *value;
+  cudaMalloc(&value, sizeof host);
+  cudaEvent_t marks[4];
+  for (cudaEvent_t& mark : marks) cudaEventCreate(&mark);
+  cudaEventRecord(marks[0]);
+  cudaMemcpy(value, &host, sizeof host, cudaMemcpyHostToDevice);
+  cudaEventRecord(marks[1]);
+  adds<<<1, 1>>>(value);
+  cudaEventRecord(marks[2]);
+  for (int i = 0; i < 50; ++i) adds<<<1, 1>>>(value);
+  cudaEventRecord(marks[3]);
+  cudaDeviceSynchronize();
+  float ms[3];
+  for (int i = 0; i < 3; ++i) cudaEventElapsedTime(&ms[i], marks[i], marks[i + 1]);
+  fprintf(stderr, "debug: upload %f ms\n", ms[0]);
+  printf("%f\nTotal %f\nMislabelled %f seconds\n", ms[1], ms[2], ms[1]);
+}
+)"}});
+  std::vector<double> points;
+  const Score score = grade();
+  for (const CheckScore& check : score.checks) points.push_back(check.score);
+  EXPECT_THAT(points, testing::ElementsAre(1, 1, 0));
+}
+
+TEST_F(SmallCourse, TheFlagForPerThreadStreamsLetsThreadsOverlap) {
+  const std::string checks = R"(files: [a.cu]
+checks:
+  - {id: overlap, kind: uses, points: 1, require: overlap}
+)";
+  write({{"answer/a.cu", R"(#include <thread>
+__global__ void doubles(int* values) { values[threadIdx.x] *= 2; }
+int main() {
+  int *host, *values;
+  cudaMallocHost(&host, 2048);
+  cudaMalloc(&values, 2048);
+  for (int at = 0; at < 512; at += 128) {
+    std::thread([=] {
+      cudaMemcpyAsync(values + at, host + at, 512, cudaMemcpyHostToDevice);
+      doubles<<<1, 128>>>(values + at);
+      cudaMemcpyAsync(host + at, values + at, 512, cudaMemcpyDeviceToHost);
+    }).join();
+  }
+  cudaDeviceSynchronize();
+}
+)"},
+         {rubric, checks}});
+  EXPECT_EQ(grade().score, 0);
+  write({{rubric, checks + "build: {flags: [--default-stream, per-thread]}\n"}});
+  expect_full_marks(grade());
+}
+
 }  // namespace
 }  // namespace cugrade

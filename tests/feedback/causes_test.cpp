@@ -96,6 +96,13 @@ TEST(Causes, TrafficFoldsUnderAnUncoalescedLineAndAMissingTechniqueComesBeforeSl
               ElementsAre("technique 4 < too-slow 0"));
 }
 
+TEST(Causes, ManyWrongResultsComeBeforeOneTimeout) {
+  EXPECT_THAT(outline_of(std::vector{met(timeout, 8, {"D"}), met(wrong_result, 1, {"A", "B", "C"})}),
+              ElementsAre("wrong-result 1", "timeout 8"));
+  EXPECT_THAT(outline_of(std::vector{met(timeout, 8, {"D"}), met(wrong_result, 1, {"A"})}),
+              ElementsAre("timeout 8", "wrong-result 1"));
+}
+
 TEST(Causes, ANoteExplainsNothing) {
   Finding harmless = met(race, 8, {"A"});
   harmless.advisory = true;

@@ -91,6 +91,9 @@ TEST(CompareValues, AStructsFieldIsNamed) {
                           {},           {float_type}};
   EXPECT_THAT(explain(points, "p").finding.message,
               testing::StartsWith("field 2 of p[1] is 9, but should be 4"));
+  Comparison vectors = points;
+  vectors.element.name = "float2";
+  EXPECT_THAT(explain(vectors, "p").finding.message, testing::StartsWith("p[1].y is 9"));
 }
 
 }  // namespace

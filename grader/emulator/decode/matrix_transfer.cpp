@@ -43,7 +43,18 @@ struct LocateElements {
   }
 };
 
-constexpr AccessForm line_of_a_tile{.space = Space::shared, .element_size = 16};
+/// No lane reaches a whole line, so the observers hear of one only if it is misaligned.
+void require_aligned_line(Warp& warp, const Instruction& instruction, AccessKind kind, u32 line,
+                          unsigned lane) {
+  constexpr AccessForm form{.space = Space::shared, .element_size = 16};
+  if (line % form.size() == 0) return;
+  Addresses addresses{};
+  addresses[lane] = line;
+  MemoryAccess access{.kind = kind};
+  access.size = form.size();
+  report_in_space(warp, instruction, lane_bit(lane), form.space, addresses, access);
+  require_aligned(warp, instruction, form, kind, line, lane);
+}
 
 /// Slots: one that is unused, the matrix's address and its stride. The `immediate` is an element's size.
 void require_aligned_lines(Warp& warp, const Instruction& instruction, Lanes lanes) {
@@ -51,7 +62,7 @@ void require_aligned_lines(Warp& warp, const Instruction& instruction, Lanes lan
   const u32 start = SourceRow<u32>(warp, instruction.slots[1])[lane];
   const u32 pitch = SourceRow<u32>(warp, instruction.slots[2])[lane] * instruction.immediate;
   for (const u32 line : {start, start + pitch})
-    require_aligned(warp, instruction, line_of_a_tile, AccessKind::load, line, lane);
+    require_aligned_line(warp, instruction, AccessKind::load, line, lane);
 }
 
 /// wmma.load or wmma.store.
@@ -249,8 +260,7 @@ void locate_own_word(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const u32* addresses = &lines.lanes[instruction.immediate * tile_lines];
   for (const unsigned lane : each_lane(lanes)) {
     const u32 line = addresses[lane / lanes_per_line];
-    require_aligned(warp, instruction, line_of_a_tile, static_cast<AccessKind>(instruction.variant), line,
-                    lane);
+    require_aligned_line(warp, instruction, static_cast<AccessKind>(instruction.variant), line, lane);
     warp.row<u32>(instruction.slots[0])[lane] = line + lane % lanes_per_line * 4;
   }
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t room_for_slower_answers = 5;
 // In times the reference's instructions, and in instructions.
-constexpr std::uint64_t room_after_a_hang = 3, least_room_after_a_hang = 10'000'000;
+constexpr std::uint64_t room_after_a_failure = 3, least_room_after_a_failure = 10'000'000;
 
 bool has_a_reference_that_builds(Service& service) try {
   return service.runner().has_reference();
@@ -41,7 +41,7 @@ Record large_and_undecided(const Test& test, const char* reason) {
 
 Record left_to_a_card(const Test& test) { return large_and_undecided(test, feedback::notes::large_test); }
 
-std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec) {
+std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec, bool has_failed) {
   // In a handout, the answer itself must stay within the limit.
   if (!has_a_reference_that_builds(service)) return most_instructions_of_a_large_test;
   const Record& reference =
@@ -50,14 +50,15 @@ std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec
                    .experiment = {.instruction_budget = most_instructions_of_a_large_test},
                    .runs_if_large = true});
   if (reference.needs_gpu || spent_budget(reference)) return std::nullopt;
-  if (spec.patience == Patience::after_a_hang && !reference.executions.empty())
-    return least_room_after_a_hang +
-           room_after_a_hang * reference.executions.front().report.warp_instructions;
+  if (has_failed && !reference.executions.empty())
+    return least_room_after_a_failure +
+           room_after_a_failure * reference.executions.front().report.warp_instructions;
   return room_for_slower_answers * most_instructions_of_a_large_test;
 }
 
-Record emulate_large(Service& service, Spec spec) {
-  const std::optional<std::uint64_t> budget = budget_for_large(service, spec);
+Record emulate_large(Service& service, Spec spec, bool has_failed) {
+  const std::optional<std::uint64_t> budget =
+      budget_for_large(service, spec, has_failed || spec.patience == Patience::after_a_hang);
   if (!budget) return left_to_a_card(spec.test);
   spec.runs_if_large = true;
   spec.experiment.instruction_budget = *budget;

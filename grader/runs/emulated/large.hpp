@@ -22,10 +22,11 @@ constexpr std::uint64_t most_bytes_of_a_large_test = 256 << 20;
 Record left_to_a_card(const Test& test);
 
 /// The instructions that an answer gets for this large test. Empty if the test is too large for the emulator.
-std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec);
+/// One that `has_failed` a small test gets fewer, since its mistake may multiply the work.
+std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec, bool has_failed = false);
 
 /// An answer that runs out of time or memory is pending, since it may be right and only slow. One that has
 /// hung in another test fails.
-Record emulate_large(Service& service, Spec spec);
+Record emulate_large(Service& service, Spec spec, bool has_failed = false);
 
 }  // namespace cugrade::runs

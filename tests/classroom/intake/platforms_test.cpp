@@ -51,6 +51,20 @@ TEST_F(Platforms, GradescopesGroupsShareOneGradeAndItsTimesHaveAZone) {
   EXPECT_THAT(checks_run_, testing::UnorderedElementsAre("70:tests", "100:tests"));
 }
 
+TEST_F(Platforms, AStrangersAddressThatStartsWithAUsernameMatchesNobody) {
+  use_as_roster("username,name\nann,Ann Roe\nbob,Bob Poe\n");
+  write(
+      {{"in/submission_1/a.cu", "70"},
+       {"in/submission_2/a.cu", "100"},
+       {"in/submission_metadata.yml",
+        gradescope_submission(1, R"([{":name": A. Roe, ":email": ann@a.example}])", "2027-02-01 12:00:00 Z") +
+            gradescope_submission(2, R"([{":name": Zed Quux, ":email": bob@b.example}])",
+                                  "2027-02-01 12:00:00 Z")}});
+  run();
+  EXPECT_EQ(grades().at("ann"), "70");
+  EXPECT_THAT(checks_run_, ElementsAre("70:tests"));
+}
+
 TEST_F(Platforms, GradescopesExportsAddUpAndAMissingFolderHoldsItsStudent) {
   const std::string ann = R"([{":name": Ann Roe, ":email": ann@school.example}])";
   write({{"new/submission_9/a.cu", "80"},
