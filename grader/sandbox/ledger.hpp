@@ -37,6 +37,7 @@ struct Terms {
   bool confined = false;
   bool gpu = false;
   bool child_processes = false;
+  bool runs_build_tools = false;
   bool hosts_a_tool = false;
   bool fixed_addresses = false;
   bool serves_requests = false;

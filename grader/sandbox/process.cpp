@@ -271,6 +271,7 @@ Process::Process(const Command& command, const Confinement& confinement)
                     .confined = true,
                     .gpu = confinement.gpu,
                     .child_processes = confinement.child_processes || confinement.hosts_a_tool,
+                    .runs_build_tools = confinement.runs_build_tools,
                     .hosts_a_tool = confinement.hosts_a_tool,
                     .fixed_addresses = confinement.fixed_addresses,
                     .serves_requests = confinement.serves_requests};

@@ -61,6 +61,8 @@ struct Confinement {
   bool gpu = false;
   /// Threads are always allowed.
   bool child_processes = false;
+  /// For make and CMake: calls that change a file's mode or times do nothing, and report success.
+  bool runs_build_tools = false;
   /// For compute-sanitizer, whose processes talk through named pipes and a socket. Only namespaces make that
   /// safe, so it needs `can_host_tools`.
   bool hosts_a_tool = false;

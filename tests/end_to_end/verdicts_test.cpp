@@ -166,7 +166,7 @@ int main() {
 TEST_F(SmallCourse, TheFlagForPerThreadStreamsLetsThreadsOverlap) {
   const std::string checks = R"(files: [a.cu]
 checks:
-  - {id: overlap, kind: uses, points: 1, require: overlap}
+  - {id: overlap, kind: uses, points: 1, require: overlap, arguments: []}
 )";
   write({{"answer/a.cu", R"(#include <thread>
 __global__ void doubles(int* values) { values[threadIdx.x] *= 2; }

@@ -147,7 +147,8 @@ class StaffBuild {
         {.limits = default_compile_limits,
          .readable = readable,
          .author = sandbox::Author::user,
-         .child_processes = true});
+         .child_processes = true,
+         .runs_build_tools = true});
     for (const auto& [name, text] : {std::pair{"output", &outcome.output}, {"errors", &outcome.errors}}) {
       if (is_regular_file(top_ / name)) *text += read_file(top_ / name);
     }

@@ -172,8 +172,10 @@ Found look_up_gradescope_member(const Submitter& submitter, const Directory& dir
   for (const Student* student :
        directory.with_identifier(submitter.lms_id.substr(0, submitter.lms_id.find('@')))) {
     // Anyone's address at another site may start with a student's username.
-    const bool fits = student->name.empty() || shares_a_part(letters_of(submitter.name), student->name);
-    if (fits && student->email.empty() && std::ranges::count(found, student) == 0) found.push_back(student);
+    const bool is_a_stranger = !student->name.empty() && submitter.name.find(' ') != std::string::npos &&
+                               !shares_a_part(letters_of(submitter.name), student->name);
+    if (!is_a_stranger && student->email.empty() && std::ranges::count(found, student) == 0)
+      found.push_back(student);
   }
   if (!found.empty()) return {found, Basis::identifier};
   return {directory.with_name(submitter.name), Basis::full_name};

@@ -133,9 +133,6 @@ void allow_starting(Filter& filter, bool child_processes) {
   if (!child_processes) return;
   filter.allow("fork");
   filter.allow("vfork");
-  // make and CMake give up if these fail, and need none of their effects.
-  for (const char* call : {"setresuid", "setresgid", "chmod", "fchmod", "fchmodat", "utimensat"})
-    filter.pretend(call);
 }
 
 // Under bubblewrap, which gives the tool its own processes, abstract sockets and files.
@@ -147,6 +144,12 @@ void allow_tool(Filter& filter) {
   filter.allow("mknodat", {has_bits(2, S_IFMT, S_IFIFO)});
   filter.allow("prctl", {is_int(0, PR_SET_CHILD_SUBREAPER)});
   filter.allow("kill", {is_int(1, 0)});
+}
+
+// make and CMake give up if these fail, and need none of their effects.
+void humour_build_tools(Filter& filter) {
+  for (const char* call : {"setresuid", "setresgid", "chmod", "fchmod", "fchmodat", "utimensat"})
+    filter.pretend(call);
 }
 
 void allow_driver(Filter& filter) {
@@ -168,6 +171,7 @@ void filter_system_calls(const Terms& terms) {
   allow_acting_on_itself(filter);
   allow_starting(filter, terms.child_processes);
   if (terms.is_companion) filter.allow("prctl", {is_int(0, PR_SET_DUMPABLE), is_int(1, 0)});
+  if (terms.runs_build_tools) humour_build_tools(filter);
   if (terms.gpu) allow_driver(filter);
   if (terms.hosts_a_tool) {
     allow_tool(filter);
