@@ -3,3 +3,8 @@
 TEST(Sums, OneElement) { expect_right_sums(1); }
 
 TEST(Sums, LengthIsNotAMultipleOfTheBlock) { expect_right_sums(cugrade::random_number(40, 80) * 256 + 3); }
+
+TEST(Sums, TenMillion) {
+  cugrade::large_test();
+  expect_right_sums(10'000'000);
+}

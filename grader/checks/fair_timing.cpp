@@ -14,8 +14,8 @@
 namespace cugrade::checks {
 namespace {
 
-// Eleven runs that are divided by ten are beyond it.
-constexpr double least_for_one_run = 0.8;
+// Nine or eleven runs that are divided by ten are beyond these.
+constexpr double least_for_one_run = 0.95;
 constexpr double most_for_one_run = 1.05;
 
 SourceLine innermost_own_line(const Assignment& assignment, const std::vector<SourceLine>& frames) {

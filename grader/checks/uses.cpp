@@ -55,10 +55,19 @@ bool rests_on(const SeenUse& seen, const ObservedRun& run, const Context& contex
   spec.experiment.instruction_budget = 10'000;
   for (const runs::Execution& execution : seen.in->executions)
     spec.experiment.instruction_budget += 2 * execution.report.warp_instructions;
-  const Record& lacking = context.runs.run(spec);
-  if (seen.in->passed() && !lacking.passed()) return true;
-  // A test of a function sees all its results. What a program prints may say little of them.
-  return (!seen.in->passed() || seen.in->ran_main) && outputs_of(lacking) != outputs_of(*seen.in);
+  const auto changes_the_results = [&] {
+    const Record& lacking = context.runs.run(spec);
+    if (seen.in->passed() && !lacking.passed()) return true;
+    // A test of a function sees all its results. What a program prints may say little of them.
+    return (!seen.in->passed() || seen.in->ran_main) && outputs_of(lacking) != outputs_of(*seen.in);
+  };
+  if (changes_the_results()) return true;
+  if (seen.use.technique != Technique::graphs && !is_library(seen.use.technique)) return false;
+  // A warm-up or a baseline may have left the same results. Then this work must make them alone.
+  spec.experiment.omits_the_rest = true;
+  if (changes_the_results()) return false;
+  spec.experiment.skip_kernels = true;
+  return changes_the_results();
 }
 
 Finding why_not(const std::vector<Technique>& choices, const SeenUse* nearest) {

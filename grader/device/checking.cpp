@@ -209,7 +209,7 @@ void Checking::report_leaks(const emulator::Memory& memory, const Exit& exit) co
   for (const auto& [stack, leak] : leaks) {
     record_.add_once({.kind = FindingKind::leak,
                       .what = leak,
-                      .is_doubtful = leak.is_held || exit.is_early,
+                      .is_doubtful = leak.is_held || leak.is_registered || exit.is_early,
                       .stack = stack});
   }
 }

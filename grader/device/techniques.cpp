@@ -80,7 +80,8 @@ void Techniques::note(protocol::Use use) {
 std::function<void()> Techniques::watched(const Work& work, std::function<void()> run) {
   const std::optional<Technique> library = library_of_work(work.name);
   const auto omitted = experiment_.omitted == Technique::thrust ? Technique::cub : experiment_.omitted;
-  if (omitted && (omitted == library || (omitted == Technique::graphs && work.is_in_graph))) return [] {};
+  const bool is_its_work = omitted == library || (omitted == Technique::graphs && work.is_in_graph);
+  if (omitted && is_its_work != experiment_.omits_the_rest) return [] {};
   if (!experiment_.watches_techniques) return run;
   if (library) note({*library, Proof::by_omission, {}, work.stack});
   if (work.is_in_graph) note({Technique::graphs, Proof::by_omission, {}, work.stack});

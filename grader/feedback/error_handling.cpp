@@ -12,7 +12,7 @@ Finding unchecked_call(const protocol::Event& failed, Reaction reaction, bool at
       .kind = is_launch ? FindingKind::unchecked_launch : FindingKind::unchecked_call,
       .message = fmt::format("when {} fails, the program does not notice", subject),
       .hint = is_launch ? "Check cudaGetLastError() right after the launch. No other call reports a refused "
-                          "launch, not even cudaDeviceSynchronize."
+                          "launch, not even cudaDeviceSynchronize, and it does so only once."
                         : "Compare what it returns with cudaSuccess. If it differs, print cudaGetErrorString "
                           "of it, and exit.",
   };

@@ -35,7 +35,8 @@ constexpr Phrase kernel_endings[] = {
      "A surface's x counts bytes: multiply the column by sizeof(element), and compare each coordinate with "
      "the size first."},
     {"{kernel} was still running when it reached the emulator's limit on instructions",
-     "Look for a loop that never ends, or for one thread doing the work of all."},
+     "Look for a loop that never ends, for one thread doing the work of all, or for a launch of far more "
+     "blocks than the work needs."},
     {"{kernel} can never finish: its threads wait for threads that will not arrive",
      "Every thread of the block must reach the same __syncthreads(). Every lane in the mask of a _sync "
      "function must make that call."},

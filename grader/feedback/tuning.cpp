@@ -102,7 +102,8 @@ Advice advice_on_a_kernel(const protocol::Change& change, const KernelProfile& k
   switch (change.remedy) {
     case Remedy::use_floats:
       return {change, "Compute in float", "This line computes in double, or converts to it.",
-              "If float is precise enough, write constants as 0.5f and call sqrtf in place of sqrt."};
+              "If float is precise enough, write constants as 0.5f and call sqrtf or powf. pow(x, 2) is in "
+              "double too: write x * x."};
     case Remedy::simplify_arithmetic:
       return {change, "Avoid divisions and roots",
               "An exact division, remainder or root takes 10 to 30 instructions.",

@@ -238,7 +238,8 @@ Profile profile_program(const LooseProgram& program, LooseRunOptions options, bo
   profile.note = std::string(trimmed(feedback::caveats_of(estimate, true) + " " + run.note));
   if (estimate.launches == 0) return profile;
   profile.figures = {{"time in kernels", Unit::seconds, estimate.kernel_seconds},
-                     {"time in copies and memsets", Unit::seconds, estimate.copying_seconds}};
+                     {"time in copies and memsets", Unit::seconds, estimate.copying_seconds},
+                     {"the host's time to launch and wait", Unit::seconds, estimate.launching_seconds}};
   take_estimate(profile, estimate, program.build.library, true);
   return profile;
 }

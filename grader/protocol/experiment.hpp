@@ -118,6 +118,8 @@ struct Experiment {
   bool watches_techniques = false;
   /// Its instructions, launches or calls do nothing. The `output_digest` is recorded.
   std::optional<Technique> omitted;
+  /// For graphs and libraries: it is the other launches that do nothing.
+  bool omits_the_rest = false;
   /// CUDA calls, of which each 32 KB that one allocates, copies or fills counts as another; 0 for no bound.
   std::uint64_t call_budget = 0;
   /// Records a trail. Not with `check_safety`.
@@ -132,8 +134,8 @@ struct Experiment {
                     self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
                     self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
-                    self.watches_techniques, self.omitted, self.call_budget, self.focus, self.estimating,
-                    self.has_thread_streams);
+                    self.watches_techniques, self.omitted, self.omits_the_rest, self.call_budget, self.focus,
+                    self.estimating, self.has_thread_streams);
   }
 };
 

@@ -280,6 +280,30 @@ std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& p
   return found;
 }
 
+void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& places_of_size) {
+  for (std::size_t i = 0, count = arrangements.size(); i < count; ++i) {
+    Arrangement with_twins = arrangements[i];
+    std::set<const Transfer*> taken;
+    for (const ArrayPlace& place : with_twins) {
+      for (const ArrayPlace::Piece& piece : place.pieces) taken.insert(piece.transfer);
+    }
+    const std::size_t taken_before = taken.size();
+    for (ArrayPlace& place : with_twins) {
+      for (const ArrayPlace& other : places_of_size(place.bytes)) {
+        // Of two managed buffers, nothing shows which the host takes for the result.
+        const Transfer* const first = other.pieces.front().transfer;
+        if (first->route != protocol::Route::copy || taken.contains(first) ||
+            other.content() != place.content())
+          continue;
+        for (const ArrayPlace::Piece& piece : other.pieces) {
+          if (taken.insert(piece.transfer).second) place.twins.push_back(piece);
+        }
+      }
+    }
+    if (taken.size() > taken_before) arrangements.push_back(std::move(with_twins));
+  }
+}
+
 std::vector<Transfer> cut_to_fit(std::span<const Transfer> transfers, ArrayList arrays) {
   std::set<std::uint64_t> ends;
   for (const std::vector<std::uint64_t>& sizes : sizes_of(arrays)) ends.merge(sums_of_some(sizes));

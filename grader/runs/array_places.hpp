@@ -32,6 +32,8 @@ struct ArrayPlace {
   bool is_last_resort = false;
   /// On the host or on the device, no other transfer lies right beside it.
   bool stands_alone = false;
+  /// Uploads of another host array with the same contents, which get the same data.
+  std::vector<Piece> twins;
 
   std::string content() const;
 };
@@ -47,6 +49,10 @@ using PlacesOfSize = std::function<std::vector<ArrayPlace>(std::uint64_t bytes)>
 /// Up to `most` of them, the likeliest first.
 std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& places_of_size,
                                          std::size_t most);
+
+/// Adds to each arrangement one with twins, where it leaves such uploads over. An iteration may start both
+/// its buffers from equal arrays.
+void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& places_of_size);
 
 /// For arrays that are padded, or packed into one copy. Each stretch of host memory
 /// is cut wherever some of the arrays, laid end to end, would stop. Empty if that cuts nothing.

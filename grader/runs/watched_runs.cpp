@@ -145,6 +145,7 @@ class WatchedRuns::Attempt {
     const std::vector<Transfer>& whole = is_of_uploads ? run.transfers.uploads : run.transfers.downloads;
     const PlacesOfSize places = [&](std::uint64_t bytes) { return find_places(whole, bytes); };
     std::vector<Arrangement> all = arrangements_of(arrays, places, most_attempts + 1);
+    if (is_of_uploads && 2 * all.size() <= most_attempts) add_twins(all, places);
     if (all.empty()) {
       const bool stopped_early = &run != &survey_ && gave_up(run.execution) && !whole.empty() &&
                                  whole.size() < survey_.transfers.downloads.size();
@@ -166,9 +167,11 @@ class WatchedRuns::Attempt {
       replacements_.arrays.push_back(
           protocol::in_precision(array.content, array.type.size, uploads_[i].bytes / array.count));
       if (!is_replaced(array)) continue;
-      for (const auto& [transfer, offset] : uploads_[i].pieces) {
-        replacements_.uploads[transfer->number].push_back(
-            {i, offset, transfer->content.size(), transfer->cut_at.value_or(0)});
+      for (const auto* pieces : {&uploads_[i].pieces, &uploads_[i].twins}) {
+        for (const auto& [transfer, offset] : *pieces) {
+          replacements_.uploads[transfer->number].push_back(
+              {i, offset, transfer->content.size(), transfer->cut_at.value_or(0)});
+        }
       }
     }
   }

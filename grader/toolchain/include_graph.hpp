@@ -21,8 +21,15 @@ class IncludeGraph {
   std::set<std::string> reached_from(const std::vector<std::string>& names) const;
 
  private:
-  /// For each file, the last parts of what it includes.
-  std::map<std::string, std::set<std::string>> includes_;
+  struct Include {
+    std::string last_part;
+    /// The file beside the includer, which the compiler takes before any namesake; else empty.
+    std::string file;
+
+    auto operator<=>(const Include&) const = default;
+  };
+
+  std::map<std::string, std::set<Include>> includes_;
   std::multimap<std::string, std::string> by_last_part_;
 };
 

@@ -51,9 +51,8 @@ variants:
     cause: {kind: technique}
   - name: never-unpinned
     edits: {replace: "CUDA_CALL(cudaHostUnregister(steps));", with: ""}
-    loses: safety
-    may_lose: results
-    findings: {kind: leak, at: "cudaHostRegister(steps"}
+    loses: results
+    cause: {kind: api-error, at: "cudaHostRegister(steps"}
   - name: kernel-in-another-stream
     edits: {replace: "0, stream>>>", with: "0, streams[0]>>>"}
     loses: safety

@@ -121,17 +121,81 @@ int main(int, char** argv) {
 TEST_F(SmallCourse, ImportTakesFlagsFromCMake) {
   if (!find_program("cmake")) GTEST_SKIP() << "CMake is not installed";
   const auto program = [](const std::string& value) {
-    return "#include <cstdio>\n__global__ void say() { printf(\"%d\\n\", " + value +
+    return "#include <cstdio>\n#include \"more.h\"\n__global__ void say() { printf(\"%d\\n\", " + value +
            "); }\nint main() {\n  say<<<1, 1>>>();\n  cudaDeviceSynchronize();\n}\n";
   };
   write({{"old/CMakeLists.txt",
           "cmake_minimum_required(VERSION 3.18)\nproject(old CUDA)\nadd_executable(say say.cu)\n"
-          "target_compile_definitions(say PRIVATE VALUE=7)\n"},
+          "target_compile_definitions(say PRIVATE VALUE=7)\nset(MORE 1)\nconfigure_file(more.h.in more.h)\n"
+          "target_include_directories(say PRIVATE ${CMAKE_BINARY_DIR})\n"},
+         {"old/more.h.in", "#define MORE @MORE@\n"},
          {"old/say.cu", program("0")},
-         {"old/say_solution.cu", program("VALUE")}});
+         {"old/say_solution.cu", program("VALUE + MORE")}});
   const sandbox::Outcome imported = cugrade({"import", "old", "--course", ".", "--backend", "cpu"});
   ASSERT_TRUE(imported.succeeded()) << imported.errors;
   EXPECT_THAT(imported.output, testing::AllOf(HasSubstr("-DVALUE=7"), HasSubstr("kind: tests")));
+}
+
+TEST_F(SmallCourse, ImportComparesASumThatTheHostFinishesAndNotItsParts) {
+  const auto program = [](const std::string& work) {
+    return R"(#include <cstdio>
+#include <vector>
+__global__ void sums(const float* in, float* parts) { )" +
+           work + R"( }
+int main() {
+  std::vector<float> ones(256, 1), host(4);
+  float *in, *parts;
+  cudaMalloc(&in, 1024);
+  cudaMalloc(&parts, 16);
+  cudaMemset(parts, 0, 16);
+  cudaMemcpy(in, ones.data(), 1024, cudaMemcpyHostToDevice);
+  sums<<<4, 64>>>(in, parts);
+  cudaMemcpy(host.data(), parts, 16, cudaMemcpyDeviceToHost);
+  printf("Sum: %f\n", host[0] + host[1] + host[2] + host[3]);
+})";
+  };
+  write({{"old/sum.cu", program("")},
+         {"old/sum_solution.cu",
+          program("atomicAdd(&parts[blockIdx.x], in[blockIdx.x * 64 + threadIdx.x]);")}});
+  EXPECT_THAT(cugrade({"import", "old", "--course", ".", "--backend", "cpu"}).output,
+              testing::AllOf(HasSubstr("uploads: [{count: 256"), testing::Not(HasSubstr("downloads: ["))));
+}
+
+TEST_F(SmallCourse, AnEqualUploadAndAWarmUpCostNothing) {
+  const auto program = [](const std::string& second) {
+    return R"(#include <vector>
+__global__ void step(const float* in, float* out) {
+  if (threadIdx.x > 0) out[threadIdx.x] = in[threadIdx.x - 1];
+}
+int main() {
+  std::vector<float> start(64, 1), same = start;
+  float *a, *b;
+  cudaMalloc(&a, 256);
+  cudaMalloc(&b, 256);
+  cudaMemcpy(a, start.data(), 256, cudaMemcpyDefault);
+  cudaMemcpy(b, )" +
+           second + R"(, 256, cudaMemcpyDefault);
+  step<<<1, 64>>>(a, b);
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  cudaStreamCreate(&stream);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  step<<<1, 64, 0, stream>>>(a, b);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&ready, graph, 0);
+  cudaGraphLaunch(ready, stream);
+  cudaMemcpy(start.data(), b, 256, cudaMemcpyDefault);
+})";
+  };
+  write({{rubric, R"(files: [a.cu]
+checks:
+  - {id: results, kind: tests, points: 1, cases: [{name: one, uploads: [64], downloads: [64]}]}
+  - {id: graph, kind: uses, points: 1, require: graphs}
+)"},
+         {"reference/lab/a.cu", program("a")},
+         {"answer/a.cu", program("same.data()")}});
+  expect_full_marks(grade());
 }
 
 TEST_F(SmallCourse, ImportLooksPastAUsageMessageAndAnOptionalArgument) {

@@ -134,6 +134,7 @@ TEST_F(SmallCourse, ATimesUnitCountsAndANoteOnStandardErrorDoesNot) {
 checks:
   - {id: one, kind: fair-timing, points: 1, timers: [{position: 1, covers: [kernel], excludes: [h2d]}]}
   - {id: total, kind: fair-timing, points: 1, timers: [{label: Total, covers: [kernel]}]}
+  - {id: low, kind: fair-timing, points: 1, timers: [{label: Average, covers: [kernel], single: true}]}
   - {id: unit, kind: fair-timing, points: 1, timers: [{label: Mislabelled, covers: [kernel]}]}
 )"},
          {"answer/a.cu", R"(#include <cstdio>
@@ -155,12 +156,13 @@ int main() {
   for (int i = 0; i < 3; ++i) cudaEventElapsedTime(&ms[i], marks[i], marks[i + 1]);
   fprintf(stderr, "debug: upload %f ms\n", ms[0]);
   printf("%f\nTotal %f\nMislabelled %f seconds\n", ms[1], ms[2], ms[1]);
+  printf("Average %f ms\n", ms[2] / 55);
 }
 )"}});
   std::vector<double> points;
   const Score score = grade();
   for (const CheckScore& check : score.checks) points.push_back(check.score);
-  EXPECT_THAT(points, testing::ElementsAre(1, 1, 0));
+  EXPECT_THAT(points, testing::ElementsAre(1, 1, 0, 0));
 }
 
 TEST_F(SmallCourse, TheFlagForPerThreadStreamsLetsThreadsOverlap) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <regex>
 #include <set>
+#include <utility>
 
 #include "score/points.hpp"
 #include "support/source_names.hpp"
@@ -103,18 +104,36 @@ class CaseChooser {
     return keeps(solutions.uploads, starters.uploads) && keeps(solutions.downloads, starters.downloads);
   }
 
+  /// Equal uploads may be two inputs of ones, or one array that fills both buffers of an iteration.
   std::optional<CheckScore> replace_its_own_data() {
     if (program_.reads_data) return std::nullopt;
+    std::vector<CaseDraft> tried = small_;
+    for (const bool joins_equal_uploads : {false, true}) {
+      draft_arrays(joins_equal_uploads);
+      if (program_.cases == std::exchange(tried, program_.cases)) continue;
+      if (CheckScore with_arrays = score(); with_arrays.status == CheckStatus::passed) return with_arrays;
+    }
+    program_.cases = small_;
+    if (!probes_.front().downloads.empty() && small_.front().input.empty() &&
+        small_.front().for_each.empty()) {
+      doubts_.push_back(
+          fmt::format("What {} downloads is not compared, so a mistake that its output does not show goes "
+                      "unseen. To compare it, give "
+                      "the case uploads and downloads.",
+                      program_.name));
+    }
+    return std::nullopt;
+  }
+
+  void draft_arrays(bool joins_equal_uploads) {
     for (std::size_t i = 0; i < small_.size(); ++i) {
-      const ArrayDrafts arrays = arrays_behind(probes_[i].uploads, probes_[i].downloads);
+      std::vector<std::string> uploads = probes_[i].uploads;
+      if (joins_equal_uploads) uploads.erase(std::unique(uploads.begin(), uploads.end()), uploads.end());
+      const ArrayDrafts arrays = arrays_behind(uploads, probes_[i].downloads, probes_[i].output);
       if (small_[i].input.empty() && small_[i].for_each.empty() && !arrays.uploads.empty() &&
           has_the_starters_sizes(small_[i], probes_[i]))
         program_.cases[i].arrays = arrays;
     }
-    if (program_.cases == small_) return std::nullopt;
-    if (CheckScore with_arrays = score(); with_arrays.status == CheckStatus::passed) return with_arrays;
-    program_.cases = small_;
-    return std::nullopt;
   }
 
   CheckScore explained(CheckScore score) {
@@ -133,7 +152,7 @@ class CaseChooser {
     const auto starter_copies = [&](const std::string& name) {
       return starter_.contains(name) && starter_.at(name).find("cudaMem") != std::string::npos;
     };
-    if (std::ranges::none_of(program_.files, starter_copies) &&
+    if (!arrays.downloads.empty() && std::ranges::none_of(program_.files, starter_copies) &&
         std::ranges::none_of(program_.supplied, starter_copies)) {
       doubts_.push_back(fmt::format(
           "Students write the copies of {} themselves, and one who downloads only what it prints would fail. "
@@ -150,6 +169,13 @@ class CaseChooser {
   }
 
   std::string what_is_compared(const CaseDraft& first) const {
+    if (!first.arrays.uploads.empty() && first.arrays.downloads.empty()) {
+      return fmt::format(
+          "{} makes its own input and finishes its result on the host, so its case replaces the input and "
+          "compares what it "
+          "prints. If answers may print more, name the result's line with only_lines.",
+          program_.name);
+    }
     if (!first.arrays.uploads.empty()) {
       return fmt::format(
           "{} makes its own input, so its case replaces that and compares what it downloads. Check the types "

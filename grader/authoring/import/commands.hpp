@@ -25,6 +25,8 @@ struct BuildCommands {
   /// Such as "Makefile"; empty if there is no build that could be read.
   std::string origin;
   std::vector<ShellCommand> commands;
+  /// As from CMake's configure_file.
+  FileSet generated_headers;
 };
 
 /// From make's dry run or from CMake's configuration, in the sandbox and on a copy.

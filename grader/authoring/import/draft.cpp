@@ -30,6 +30,8 @@ bool has_files_in(const FileSet& files, const std::string& folder) {
 /// A folder that the solution leaves as it is can be supplied whole.
 ProgramDraft program_for(const Target& target, const FileSet& answer, const FileSet& code) {
   ProgramDraft program{.name = target.name, .flags = target.flags.all()};
+  const Path own_folder = target.sources.empty() ? "" : Path(target.sources.front()).parent_path().filename();
+  if (program.name == "main" && !own_folder.empty()) program.name = own_folder;
   std::vector<std::string> names = target.sources, roots = target.sources;
   add_missing(roots, target.flags.forced_includes);
   const std::set<std::string> reached = toolchain::IncludeGraph(code).reached_from(roots);
@@ -110,10 +112,7 @@ std::vector<std::string> documents_of(const Homework& homework, const std::strin
 void give_distinct_names(std::vector<ProgramDraft>& programs) {
   std::set<std::string> taken;
   for (ProgramDraft& program : programs) {
-    std::string base = program.name;
-    const std::string folder = Path(program.files.front()).parent_path().filename();
-    if (base == "main" && !folder.empty()) base = folder;
-    program.name = base;
+    const std::string base = program.name;
     for (int copy = 2; !taken.insert(replaced(lowercase(program.name), "_", "-")).second; ++copy)
       program.name = fmt::format("{}-{}", base, copy);
   }
@@ -195,6 +194,8 @@ Draft draft_of(const Homework& homework, Doubts& doubts) {
   FileSet code = files;
   std::erase_if(code, [](const auto& file) { return !is_source(file.first); });
   const BuildCommands build = commands_of_the_build(homework, doubts);
+  for (FileSet* set : {&code, &draft.starter})
+    set->insert(build.generated_headers.begin(), build.generated_headers.end());
   std::vector<ShellCommand> commands = commands_of_scripts(files);
   commands.insert(commands.end(), build.commands.begin(), build.commands.end());
   Neighbours neighbours(homework.place, draft.starter, code, doubts);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "rubric/patterns.hpp"
@@ -129,7 +130,11 @@ void Neighbours::settle_libraries(Target& target) {
   std::erase_if(target.flags.libraries, is_supplied);
   for (const Path binary : target.binaries) {
     const std::string stem = binary.stem();
-    if (stem.starts_with("libcuda") || is_supplied(stem.starts_with("lib") ? stem.substr(3) : stem)) continue;
+    static const std::set<std::string> linked_anyway = {
+        "cmake_device_link", "libgomp", "libpthread", "librt", "libdl", "libm"};
+    if (stem.starts_with("libcuda") || linked_anyway.contains(stem) ||
+        is_supplied(stem.starts_with("lib") ? stem.substr(3) : stem))
+      continue;
     doubt(fmt::format(
         "{} links {}, which was left out. Put its sources in a folder of the starter, and name that "
         "under 'supplied'.",

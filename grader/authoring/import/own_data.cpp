@@ -4,7 +4,10 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <optional>
+
+#include "checks/printed_numbers.hpp"
 
 namespace cugrade::authoring {
 namespace {
@@ -59,10 +62,33 @@ std::optional<ArrayDraft> as_an_input(const Typed& array) {
   return draft;
 }
 
+bool is_about(double value, double wanted) { return std::abs(value - wanted) <= 1e-3 * std::abs(wanted); }
+
+/// One value for each block, of a sum, a dot product or an extreme that is printed. Students may choose other
+/// blocks.
+bool is_partial(const std::vector<double>& result, const std::vector<std::vector<double>>& inputs,
+                std::string_view output) {
+  constexpr std::size_t least_block = 32;
+  const std::vector<double>&first = inputs.front(), &last = inputs.back();
+  if (result.size() < 2 || (result.size() - 1) * least_block > first.size() || first.size() != last.size())
+    return false;
+  const double total = std::reduce(result.begin(), result.end());
+  const std::pair<double, double> candidates[] = {
+      {total, std::reduce(first.begin(), first.end())},
+      {total, std::inner_product(first.begin(), first.end(), last.begin(), 0.0)},
+      {std::ranges::max(result), std::ranges::max(first)},
+      {std::ranges::min(result), std::ranges::min(first)}};
+  return std::ranges::any_of(checks::numbers_in(output), [&](const checks::PrintedNumber& printed) {
+    return std::ranges::any_of(candidates, [&](const auto& pair) {
+      return pair.first != 0 && is_about(pair.first, pair.second) && is_about(printed.value, pair.first);
+    });
+  });
+}
+
 }  // namespace
 
-ArrayDrafts arrays_behind(const std::vector<std::string>& uploads,
-                          const std::vector<std::string>& downloads) {
+ArrayDrafts arrays_behind(const std::vector<std::string>& uploads, const std::vector<std::string>& downloads,
+                          std::string_view output) {
   const auto is_too_long = [](const std::string& bytes) {
     return bytes.size() > most_elements * sizeof(double);
   };
@@ -70,15 +96,20 @@ ArrayDrafts arrays_behind(const std::vector<std::string>& uploads,
     if (copies->size() > most_arrays || std::ranges::any_of(*copies, is_too_long)) return {};
   }
   ArrayDrafts drafts;
+  std::vector<std::vector<double>> inputs;
   for (const std::string& bytes : uploads) {
     const std::optional<Typed> array = typed(bytes);
-    if (const auto input = array ? as_an_input(*array) : std::nullopt) drafts.uploads.push_back(*input);
+    const std::optional<ArrayDraft> input = array ? as_an_input(*array) : std::nullopt;
+    if (!input) continue;
+    drafts.uploads.push_back(*input);
+    inputs.push_back(array->values);
   }
   for (const std::string& bytes : downloads) {
     // Managed inputs come back too.
     if (std::ranges::count(uploads, bytes) > 0) continue;
     const std::optional<Typed> array = typed(bytes);
     if (!array || bytes.find_first_not_of('\0') == std::string::npos) return {};
+    if (downloads.size() == 1 && !inputs.empty() && is_partial(array->values, inputs, output)) return drafts;
     drafts.downloads.push_back({array->values.size(), array->type});
   }
   return drafts.uploads.empty() || drafts.downloads.empty() ? ArrayDrafts() : drafts;

@@ -27,7 +27,9 @@ struct ArrayDrafts {
   bool operator==(const ArrayDrafts&) const = default;
 };
 
-/// From what each copy of a run held. Empty unless there is an input to replace and a result to compare.
-ArrayDrafts arrays_behind(const std::vector<std::string>& uploads, const std::vector<std::string>& downloads);
+/// From what each copy of a run held, and what it printed. Empty unless there is an input to replace and a
+/// result to compare. It has no downloads if the host finishes the result, which is then in the output.
+ArrayDrafts arrays_behind(const std::vector<std::string>& uploads, const std::vector<std::string>& downloads,
+                          std::string_view output);
 
 }  // namespace cugrade::authoring

@@ -81,9 +81,11 @@ Texts keys_of_case(const ProgramDraft& program, std::size_t index) {
   if (draft.is_large) keys.emplace_back("large: true");
   if (draft.arrays.uploads.empty()) return keys;
   keys.push_back("uploads: " + arrays_text(draft.arrays.uploads, true));
-  keys.push_back("downloads: " + arrays_text(draft.arrays.downloads, false));
+  const auto& [uploads, downloads] = draft.arrays;
+  if (!downloads.empty()) keys.push_back("downloads: " + arrays_text(downloads, false));
   // Another order of a long sum is right too.
-  if (std::ranges::count(draft.arrays.downloads, NumberType::float_or_double, &ArrayDraft::type) > 0)
+  if (std::ranges::count(downloads.empty() ? uploads : downloads, NumberType::float_or_double,
+                         &ArrayDraft::type) > 0)
     keys.emplace_back("tolerance: 1e-4");
   return keys;
 }

@@ -14,11 +14,15 @@
 #include "rubric/supplies.hpp"
 #include "sandbox/process.hpp"
 #include "support/environment.hpp"
+#include "support/source_names.hpp"
 #include "support/text.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace cugrade::authoring {
 namespace {
+
+/// Where CMake builds, and so where the starter gets the headers that it writes.
+constexpr const char* generated_folder = "generated";
 
 /// `cuda_add_executable` runs nvcc from a script of CMake's, which sets these at its top.
 std::string command_of_find_cuda(const std::string& script) {
@@ -93,9 +97,9 @@ class StaffBuild {
     return from_the_homework(commands_in(build.output + run("make", with_goals).output, folder));
   }
 
-  std::vector<ShellCommand> of_cmake() {
+  BuildCommands of_cmake() {
     const toolchain::Toolkit& toolkit = toolchain::toolkit();
-    const Path build = top_ / "build";
+    const Path build = copy_ / generated_folder;
     // The trial build would fail for an architecture that this toolkit has dropped.
     const sandbox::Outcome outcome =
         run("cmake", {"-S", copy_, "-B", build, "-G", "Unix Makefiles", "-Wno-dev",
@@ -116,13 +120,15 @@ class StaffBuild {
     const Path compiles = build / "compile_commands.json";
     for (const nlohmann::json& entry : nlohmann::json::parse(exists(compiles) ? read_file(compiles) : "[]"))
       add(entry.at("command").get<std::string>(), entry.at("directory").get<std::string>());
-    for (const std::string& name : files_at(top_, "build")) {
-      const Path script = top_ / name;
+    FileSet headers;
+    for (const std::string& name : files_at(copy_, generated_folder)) {
+      const Path script = copy_ / name;
+      if (is_header(name) && name.find("CMakeFiles") == std::string::npos) headers[name] = read_file(script);
       if (script.filename() == "link.txt")
         add(read_file(script), script.parent_path().parent_path().parent_path());
       if (name.ends_with(".o.cmake")) add(command_of_find_cuda(read_file(script)), build);
     }
-    return from_the_homework(std::move(commands));
+    return {"CMakeLists.txt", from_the_homework(std::move(commands)), std::move(headers)};
   }
 
  private:
@@ -203,8 +209,8 @@ class StaffBuild {
 BuildCommands commands_of_the_build(const Homework& homework, Doubts& doubts) {
   const FileSet files = homework.solved();
   if (files.contains("CMakeLists.txt")) {
-    std::vector<ShellCommand> commands = StaffBuild(homework, files, doubts).of_cmake();
-    if (!commands.empty()) return {"CMakeLists.txt", std::move(commands)};
+    BuildCommands build = StaffBuild(homework, files, doubts).of_cmake();
+    if (!build.commands.empty()) return build;
   }
   const std::vector<std::string> makefiles = makefiles_among(files);
   if (makefiles.empty()) return {};

@@ -30,7 +30,13 @@ void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
   }
 }
 
-/// One build has one set of flags, so the first standard and the first level of optimisation stand for all.
+/// Of "-std=c++17". nvcc knows none before 2003.
+std::string_view year_of(std::string_view standard) {
+  const std::string_view year = standard.substr(standard.size() - 2);
+  return year == "98" ? "03" : year;
+}
+
+/// One build has one set of flags, so the newest standard and the first level of optimisation stand for all.
 void merge_into(Target& target, const Target& part) {
   add_new(target.sources, part.sources);
   add_new(target.binaries, part.binaries);
@@ -40,7 +46,12 @@ void merge_into(Target& target, const Target& part) {
       return other == flag || (flag.starts_with("-std") && other.starts_with("-std")) ||
              (flag.starts_with("-O") && other.starts_with("-O"));
     };
-    if (std::ranges::none_of(flags.others, settles_it)) flags.others.push_back(flag);
+    const auto settled = std::ranges::find_if(flags.others, settles_it);
+    if (settled == flags.others.end()) {
+      flags.others.push_back(flag);
+    } else if (flag.starts_with("-std") && year_of(flag) > year_of(*settled)) {
+      *settled = flag;
+    }
   }
   add_new(flags.architectures, part.flags.architectures);
   add_new(flags.include_folders, part.flags.include_folders);

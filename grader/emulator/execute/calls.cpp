@@ -1,6 +1,7 @@
 #include "emulator/execute/calls.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "emulator/execute/synchronise.hpp"
 #include "emulator/ptx/outline.hpp"
@@ -44,6 +45,8 @@ Frame& callee_frame(Warp& warp, const Group& group, const Function& function) {
   frame.caller = &caller;
   frame.call = group.block;
   frame.depth = caller.depth + 1;
+  frame.chain =
+      (std::rotl(caller.chain, 29) + reinterpret_cast<std::uintptr_t>(group.block)) * 0x9e37'79b9'7f4a'7c15;
   frame.local_base = aligned_up(caller.local_base + caller.function->local_bytes, function.local_alignment);
   frame.line = warp.line_of(group.block->last);
   furnish(warp, frame, group.block->last);

@@ -12,7 +12,8 @@ Group at_its_call(const Group& group) { return {.frame = group.frame->caller, .b
 int order_in_code(const Group& one, const Group& other) {
   if (one.frame->depth < other.frame->depth) return -order_in_code(other, one);
   if (one.frame->depth > other.frame->depth) return order_in_code(at_its_call(one), other) < 0 ? -1 : 1;
-  const int of_calls = one.frame->depth == 0 ? 0 : order_in_code(at_its_call(one), at_its_call(other));
+  const int of_calls =
+      one.frame->chain == other.frame->chain ? 0 : order_in_code(at_its_call(one), at_its_call(other));
   if (of_calls != 0 || one.block == other.block) return of_calls;
   return one.block < other.block ? -1 : 1;
 }

@@ -39,6 +39,8 @@ struct Frame {
   std::vector<Frame*> callees;
   Lanes lanes = 0;
   std::uint32_t depth = 0;
+  /// A hash of the calls that led here, which is the same in every warp.
+  std::uint64_t chain = 0;
   std::uint32_t local_base = 0;
   /// The student's line that led here.
   const SourceLine* line = nullptr;

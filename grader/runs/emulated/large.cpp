@@ -9,9 +9,10 @@
 namespace cugrade::runs {
 namespace {
 
-constexpr std::uint64_t room_for_slower_answers = 5;
-// In times the reference's instructions, and in instructions.
-constexpr std::uint64_t room_after_a_failure = 3, least_room_after_a_failure = 10'000'000;
+constexpr std::uint64_t most_instructions_of_an_answer = 5 * most_instructions_of_a_large_test;
+constexpr std::uint64_t least_instructions_of_an_answer = 10'000'000;
+// In times the reference's instructions. A kernel that uses one lane of each warp takes 32.
+constexpr std::uint64_t room_for_slower_answers = 48, room_after_a_failure = 3;
 
 bool has_a_reference_that_builds(Service& service) try {
   return service.runner().has_reference();
@@ -50,10 +51,11 @@ std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec
                    .experiment = {.instruction_budget = most_instructions_of_a_large_test},
                    .runs_if_large = true});
   if (reference.needs_gpu || spent_budget(reference)) return std::nullopt;
-  if (has_failed && !reference.executions.empty())
-    return least_room_after_a_failure +
-           room_after_a_failure * reference.executions.front().report.warp_instructions;
-  return room_for_slower_answers * most_instructions_of_a_large_test;
+  if (reference.executions.empty()) return most_instructions_of_an_answer;
+  std::uint64_t instructions = 0;
+  for (const Execution& execution : reference.executions) instructions += execution.report.warp_instructions;
+  const std::uint64_t room = has_failed ? room_after_a_failure : room_for_slower_answers;
+  return std::min(least_instructions_of_an_answer + room * instructions, most_instructions_of_an_answer);
 }
 
 Record emulate_large(Service& service, Spec spec, bool has_failed) {
