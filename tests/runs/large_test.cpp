@@ -10,7 +10,7 @@ class LargeTest : public WithFakeRuns {
   Record verdict_for(std::uint64_t needed, std::uint64_t by_the_reference, std::uint64_t seed = 7) {
     runner_.answer = [=](const Spec& spec) {
       const std::uint64_t wanted = spec.whose == Whose::reference ? by_the_reference : needed;
-      if (wanted <= spec.experiment.instruction_budget) return passed();
+      if (wanted <= spec.experiment.instruction_budget) return passed({.warp_instructions = wanted});
       return failed(FindingKind::timeout, 1, {.stop = protocol::Stop::budget});
     };
     return emulate_large(service_, {.test = {"A.Large"}, .experiment = {.seed = seed}});
@@ -33,6 +33,13 @@ TEST_F(LargeTest, IsNotTriedIfTheReferenceDoesNotFit) {
 TEST_F(LargeTest, AFarSlowerAnswerIsPendingAndNotFailed) {
   const Record record = verdict_for(100 * limit, 1);
   EXPECT_TRUE(record.pending() && record.needs_gpu && record.large);
+}
+
+TEST_F(LargeTest, AnAnswersRoomFollowsTheReferenceAndShrinksAfterAFailure) {
+  constexpr std::uint64_t reference = 1'000'000;
+  EXPECT_TRUE(verdict_for(100 * reference, reference, 1).pending());
+  EXPECT_TRUE(verdict_for(40 * reference, reference, 2).passed());
+  EXPECT_TRUE(emulate_large(service_, {.test = {"A.Large"}}, true).pending());
 }
 
 TEST_F(LargeTest, WithNoReferenceTheAnswerItselfMustFit) {
