@@ -200,9 +200,9 @@ std::vector<std::string> differences(const Expectation& expected, const Score& s
     if (is_in(expected.loses)) {
       loss_is_undecided = loss_is_undecided || (is_pending && !lost);
       if (!lost && !is_pending)
-        found.push_back(fmt::format("'{}' should take points, and takes none", check.id));
+        found.push_back(fmt::format("'{}' should cost points, and costs none", check.id));
     } else if (lost && check.status != CheckStatus::blocked && !is_in(expected.may_lose)) {
-      found.push_back(fmt::format("'{}' should take no points, as variants.yaml does not list it: {}",
+      found.push_back(fmt::format("'{}' should cost no points, as variants.yaml does not list it: {}",
                                   check.id, first_charge_in(check)));
     }
   }

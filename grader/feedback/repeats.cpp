@@ -84,7 +84,7 @@ void merge_across_checks(Score& score) {
     std::erase_if(check.findings, [&](const Finding& finding) {
       const Reported* first = add_once(reported, {finding, &check}, says_the_same);
       if (first == nullptr || first->under == &check) return false;
-      other = first->under;
+      if (!finding.advisory) other = first->under;
       return true;
     });
     if (other == nullptr) continue;

@@ -22,6 +22,6 @@ std::string techniques_used(std::span<const Technique> techniques);
 constexpr const char* techniques_unknown =
     "The run was not recorded to its end, so it is not known what it uses.";
 constexpr const char* techniques_need_a_whole_run =
-    "The program stopped early, so it could not show what it uses.";
+    "The program stopped early or launched no kernel, so it could not show what it uses.";
 
 }  // namespace cugrade::feedback

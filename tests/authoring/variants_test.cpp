@@ -50,8 +50,8 @@ TEST(Expectations, EveryKindOfSurpriseIsNamed) {
   EXPECT_THAT(differences({.loses = {"b"}, .score = 5, .findings = {{FindingKind::race}}}, score), IsEmpty());
   EXPECT_THAT(
       differences({.loses = {"a"}, .score = 6, .findings = {{FindingKind::race, "x[i]"}}}, score),
-      ElementsAre("'a' should take points, and takes none",
-                  "'b' should take no points, as variants.yaml does not list it: a.cu:3: they meet",
+      ElementsAre("'a' should cost points, and costs none",
+                  "'b' should cost no points, as variants.yaml does not list it: a.cu:3: they meet",
                   "the score should be 6, and is 5", "there should be a finding of kind race at 'x[i]'"));
 }
 

@@ -32,7 +32,7 @@ expect 0 "cugrade grade lab " cat ../assignments/lab/README.md
 expect 0 "reference/broken/variants.yaml" cugrade new broken --from relu
 sed -i 's/loses: safety/loses: []/' ../reference/broken/variants.yaml
 expect 1 "no variant in $scratch/gpu-course/reference/broken/variants.yaml loses 'safety'" cugrade validate broken
-expect 1 "'safety' should take no points" cugrade validate broken --only one-too-far
+expect 1 "'safety' should cost no points" cugrade validate broken --only one-too-far
 cp ../reference/broken/answer.cu broken/
 expect 1 "it gets full marks" cugrade validate broken --only starter
 

@@ -198,6 +198,21 @@ checks:
   expect_full_marks(grade());
 }
 
+TEST_F(SmallCourse, ImportLeavesOutARunOfTheStaffsBaseline) {
+  const auto program = [](const std::string& own) {
+    return "#include <cstdio>\n__global__ void say(int is_baseline) { printf(\"%d\\n\", is_baseline ? 7 : " +
+           own +
+           "); }\nint main(int count, char**) {\n  say<<<1, 1>>>(count > 2);\n  "
+           "cudaDeviceSynchronize();\n}\n";
+  };
+  write({{"old/Makefile", "say: say.cu\n\tnvcc say.cu -o say\nrun:\n\t./say 1\n\t./say 1 -t\n"},
+         {"old/say.cu", program("0")},
+         {"old/say_solution.cu", program("7")}});
+  EXPECT_THAT(
+      cugrade({"import", "old", "--course", ".", "--backend", "cpu"}).output,
+      testing::AllOf(HasSubstr("arguments: [1]}]}"), HasSubstr("The starter passes the run 'say 1 -t'")));
+}
+
 TEST_F(SmallCourse, ImportLooksPastAUsageMessageAndAnOptionalArgument) {
   const auto program = [](const std::string& work) {
     return R"(#include <cstdio>

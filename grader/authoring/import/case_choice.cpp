@@ -136,8 +136,26 @@ class CaseChooser {
     }
   }
 
+  /// Such as a run of the staff's own baseline.
+  void drop_what_the_starter_passes() {
+    const std::vector<CaseDraft> all = program_.cases;
+    if (all.size() < 2) return;
+    std::vector<CaseDraft> kept, dropped;
+    for (const CaseDraft& draft : all) {
+      program_.cases = {draft};
+      const bool is_free = trial_.score_in({index_}, Whose::submission).status == CheckStatus::passed;
+      (is_free ? dropped : kept).push_back(draft);
+    }
+    program_.cases = kept.empty() ? all : kept;
+    for (std::size_t i = 0; i < dropped.size() && !kept.empty(); ++i) {
+      doubts_.push_back(fmt::format("The starter passes the run '{} {}', so that was left out.",
+                                    program_.name, fmt::join(dropped[i].arguments, " ")));
+    }
+  }
+
   CheckScore explained(CheckScore score) {
     if (score.status != CheckStatus::passed && !waits_for_a_card(score)) return score;
+    drop_what_the_starter_passes();
     const CaseDraft& first = program_.cases.front();
     if (first.is_guessed) {
       doubts_.push_back(fmt::format("The arguments of {} are a guess: {}.", program_.name,

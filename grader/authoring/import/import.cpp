@@ -128,9 +128,10 @@ class Importer {
     const std::string trouble =
         has_finding(results, FindingKind::compile_error)
             ? "does not build. Mend that, delete the three new folders and import it again"
-            : fmt::format("fails a run {}. Give it cases or tests", program.cases == std::vector<CaseDraft>(1)
-                                                                        ? "with no arguments"
-                                                                        : "as in the scripts");
+            : fmt::format("fails a run {}. Give it cases or tests",
+                          program.cases == std::vector<CaseDraft>(1)
+                              ? "with no arguments"
+                              : "with the arguments that were found or guessed");
     doubts_.push_back(fmt::format("Staff give the points of {}, as the solution {}:\n{}", program.name,
                                   trouble, first_charge_in(results)));
     chosen_.push_back({index, Proposal::review, 10});
