@@ -161,7 +161,7 @@ int main() {
 )"}});
   std::vector<double> points;
   const Score score = grade();
-  for (const CheckScore& check : score.checks) points.push_back(check.score);
+  std::ranges::transform(score.checks, std::back_inserter(points), &CheckScore::score);
   EXPECT_THAT(points, testing::ElementsAre(1, 1, 0, 0));
 }
 
