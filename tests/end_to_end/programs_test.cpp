@@ -131,6 +131,11 @@ TEST_F(SmallCourse, ImportTakesFlagsFromCMake) {
          {"old/more.h.in", "#define MORE @MORE@\n"},
          {"old/say.cu", program("0")},
          {"old/say_solution.cu", program("VALUE + MORE")}});
+  // As pip's does, this one needs a file that the sandbox hides.
+  write({{"wrapper/cmake", "#!/bin/sh\n. " + path("hidden/start").string() + "\n"},
+         {"hidden/start", "exec " + find_program("cmake")->string() + " \"$@\"\n"}});
+  permissions(path("wrapper/cmake"), std::filesystem::perms::owner_all);
+  environment_["PATH"] = path("wrapper").string() + ':' + std::getenv("PATH");
   const sandbox::Outcome imported = cugrade({"import", "old", "--course", ".", "--backend", "cpu"});
   ASSERT_TRUE(imported.succeeded()) << imported.errors;
   EXPECT_THAT(imported.output, testing::AllOf(HasSubstr("-DVALUE=7"), HasSubstr("kind: tests")));

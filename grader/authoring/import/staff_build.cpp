@@ -69,6 +69,18 @@ std::vector<std::string> makefiles_among(const FileSet& files) {
   return below;
 }
 
+/// pip's is a Python script, which the sandbox cannot run.
+std::optional<Path> real_cmake() {
+  const std::optional<Path> found = find_program("cmake");
+  if (!found) return std::nullopt;
+  const TemporaryFolder folder;
+  write_files(folder.path(), {{"where.cmake", "message(\"${CMAKE_COMMAND}\")\n"}});
+  const Path real = trimmed(
+      sandbox::run_trusted({.arguments = {*found, "-P", "where.cmake"}, .folder = folder.path()}).errors);
+  std::error_code absent;
+  return is_regular_file(real, absent) ? real : found;
+}
+
 class StaffBuild {
  public:
   StaffBuild(const Homework& homework, const FileSet& files, Doubts& doubts) : doubts_(doubts) {
@@ -134,7 +146,7 @@ class StaffBuild {
  private:
   sandbox::Outcome run(const std::string& tool, std::vector<std::string> arguments) const {
     const toolchain::Toolkit& toolkit = toolchain::toolkit();
-    const std::optional<Path> program = find_program(tool);
+    const std::optional<Path> program = tool == "cmake" ? real_cmake() : find_program(tool);
     if (!program) return {.exit_code = 127, .errors = tool + " is not installed"};
     const Path home = canonical(*program).parent_path().parent_path(),
                cuda = toolkit.nvcc.parent_path().parent_path();
