@@ -316,6 +316,10 @@ variants:
     loses: sums
     score: 0
     cause: {kind: compile-error, at: "<<<"}
+  - name: launch-numbers-swapped
+    edits: {replace: "<<<blocks, threads>>>", with: "<<<threads, blocks>>>"}
+    loses: sums
+    cause: {kind: api-error, at: "<<<"}
 
 survivors:
   - mutant: grid-capped

@@ -37,8 +37,8 @@ TEST_F(LargeTest, AFarSlowerAnswerIsPendingAndNotFailed) {
 
 TEST_F(LargeTest, AnAnswersRoomFollowsTheReferenceAndShrinksAfterAFailure) {
   constexpr std::uint64_t reference = 1'000'000;
-  EXPECT_TRUE(verdict_for(100 * reference, reference, 1).pending());
-  EXPECT_TRUE(verdict_for(40 * reference, reference, 2).passed());
+  EXPECT_TRUE(verdict_for(200 * reference, reference, 1).pending());
+  EXPECT_TRUE(verdict_for(140 * reference, reference, 2).passed());
   EXPECT_TRUE(emulate_large(service_, {.test = {"A.Large"}}, true).pending());
 }
 

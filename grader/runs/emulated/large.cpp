@@ -10,9 +10,15 @@ namespace cugrade::runs {
 namespace {
 
 constexpr std::uint64_t most_instructions_of_an_answer = 5 * most_instructions_of_a_large_test;
-constexpr std::uint64_t least_instructions_of_an_answer = 10'000'000;
-// In times the reference's instructions. A kernel that uses one lane of each warp takes 32.
-constexpr std::uint64_t room_for_slower_answers = 48, room_after_a_failure = 3;
+
+struct Room {
+  std::uint64_t instructions;
+  std::uint64_t times_the_reference;
+};
+/// An average takes some hundreds of launches, and a kernel that uses one lane of each warp 32 times the
+/// work.
+constexpr Room usual_room{100'000'000, 48};
+constexpr Room room_after_a_failure{10'000'000, 3};
 
 bool has_a_reference_that_builds(Service& service) try {
   return service.runner().has_reference();
@@ -54,8 +60,9 @@ std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec
   if (reference.executions.empty()) return most_instructions_of_an_answer;
   std::uint64_t instructions = 0;
   for (const Execution& execution : reference.executions) instructions += execution.report.warp_instructions;
-  const std::uint64_t room = has_failed ? room_after_a_failure : room_for_slower_answers;
-  return std::min(least_instructions_of_an_answer + room * instructions, most_instructions_of_an_answer);
+  const Room room = has_failed ? room_after_a_failure : usual_room;
+  return std::min(room.instructions + room.times_the_reference * instructions,
+                  most_instructions_of_an_answer);
 }
 
 Record emulate_large(Service& service, Spec spec, bool has_failed) {
