@@ -93,7 +93,7 @@ fact::BadAccess::Suspect BoundsChecker::suspect_for(const MemoryAccess& access, 
   using Suspect = fact::BadAccess::Suspect;
   const std::string_view opcode = access.actor.code->opcode;
   if (kind == FindingKind::misaligned &&
-      (opcode.starts_with("wmma") || opcode.substr(2).starts_with("matrix")))
+      (opcode.starts_with("wmma") || opcode.starts_with("ldmatrix") || opcode.starts_with("stmatrix")))
     return Suspect::fragment;
   if (access.space != Space::global) return Suspect::index;
   if (memory_.classify(address) == Stray::null_pointer)

@@ -119,7 +119,7 @@ class TimerExamination {
     });
     std::optional<double> unit = reading_.number.units_per_second;
     if (work != rule_.covers.end()) {
-      const double most_runs = rule_.single ? most_for_one_run : unit ? most_runs_of(*work) : HUGE_VAL;
+      const double most_runs = rule_.single ? most_for_one_run : unit ? probe_.most_runs_of(*work) : HUGE_VAL;
       if (!unit) unit = likeliest_unit(probe_.gain(reading_, *work));
       const auto is_right = [&](double runs) { return runs > least_for_one_run && runs < most_runs; };
       if (const auto runs = amount_unless(*work, *unit, is_right)) return note_wrong_scale(*work, *runs);
@@ -144,18 +144,6 @@ class TimerExamination {
     const double shown = probe_.gain_from(reading_, phase, 2.5e-3 * rule_.resolution_ms) / unit;
     if (shown > 0.5 * runs && shown < 1.5 * runs) return;
     findings_.push_back(feedback::too_coarse(rule_.resolution_ms, last_timed_line(phase)));
-  }
-
-  /// A time holds no more runs than the program made, even if it is a sum of some that overlap.
-  double most_runs_of(Phase phase) const {
-    constexpr double most_overlaps = 4;
-    const protocol::RuntimeReport& trace = program_.clean().report;
-    double runs = 0;
-    for (const protocol::Event& event : trace.events) {
-      if (event.name.starts_with("cudaGraphLaunch")) return HUGE_VAL;
-      if (std::ranges::count(event.phases, phase) > 0) ++runs;
-    }
-    return trace.events_complete ? most_overlaps * runs : HUGE_VAL;
   }
 
   /// For a number that is printed with none. A total over a loop may be hundreds of runs.

@@ -151,6 +151,17 @@ std::vector<TimerProbe::Site> TimerProbe::sites(const Reading& reading, Phase ph
   return sites;
 }
 
+double TimerProbe::most_runs_of(Phase phase) const {
+  constexpr double most_overlaps = 4;
+  const protocol::RuntimeReport& trace = program_.clean().report;
+  double runs = 0;
+  for (const protocol::Event& event : trace.events) {
+    if (event.name.starts_with("cudaGraphLaunch")) return HUGE_VAL;
+    if (happens_at(phase, event)) ++runs;
+  }
+  return trace.events_complete ? most_overlaps * runs : HUGE_VAL;
+}
+
 double TimerProbe::gain(const Reading& reading, Phase phase) const {
   return reading.growth.at(phase) / delay_for(phase);
 }

@@ -48,6 +48,9 @@ class TimerProbe {
   /// it.
   std::vector<Site> sites(const Reading& reading, Phase phase);
 
+  /// A time holds no more runs than the program made, even if it is a sum of some that overlap.
+  double most_runs_of(Phase phase) const;
+
   /// The reading's growth per second that each occurrence of the phase gains (each byte, for a copy).
   double gain(const Reading& reading, Phase phase) const;
   /// The same from a far smaller delay, which a time kept in an `int` of nanoseconds survives.

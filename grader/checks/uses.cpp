@@ -9,6 +9,7 @@
 #include "feedback/hidden_tests.hpp"
 #include "feedback/techniques.hpp"
 #include "runs/early_end.hpp"
+#include "runs/emulated/budget.hpp"
 
 namespace cugrade::checks {
 namespace {
@@ -52,9 +53,7 @@ bool rests_on(const SeenUse& seen, const ObservedRun& run, const Context& contex
   spec.experiment.watches_techniques = false;
   spec.experiment.omitted = seen.use.technique;
   // A loop that waits for what was left out never ends.
-  spec.experiment.instruction_budget = 10'000;
-  for (const runs::Execution& execution : seen.in->executions)
-    spec.experiment.instruction_budget += 2 * execution.report.warp_instructions;
+  spec.experiment.instruction_budget = 10'000 + 2 * runs::instructions_in(*seen.in);
   const auto changes_the_results = [&] {
     const Record& lacking = context.runs.run(spec);
     if (seen.in->passed() && !lacking.passed()) return true;

@@ -281,6 +281,7 @@ std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& p
 }
 
 void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& places_of_size) {
+  std::map<std::uint64_t, std::vector<ArrayPlace>> by_size;
   for (std::size_t i = 0, count = arrangements.size(); i < count; ++i) {
     Arrangement with_twins = arrangements[i];
     std::set<const Transfer*> taken;
@@ -289,7 +290,9 @@ void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& place
     }
     const std::size_t taken_before = taken.size();
     for (ArrayPlace& place : with_twins) {
-      for (const ArrayPlace& other : places_of_size(place.bytes)) {
+      const auto [others, is_new] = by_size.try_emplace(place.bytes);
+      if (is_new) others->second = places_of_size(place.bytes);
+      for (const ArrayPlace& other : others->second) {
         // Of two managed buffers, nothing shows which the host takes for the result.
         const Transfer* const first = other.pieces.front().transfer;
         if (first->route != protocol::Route::copy || taken.contains(first) ||

@@ -118,8 +118,7 @@ class CaseChooser {
         small_.front().for_each.empty()) {
       doubts_.push_back(
           fmt::format("What {} downloads is not compared, so a mistake that its output does not show goes "
-                      "unseen. To compare it, give "
-                      "the case uploads and downloads.",
+                      "unseen. To compare it, give the case uploads and downloads.",
                       program_.name));
     }
     return std::nullopt;
@@ -147,9 +146,10 @@ class CaseChooser {
       (is_free ? dropped : kept).push_back(draft);
     }
     program_.cases = kept.empty() ? all : kept;
-    for (std::size_t i = 0; i < dropped.size() && !kept.empty(); ++i) {
+    if (kept.empty()) return;
+    for (const CaseDraft& draft : dropped) {
       doubts_.push_back(fmt::format("The starter passes the run '{} {}', so that was left out.",
-                                    program_.name, fmt::join(dropped[i].arguments, " ")));
+                                    program_.name, fmt::join(draft.arguments, " ")));
     }
   }
 
@@ -190,8 +190,7 @@ class CaseChooser {
     if (!first.arrays.uploads.empty() && first.arrays.downloads.empty()) {
       return fmt::format(
           "{} makes its own input and finishes its result on the host, so its case replaces the input and "
-          "compares what it "
-          "prints. If answers may print more, name the result's line with only_lines.",
+          "compares what it prints. If answers may print more, name the result's line with only_lines.",
           program_.name);
     }
     if (!first.arrays.uploads.empty()) {

@@ -102,11 +102,12 @@ class StaffBuild {
     const Path folder = (copy_ / makefile).parent_path();
     const std::vector<std::string> dry_run = {
         "--dry-run", "--always-make", "--keep-going", "--print-directory", "-C", folder};
-    const sandbox::Outcome build = run("make", dry_run);
+    const std::optional<Path> make = find_program("make");
+    const sandbox::Outcome build = run("make", make, dry_run);
     if (!build.succeeded()) doubt("The dry run of " + makefile.string(), build);
     std::vector<std::string> with_goals = dry_run;
     add_missing(with_goals, goals_in(read_file(copy_ / makefile)));
-    return from_the_homework(commands_in(build.output + run("make", with_goals).output, folder));
+    return from_the_homework(commands_in(build.output + run("make", make, with_goals).output, folder));
   }
 
   BuildCommands of_cmake() {
@@ -114,12 +115,13 @@ class StaffBuild {
     const Path build = copy_ / generated_folder;
     // The trial build would fail for an architecture that this toolkit has dropped.
     const sandbox::Outcome outcome =
-        run("cmake", {"-S", copy_, "-B", build, "-G", "Unix Makefiles", "-Wno-dev",
-                      "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CUDA_COMPILER=" + toolkit.nvcc.string(),
-                      "-DCMAKE_CXX_COMPILER=" + toolkit.host_compiler.string(),
-                      "-DCMAKE_CUDA_HOST_COMPILER=" + toolkit.host_compiler.string(),
-                      "-DCMAKE_CUDA_COMPILER_WORKS=ON", "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
-                      "-DCUDA_TOOLKIT_ROOT_DIR=" + toolkit.nvcc.parent_path().parent_path().string()});
+        run("cmake", real_cmake(),
+            {"-S", copy_, "-B", build, "-G", "Unix Makefiles", "-Wno-dev",
+             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CUDA_COMPILER=" + toolkit.nvcc.string(),
+             "-DCMAKE_CXX_COMPILER=" + toolkit.host_compiler.string(),
+             "-DCMAKE_CUDA_HOST_COMPILER=" + toolkit.host_compiler.string(), "-DCMAKE_CUDA_COMPILER_WORKS=ON",
+             "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+             "-DCUDA_TOOLKIT_ROOT_DIR=" + toolkit.nvcc.parent_path().parent_path().string()});
     if (!outcome.succeeded()) {
       doubt("CMake", outcome);
       return {};
@@ -144,9 +146,9 @@ class StaffBuild {
   }
 
  private:
-  sandbox::Outcome run(const std::string& tool, std::vector<std::string> arguments) const {
+  sandbox::Outcome run(const std::string& tool, const std::optional<Path>& program,
+                       std::vector<std::string> arguments) const {
     const toolchain::Toolkit& toolkit = toolchain::toolkit();
-    const std::optional<Path> program = tool == "cmake" ? real_cmake() : find_program(tool);
     if (!program) return {.exit_code = 127, .errors = tool + " is not installed"};
     const Path home = canonical(*program).parent_path().parent_path(),
                cuda = toolkit.nvcc.parent_path().parent_path();

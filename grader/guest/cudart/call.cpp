@@ -1,7 +1,5 @@
 #include "guest/cudart/call.hpp"
 
-#include <atomic>
-
 #include "device/toolkit.hpp"
 #include "guest/cudart/host_objects.hpp"
 #include "guest/cudart/own_time.hpp"

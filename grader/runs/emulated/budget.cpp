@@ -30,12 +30,16 @@ std::optional<std::uint64_t> budget_earned(Service& service, const Spec& spec) {
   if (!service.runner().has_reference()) return budget_with_no_reference;
   const Record& reference = counts_of_the_reference(service, spec.as(Manner::emulated));
   if (!reference.passed()) return std::nullopt;
-  std::uint64_t count = 0;
-  for (const Execution& execution : reference.executions) count += execution.report.warp_instructions;
-  return count * times_the_reference;
+  return instructions_in(reference) * times_the_reference;
 }
 
 }  // namespace
+
+std::uint64_t instructions_in(const Record& record) {
+  std::uint64_t count = 0;
+  for (const Execution& execution : record.executions) count += execution.report.warp_instructions;
+  return count;
+}
 
 bool spent_budget(const Record& record) {
   return std::ranges::any_of(record.executions, [](const Execution& execution) {

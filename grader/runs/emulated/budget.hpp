@@ -17,6 +17,9 @@ Record emulate_further(Service& service, Spec spec, Record record);
 /// The test under the checkers, for as long as a modest budget lasts. `safety` starts with the same run.
 const Record& checked_run(Service& service, const Spec& spec);
 
+/// Warp instructions, in all its processes.
+std::uint64_t instructions_in(const Record& record);
+
 bool spent_budget(const Record& record);
 
 }  // namespace cugrade::runs

@@ -58,10 +58,8 @@ std::optional<std::uint64_t> budget_for_large(Service& service, const Spec& spec
                    .runs_if_large = true});
   if (reference.needs_gpu || spent_budget(reference)) return std::nullopt;
   if (reference.executions.empty()) return most_instructions_of_an_answer;
-  std::uint64_t instructions = 0;
-  for (const Execution& execution : reference.executions) instructions += execution.report.warp_instructions;
   const Room room = has_failed ? room_after_a_failure : usual_room;
-  return std::min(room.instructions + room.times_the_reference * instructions,
+  return std::min(room.instructions + room.times_the_reference * instructions_in(reference),
                   most_instructions_of_an_answer);
 }
 
