@@ -7,6 +7,7 @@
 
 #include "feedback/repeats.hpp"
 #include "rubric/programs.hpp"
+#include "runs/emulated/budget.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -23,10 +24,7 @@ bool answers_to(const std::string& name, const std::string& wanted) {
 
 /// A program's size may show only in its work.
 std::pair<std::uint64_t, std::uint64_t> size_of(const runs::Record& record) {
-  std::uint64_t instructions = 0;
-  for (const runs::Execution& execution : record.executions)
-    instructions += execution.report.warp_instructions;
-  return {record.data_bytes, instructions};
+  return {record.data_bytes, runs::instructions_in(record)};
 }
 
 bool is_selected_by_a_check(const runs::Test& test, const Assignment& program) {

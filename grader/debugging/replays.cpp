@@ -12,9 +12,7 @@ constexpr std::uint32_t accesses_of_a_small_test = 2000;
 constexpr std::uint64_t spare_budget = 200'000;
 
 std::uint64_t budget_to_replay(const runs::Record& record) {
-  std::uint64_t spent = 0;
-  for (const runs::Execution& execution : record.executions) spent += execution.report.warp_instructions;
-  return spare_budget + (spent_budget(record) ? 0 : 2 * spent);
+  return spare_budget + (spent_budget(record) ? 0 : 2 * instructions_in(record));
 }
 
 trail::Trail trail_in(const runs::Record& record) {
