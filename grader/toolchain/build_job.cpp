@@ -24,6 +24,7 @@
 #include "toolchain/elf_file.hpp"
 #include "toolchain/flags.hpp"
 #include "toolchain/nvcc_steps.hpp"
+#include "toolchain/precompiled_headers.hpp"
 #include "toolchain/ptx_places.hpp"
 #include "toolchain/resource_usage.hpp"
 #include "toolchain/student_names.hpp"
@@ -90,9 +91,10 @@ Path place_for_builds() {
 
 class BuildJob {
  public:
-  BuildJob(const CompileRequest& request, const Targets& targets, bool warns)
+  BuildJob(const CompileRequest& request, const Targets& targets, const Cache& cache, bool warns)
       : request_(request),
         targets_(targets),
+        cache_(cache),
         warns_(warns),
         flags_(read_flags(request.flags)),
         readable_(outside_folders(flags_)) {
@@ -103,12 +105,12 @@ class BuildJob {
     for (const auto& [name, content] : request.files) utime((folder_.path() / name).c_str(), &same_date);
   }
 
-  BuiltLibrary build(const Cache& cache) {
+  BuiltLibrary build() {
     Words objects;
     for (const std::string& source : request_.sources)
       objects.push_back(compile_source(source, objects.size()));
     // After the answer, whose own errors say more than those that it causes in the library.
-    const SuppliedLibrary library(request_, targets_, cache);
+    const SuppliedLibrary library(request_, targets_, cache_);
     add_needed_objects(library, objects);
     try {
       return {link(objects), log_, files_for_names(device_code_, request_.files)};
@@ -134,7 +136,8 @@ class BuildJob {
     return words;
   }
 
-  sandbox::Outcome run(Words arguments, std::map<std::string, std::string> environment = {}) const {
+  sandbox::Outcome run(Words arguments, std::map<std::string, std::string> environment = {},
+                       const Path& other_folder = {}) const {
     environment.insert({{"PATH", toolkit().host_compiler.parent_path().string() + ":/usr/bin:/bin"},
                         {"SOURCE_DATE_EPOCH", "0"}});
     Limits limits = request_.limits;
@@ -142,7 +145,7 @@ class BuildJob {
     sandbox::Outcome outcome = sandbox::run(
         {.arguments = std::move(arguments),
          .environment = std::move(environment),
-         .folder = folder_.path(),
+         .folder = other_folder.empty() ? folder_.path() : other_folder,
          .streams = sandbox::Streams::merged},
         {.limits = limits, .readable = readable_, .author = request_.author, .child_processes = true});
     outcome.limits = request_.limits;
@@ -173,6 +176,19 @@ class BuildJob {
     throw GraderError(message);
   }
 
+  sandbox::Outcome compile_for_host(const NvccSteps& steps) const {
+    sandbox::Outcome outcome = run_steps(steps.host, steps);
+    if (!outcome.succeeded() || steps.host_compiler.empty()) return outcome;
+    const HostCompiler compiler{
+        steps.host_compiler,
+        toolkit().fingerprint + replaced(steps.host_compiler, folder_.path().string(), ""),
+        [&](const std::string& command, const Path& folder) {
+          return run({"/bin/sh", "-c", command}, steps.environment, folder).succeeded();
+        }};
+    use_precompiled_headers(folder_.path() / steps.host_file, compiler, cache_);
+    return outcome;
+  }
+
   sandbox::Outcome compile_for_device(const DeviceSteps& device, const NvccSteps& steps) const {
     sandbox::Outcome to_ptx = run_steps(device.to_ptx, steps);
     const Path ptx_file = folder_.path() / device.ptx_file;
@@ -191,7 +207,7 @@ class BuildJob {
   void run_front_ends(const NvccSteps& steps) {
     std::vector<sandbox::Outcome> outcomes(1 + steps.devices.size());
     parallel_for(outcomes.size(), usable_cores(), [&](std::size_t i) {
-      outcomes[i] = i == 0 ? run_steps(steps.host, steps) : compile_for_device(steps.devices[i - 1], steps);
+      outcomes[i] = i == 0 ? compile_for_host(steps) : compile_for_device(steps.devices[i - 1], steps);
     });
     // Every front end reports most errors, so the device's count only if the host's found none.
     require_success(outcomes[0], Stage::host);
@@ -273,6 +289,7 @@ class BuildJob {
 
   const CompileRequest& request_;
   const Targets& targets_;
+  const Cache& cache_;
   bool warns_;
   Flags flags_;
   std::vector<Path> readable_;
@@ -306,17 +323,17 @@ BuiltLibrary build_library(const CompileRequest& request, const Targets& targets
   };
   try {
     if (std::ranges::none_of(request.flags, makes_errors_of_them))
-      return BuildJob(request, targets, true).build(cache);
+      return BuildJob(request, targets, cache, true).build();
   } catch (const StepFailed& failure) {
     const sandbox::Outcome& outcome = failure.outcome;
     if (outcome.ending == sandbox::Ending::time_limit || outcome.output.find("warning") == std::string::npos)
       throw;
   }
-  return BuildJob(request, targets, false).build(cache);
+  return BuildJob(request, targets, cache, false).build();
 }
 
-std::string build_object(const CompileRequest& request, const Targets& targets) {
-  return BuildJob(request, targets, false).build_alone();
+std::string build_object(const CompileRequest& request, const Targets& targets, const Cache& cache) {
+  return BuildJob(request, targets, cache, false).build_alone();
 }
 
 }  // namespace cugrade::toolchain

@@ -38,6 +38,6 @@ struct BuiltLibrary {
 BuiltLibrary build_library(const CompileRequest& request, const Targets& targets, const Cache& cache);
 
 /// The object file of the request's one source, likewise.
-std::string build_object(const CompileRequest& request, const Targets& targets);
+std::string build_object(const CompileRequest& request, const Targets& targets, const Cache& cache);
 
 }  // namespace cugrade::toolchain

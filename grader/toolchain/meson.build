@@ -16,6 +16,7 @@ toolchain_dep = declare_dependency(
       'include_graph.cpp',
       'library_facts.cpp',
       'nvcc_steps.cpp',
+      'precompiled_headers.cpp',
       'ptx_places.cpp',
       'supplied_library.cpp',
       'resource_usage.cpp',

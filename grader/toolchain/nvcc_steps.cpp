@@ -31,6 +31,7 @@ void split_into_groups(NvccSteps& steps) {
     if (runs(step, "cudafe++")) {
       if (waiting.size() != 2) return;
       split.module_id_file = value_after(step, "--module_id_file_name \"", '"');
+      split.host_file = value_after(step, "--gen_c_file_name \"", '"');
       split.host = std::exchange(waiting, {});
     } else if (runs(step, "cicc")) {
       if (waiting.size() != 2) return;
@@ -41,6 +42,9 @@ void split_into_groups(NvccSteps& steps) {
       split.devices.back().from_ptx.push_back(step);
       waiting.pop_back();
     } else if (step.find(" -E ") == std::string::npos) {
+      if (const std::size_t source = step.find(" \"" + split.host_file + "\" -o ");
+          source != std::string::npos)
+        split.host_compiler = step.substr(0, source);
       split.last.push_back(step);
       waiting.pop_back();
     }

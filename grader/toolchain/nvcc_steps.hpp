@@ -26,6 +26,9 @@ struct DeviceSteps {
 struct NvccSteps {
   std::map<std::string, std::string> environment;
   std::vector<std::string> host;
+  /// What the host's group writes, and the command in `last` that compiles it, up to this name.
+  std::string host_file;
+  std::string host_compiler;
   std::vector<DeviceSteps> devices;
   std::vector<std::string> last;
   /// Whichever front end runs first would write this file for the others. Here none does: the caller must.

@@ -41,7 +41,7 @@ SuppliedLibrary::Member SuppliedLibrary::compiled(const LibrarySource& source, c
       targets.card ? targets.for_card.name() : "", Digest().add(alone.files).hex());
   const Path entry = cache.find_or_make(key, [&](const Path& folder) {
     try {
-      write_files(folder, {{member_object, build_object(alone, targets)}});
+      write_files(folder, {{member_object, build_object(alone, targets, cache)}});
     } catch (const StepFailed& failure) {
       const sandbox::Outcome& outcome = failure.outcome;
       if (source.includes_the_answer || failure.stage == Stage::card_alone ||

@@ -44,6 +44,26 @@ TEST_F(Compile, BuildsOnceAndReproducibly) {
               ElementsAre("lab.cu:0: The function main is not defined. / You define mian: rename it."));
 }
 
+TEST_F(Compile, PrecompiledHeadersChangeNothing) {
+  const auto precompiled = [&] {
+    return std::ranges::count(std::filesystem::recursive_directory_iterator(cache_.folder()), ".gch",
+                              [](const auto& file) { return file.path().extension(); });
+  };
+  CompileRequest request = request_for("#include <vector>\nint main() {}");
+  request.flags = {"-Xcompiler=-Wall,-Wextra"};
+  build(request);
+  EXPECT_EQ(precompiled(), 0);
+  request.files["lab.cu"] =
+      "#include <vector>\n__global__ void k(float* a) { *a = sqrtf(*a); }\n"
+      "int main(int count, char**) { int unused; k<<<1, 1>>>(0); return count < std::vector<int>().size(); }";
+  const Build quick = build(request);
+  EXPECT_EQ(precompiled(), 1);
+  const Build plain = compile(request, Cache(scratch_.path() / "another"));
+  EXPECT_TRUE(read_file(quick.library) == read_file(plain.library));
+  EXPECT_THAT(told({.findings = quick.warnings}),
+              testing::AllOf(testing::Not(ElementsAre()), told({.findings = plain.warnings})));
+}
+
 TEST_F(Compile, SeveralSourcesForACardThatTheToolkitDoesNotKnow) {
   CompileRequest request{.files = {{"my lab.cu", "int size(); int main() { return size(); }"},
                                    {"src/my lab.cpp", "int size() { return SIZE; }"}},

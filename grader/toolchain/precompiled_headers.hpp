@@ -1,0 +1,26 @@
+#pragma once
+
+// nvcc puts cuda_runtime.h and what it includes before every source, and the host compiler spends half of its
+// time on them. Nearly all sources share that text, so it is compiled once and kept.
+
+#include <functional>
+#include <string>
+
+#include "toolchain/cache.hpp"
+
+namespace cugrade::toolchain {
+
+struct HostCompiler {
+  /// Its shell command, up to the name of the source.
+  std::string command;
+  /// All that decides its output besides the source.
+  std::string recipe;
+  /// Runs a shell command in the sandbox, and says whether it succeeded.
+  std::function<bool(const std::string& command, const Path& folder)> run;
+};
+
+/// Makes `host_file`, which cudafe++ wrote, include those headers precompiled. It stays as it is when their
+/// text is new, since precompiling costs more than one use saves.
+void use_precompiled_headers(const Path& host_file, const HostCompiler& compiler, const Cache& cache);
+
+}  // namespace cugrade::toolchain
