@@ -38,6 +38,8 @@ struct Settings {
   sandbox::Author author = sandbox::Author::someone_else;
   /// How many cores its runs may keep busy, beside the one that each check has.
   std::size_t threads = 1;
+  /// Other grades keep the machine busy, so work that may prove needless is not started early.
+  bool is_one_of_many = false;
   toolchain::Cache cache;
   /// Told what a grade waits for next, such as "the compiler".
   std::function<void(const std::string& work)> waiting_for = [](const std::string& /*work*/) {};

@@ -9,6 +9,7 @@
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
 #include "feedback/right_results.hpp"
+#include "runs/gpu/second_opinion.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::checks {
@@ -74,7 +75,11 @@ std::vector<Finding> findings_from(const std::vector<runs::Record>& results, con
 
 std::optional<Finding> difference_on_the_card(const runs::Record& emulated, const Context& context) {
   if (!context.settings.card || !emulated.passed()) return std::nullopt;
-  const runs::Record& on_card = context.runs.run(context.spec_for(emulated.test).as(runs::Manner::on_card));
+  const runs::Spec spec = context.spec_for(emulated.test);
+  // A `tests` check makes the first of these runs anyway.
+  const runs::Record& brief = run_on_the_card(context.runs, spec, runs::Patience::brief);
+  const runs::Record& on_card =
+      brief.timed_out() ? run_on_the_card(context.runs, spec, runs::Patience::usual) : brief;
   if (!on_card.passed() || own_kernels_in(on_card) == own_kernels_in(emulated)) return std::nullopt;
   return feedback::other_kernels_on_the_card(emulated.test.name, own_kernels_in(on_card),
                                              own_kernels_in(emulated));

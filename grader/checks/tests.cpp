@@ -109,22 +109,35 @@ void prepare_all(const std::vector<runs::Test>& tests, const Context& context) {
   }
 }
 
-/// The card takes its tests in turn, while spare cores run the checkers.
+/// The card takes its tests in turn, while spare cores run the checkers. In a class the card is what all wait
+/// for, so the checkers go first, and it is spared the tests that they decide.
 std::vector<Record> decide_with_a_card(const std::vector<runs::Test>& tests, const Context& context) {
   UndefinedBehaviour undefined(context);
-  std::vector<Record> results(tests.size());
   std::vector<std::optional<Record>> overruling(tests.size());
-  context.runs.for_each(1 + tests.size(), [&](std::size_t job) {
-    if (job > 0) {
-      overruling[job - 1] = undefined.overrule(tests[job - 1]);
-      return;
+  std::vector<Record> results(tests.size());
+  const auto overrule = [&](std::size_t i) { overruling[i] = undefined.overrule(tests[i]); };
+  const auto overrule_large = [&] {
+    for (std::size_t i = 0; i < tests.size(); ++i) {
+      if (!overruling[i] && checked_run(context.runs, context.spec_for(tests[i])).large)
+        overruling[i] = undefined.overrule_large(tests[i]);
     }
+  };
+  const auto ask_the_card = [&](bool spares_it) {
     runs::CardJudge judge(context.runs);
-    std::ranges::transform(tests, results.begin(),
-                           [&](const runs::Test& test) { return judge.decide(context.spec_for(test)); });
-  });
+    for (std::size_t i = 0; i < tests.size(); ++i) {
+      if (!spares_it || !overruling[i]) results[i] = judge.decide(context.spec_for(tests[i]));
+    }
+  };
+  if (context.settings.is_one_of_many) {
+    context.runs.for_each(tests.size(), overrule);
+    overrule_large();
+    ask_the_card(true);
+  } else {
+    context.runs.for_each(1 + tests.size(),
+                          [&](std::size_t job) { job == 0 ? ask_the_card(false) : overrule(job - 1); });
+    overrule_large();
+  }
   for (std::size_t i = 0; i < tests.size(); ++i) {
-    if (results[i].large && !overruling[i]) overruling[i] = undefined.overrule_large(tests[i]);
     if (overruling[i]) results[i] = *std::move(overruling[i]);
   }
   return results;

@@ -177,7 +177,8 @@ class ClassRun {
     const checks::Settings settings{
         .card = rota_.take(),
         .seed = record.common_seed.value_or(record.seats.at(job.handin->owner).seed),
-        .threads = threads};
+        .threads = threads,
+        .is_one_of_many = threads == 1};
     std::optional<Resumption> resumption;
     if (job.totals && job.totals->error.empty()) resumption.emplace(job, classroom_, assignment_);
     Score score = options_.grade(assignment_, classroom_.folder().snapshot_of(*job.handin->attempt), settings,

@@ -45,7 +45,7 @@ class ProgramInProgress {
   ProgramInProgress(const Assignment& program, const checks::Settings& settings, std::size_t threads)
       : runner_({program, settings.cache, settings.card, settings.author, [this] { return library(); },
                  [&] { return build_reference(program, settings); }}),
-        service_(runner_, program, threads),
+        service_(runner_, program, threads, !settings.is_one_of_many),
         context_{program, settings, service_} {}
 
   void compile(const submission::Snapshot& snapshot) {

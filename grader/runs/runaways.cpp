@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "feedback/endings.hpp"
+#include "support/parallel.hpp"
 
 namespace cugrade::runs {
 namespace {
@@ -41,16 +42,30 @@ Spec with(Patience patience, Spec spec) {
   return spec;
 }
 
-/// The student reads the rubric's limit, which the first run of that loop did pass.
-Record as_after(const Limits& limits, Record brief) {
+/// The student reads of the rubric's limit, which the first run of that loop did pass.
+Record as_after(const Record& full, Record brief) {
+  const sandbox::Outcome& ended = full.executions.back().outcome;
   for (Execution& execution : brief.executions) {
     if (execution.outcome.ending != sandbox::Ending::time_limit && !took_memory(execution)) continue;
-    execution.outcome.limits = limits;
-    if (brief.ran_away())
+    execution.outcome.limits = ended.limits;
+    if (!brief.ran_away()) continue;
+    if (took_memory(execution) && ended.ending == sandbox::Ending::time_limit && full.ran_away()) {
+      execution.outcome.ending = ended.ending;
+      brief.failure = full.failure;
+    } else {
       brief.failure.summary = brief.failure.finding.message =
           feedback::finding_for(execution.outcome).message;
+    }
   }
   return brief;
+}
+
+/// A loop that allocates may meet either limit first.
+bool ended_alike(const Record& full, const Execution& cut) {
+  const Execution* earlier = cut_off_in(full);
+  if (earlier == nullptr || !took_memory(cut))
+    return (earlier != nullptr && took_memory(*earlier)) == took_memory(cut);
+  return took_memory(*earlier) || earlier->outcome.peak_memory_mb > 2 * cut.outcome.peak_memory_mb;
 }
 
 }  // namespace
@@ -59,8 +74,7 @@ void Runaways::note(const Spec& spec, const Record& full, const SourceLine& wher
   const Execution* cut = cut_off_in(full);
   const bool ran_away = cut != nullptr || std::ranges::any_of(full.executions, exhausted_the_device);
   if (ran_away) {
-    found_.push_back({cut != nullptr ? place_of(*cut) : where, changes_what_is_seen(spec.experiment),
-                      cut != nullptr && took_memory(*cut), full.executions.back().outcome.limits});
+    found_.push_back({cut != nullptr ? place_of(*cut) : where, changes_what_is_seen(spec.experiment), full});
   }
   is_only_slow_ = !ran_away && found_.empty();
 }
@@ -79,12 +93,15 @@ Record Runaways::run(const Spec& spec, const Make& make) {
   if (cut == nullptr) return brief;
   const SourceLine where = place_of(*cut);
 
-  std::unique_lock lock(full_try_);
+  std::unique_lock lock(full_try_, std::try_to_lock);
+  // The other tests can have their brief tries during the one long wait.
+  if (!lock || found_.empty()) let_the_loop_go_on();
+  if (!lock) lock.lock();
   for (const Found& found : found_) {
-    const bool is_the_same_loop = found.took_memory == took_memory(*cut) && found.where.file == where.file &&
+    const bool is_the_same_loop = ended_alike(found.full, *cut) && found.where.file == where.file &&
                                   std::abs(found.where.line - where.line) <= lines_of_a_loop;
     if (is_the_same_loop && (!found.was_provoked || changes_what_is_seen(spec.experiment)))
-      return as_after(found.limits, std::move(brief));
+      return as_after(found.full, std::move(brief));
   }
   const bool has_hung = std::ranges::count(found_, false, &Found::was_provoked) > 0;
   if (is_only_slow_ || has_hung) {

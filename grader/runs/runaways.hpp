@@ -28,8 +28,7 @@ class Runaways {
     SourceLine where;
     /// The experiment changed what the program saw, so it may be right in other runs.
     bool was_provoked = false;
-    bool took_memory = false;
-    Limits limits;
+    Record full;
   };
 
   void note(const Spec& spec, const Record& full, const SourceLine& where);

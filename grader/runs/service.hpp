@@ -49,14 +49,16 @@ class Runner {
 class Service {
  public:
   /// At most `threads - 1` are added to those that call it.
-  Service(Runner& runner, const Assignment& assignment, std::size_t threads)
-      : runner_(runner), assignment_(assignment), spare_threads_(threads - 1) {}
+  Service(Runner& runner, const Assignment& assignment, std::size_t threads, bool prepares = true)
+      : runner_(runner), assignment_(assignment), prepares_(prepares), spare_threads_(threads - 1) {}
 
   /// Callers with equal specs share one run. The record lasts as long as the service.
   const Record& run(const Spec& spec);
   /// For what must not be shared, such as a time or the state of the card.
   Record run_afresh(const Spec& spec) { return runner_.perform(spec, *this); }
-  void prepare(const Spec& spec) { runner_.prepare(spec, *this); }
+  void prepare(const Spec& spec) {
+    if (prepares_) runner_.prepare(spec, *this);
+  }
 
   /// Calls `work(0)` to `work(count - 1)`, in that order of starting, on this thread and any that are spare.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
@@ -67,6 +69,7 @@ class Service {
  private:
   Runner& runner_;
   const Assignment& assignment_;
+  bool prepares_;
   std::mutex mutex_;
   std::size_t spare_threads_;
   std::map<std::string, std::shared_future<Record>> records_;

@@ -8,6 +8,7 @@
 #include "rubric/test_sources.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
+#include "support/huge_pages.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "testkit/host_messages.hpp"
@@ -109,6 +110,7 @@ sandbox::Process start_test_host(const Test& test, const Assignment& assignment,
                                  int channel) {
   sandbox::Command command = host_command(test.library, assignment);
   command.arguments.insert(command.arguments.end(), {test.name, std::to_string(seed)});
+  command.environment.merge(huge_page_variables());
   command.descriptors = {{testkit::host_descriptor, channel}};
   sandbox::Confinement confinement = confinement_for_tests(assignment, {test.library});
   confinement.serves_requests = true;

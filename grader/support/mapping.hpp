@@ -32,6 +32,7 @@ class Mapping {
   }
 
   char* data() const { return data_; }
+  std::size_t size() const { return bytes_; }
 
  private:
   char* data_ = nullptr;

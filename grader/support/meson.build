@@ -4,7 +4,7 @@ support_dep = declare_dependency(
   dependencies: support_deps,
   link_with: static_library(
     'support',
-    ['allowance.cpp', 'descriptor.cpp', 'digest.cpp', 'environment.cpp', 'errors.cpp', 'files.cpp', 'include_lines.cpp', 'parallel.cpp', 'scratch_paths.cpp', 'text.cpp', 'thread_budget.cpp', 'tokens.cpp'],
+    ['allowance.cpp', 'descriptor.cpp', 'digest.cpp', 'environment.cpp', 'errors.cpp', 'files.cpp', 'huge_pages.cpp', 'include_lines.cpp', 'parallel.cpp', 'scratch_paths.cpp', 'text.cpp', 'thread_budget.cpp', 'tokens.cpp'],
     include_directories: grader_includes,
     dependencies: [support_deps, dependency('libutf8proc')],
   ),

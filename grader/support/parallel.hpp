@@ -17,4 +17,7 @@ void move_to_core(int core);
 /// After an exception no new item starts, and the first one is rethrown.
 void parallel_for(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work);
 
+/// For an item of `parallel_for` that is about to wait long: one more thread takes the items that are left.
+void let_the_loop_go_on();
+
 }  // namespace cugrade

@@ -17,6 +17,7 @@ class OutputFile {
   }
 
   int descriptor() const { return file_.get(); }
+  std::size_t size() const { return contents_.size(); }
   const char* data() const { return contents_.data(); }
 
  private:

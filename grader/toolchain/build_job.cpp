@@ -18,6 +18,7 @@
 #include "feedback/endings.hpp"
 #include "support/digest.hpp"
 #include "support/errors.hpp"
+#include "support/huge_pages.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "toolchain/binary_libraries.hpp"
@@ -140,6 +141,7 @@ class BuildJob {
                        const Path& other_folder = {}) const {
     environment.insert({{"PATH", toolkit().host_compiler.parent_path().string() + ":/usr/bin:/bin"},
                         {"SOURCE_DATE_EPOCH", "0"}});
+    environment.merge(huge_page_variables());
     Limits limits = request_.limits;
     limits.seconds -= spent_seconds_;
     sandbox::Outcome outcome = sandbox::run(

@@ -43,17 +43,16 @@ void use_precompiled_headers(const Path& host_file, const HostCompiler& compiler
   const std::string_view headers = runtime_headers_in(text);
   if (headers.empty()) return;
   const FileSet header = {{header_name, std::string(headers)}};
-  const std::string key = "headers " + Digest().add(compiler.recipe).add(header).hex();
-  if (!was_seen_before(key, cache)) return;
-  const Path precompiled = cache.find_or_make(key, [&](const Path& entry) {
-    precompile(header, compiler, entry);
-  }) / precompiled_name;
-  if (!exists(precompiled)) return;
+  // Also if they are not precompiled, so that the object file is the same either way.
   const Path folder = host_file.parent_path();
-  copy_file(precompiled, folder / precompiled_name);
-  write_files(folder, header);
   text.erase(headers.data() - text.data(), headers.size());
   write_files(folder, {{host_file.filename(), fmt::format("#include \"{}\"\n{}", header_name, text)}});
+  write_files(folder, header);
+
+  const std::string key = "headers " + Digest().add(compiler.recipe).add(header).hex();
+  if (!was_seen_before(key, cache)) return;
+  const Path entry = cache.find_or_make(key, [&](const Path& draft) { precompile(header, compiler, draft); });
+  if (exists(entry / precompiled_name)) copy_file(entry / precompiled_name, folder / precompiled_name);
 }
 
 }  // namespace cugrade::toolchain

@@ -19,8 +19,8 @@ struct HostCompiler {
   std::function<bool(const std::string& command, const Path& folder)> run;
 };
 
-/// Makes `host_file`, which cudafe++ wrote, include those headers precompiled. It stays as it is when their
-/// text is new, since precompiling costs more than one use saves.
+/// Moves those headers from `host_file`, which cudafe++ wrote, to a file beside it. They are precompiled the
+/// second time that their text is met, since that costs more than one use saves.
 void use_precompiled_headers(const Path& host_file, const HostCompiler& compiler, const Cache& cache);
 
 }  // namespace cugrade::toolchain

@@ -1,6 +1,9 @@
 #include "runs/runaways.hpp"
 
+#include <semaphore>
+
 #include "runs/fake_runner.hpp"
+#include "support/parallel.hpp"
 
 namespace cugrade::runs {
 namespace {
@@ -33,6 +36,38 @@ TEST_F(RunawayLoops, OnlyTheFirstRunOfALoopWaitsForTheLimit) {
   EXPECT_THAT(tries_for(22), ElementsAre(Patience::brief));
   EXPECT_THAT(last_.failure.finding.message, testing::HasSubstr("7 s"));
   EXPECT_THAT(tries_for(90), ElementsAre(Patience::brief, Patience::after_a_hang));
+}
+
+TEST_F(RunawayLoops, ALoopThatAllocatesIsTheSameWhicheverLimitItMeets) {
+  std::vector<Patience> tries;
+  const auto allocate = [&](const Spec& spec) {
+    const bool is_brief = tries.emplace_back(spec.patience) == Patience::brief;
+    Record record = failed(is_brief ? FindingKind::limit : FindingKind::timeout, 0);
+    record.executions[0].outcome = {
+        .ending = is_brief ? sandbox::Ending::memory_limit : sandbox::Ending::time_limit,
+        .peak_memory_mb = is_brief ? 256U : 3000U};
+    return record;
+  };
+  runaways_.run({}, allocate);
+  EXPECT_TRUE(runaways_.run({}, allocate).timed_out());
+  EXPECT_THAT(tries, ElementsAre(Patience::brief, Patience::usual, Patience::brief));
+}
+
+TEST_F(RunawayLoops, OtherTestsHaveTheirBriefTriesDuringTheLongOne) {
+  std::counting_semaphore<> brief_tries(0);
+  int seen_meanwhile = 0;
+  parallel_for(3, 1, [&](std::size_t /*test*/) {
+    runaways_.run({}, [&](const Spec& spec) {
+      if (spec.patience == Patience::brief) brief_tries.release();
+      while (spec.patience == Patience::usual && seen_meanwhile < 3 &&
+             brief_tries.try_acquire_for(std::chrono::seconds(20)))
+        ++seen_meanwhile;
+      Record record = failed(FindingKind::timeout, 20);
+      record.executions[0].outcome.ending = sandbox::Ending::time_limit;
+      return record;
+    });
+  });
+  EXPECT_EQ(seen_meanwhile, 3);
 }
 
 TEST_F(RunawayLoops, ASlowProgramIsRestartedOnce) {

@@ -1,5 +1,6 @@
 #include "runs/gpu/second_opinion.hpp"
 
+#include "runs/emulated/large.hpp"
 #include "runs/fake_runner.hpp"
 
 namespace cugrade::runs {
@@ -35,6 +36,18 @@ TEST_F(SecondOpinion, AFaultGetsTheEmulatorsLineAndIsShownToTheCardOnce) {
   first_try_ = failed(crash, 1);
   emulated_ = failed(out_of_bounds, 7);
   for (const char* test : {"A.One", "A.Two"}) EXPECT_EQ(decide(test).failure.finding.where.line, 7);
+  EXPECT_EQ(runner_.count(Manner::on_card), 1);
+}
+
+TEST_F(SecondOpinion, ALargeTestWithAKnownFaultIsNotShownToTheCard) {
+  first_try_ = emulated_ = failed(crash, 7);
+  runner_.answer = [usual = runner_.answer](const Spec& spec) {
+    if (spec.whose == Whose::reference) return passed();
+    const bool is_left =
+        spec.test.name == "A.Large" && spec.manner == Manner::emulated && !spec.runs_if_large;
+    return is_left ? left_to_a_card(spec.test) : usual(spec);
+  };
+  for (const char* test : {"A.One", "A.Large"}) EXPECT_TRUE(decide(test).failed());
   EXPECT_EQ(runner_.count(Manner::on_card), 1);
 }
 

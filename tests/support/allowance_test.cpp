@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "support/huge_pages.hpp"
+
 namespace cugrade {
 namespace {
 
@@ -42,6 +44,17 @@ TEST(Allowance, AContainerHasItsOwnGroupAtTheTop) {
   EXPECT_EQ(jobs_of_64_cores_with({{"proc/self/cgroup", groups},
                                    {"sys/fs/cgroup/memory/memory.limit_in_bytes", "268435456\n"}}),
             1);
+}
+
+TEST(HugePages, AreNotAskedForWhereTheHostTakesFreeOnesBack) {
+  const TemporaryFolder sysfs;
+  const auto with_balloon = [&](const char* features) {
+    write_files(sysfs.path(), {{"bus/virtio/drivers/virtio_balloon/virtio0/features", features}});
+    return huge_page_variables(sysfs.path());
+  };
+  EXPECT_EQ(huge_page_variables(sysfs.path()).size(), 1);
+  EXPECT_EQ(with_balloon("01100000\n").size(), 1);
+  EXPECT_EQ(with_balloon("01100100\n").size(), 0);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "feedback/run_notes.hpp"
 #include "runs/emulated/budget.hpp"
 #include "runs/emulated/diagnosis.hpp"
+#include "runs/emulated/large.hpp"
 
 namespace cugrade::runs {
 namespace {
@@ -27,14 +28,23 @@ bool printed_too_much(const Record& record) {
 
 }  // namespace
 
+const Record& run_on_the_card(Service& service, const Spec& spec, Patience patience) {
+  Spec on_card = spec.as(Manner::on_card);
+  on_card.patience = patience;
+  return service.run(on_card);
+}
+
 Record CardJudge::decide(const Spec& spec) {
   if (!known_faults_.empty()) {
     Record emulated = on_the_emulator(spec);
+    if (emulated.large && emulated.needs_gpu) {
+      Spec hurried = spec.as(Manner::emulated);
+      if (has_hung_) hurried.patience = Patience::after_a_hang;
+      emulated = diagnosed(emulate_large(service_, hurried, true), service_, spec);
+    }
     if (emulated.failed() && known_faults_.contains(feedback::cause_key(emulated.failure))) return emulated;
   }
-  Spec first_try = spec.as(Manner::on_card);
-  first_try.patience = has_hung_ ? Patience::after_a_hang : Patience::brief;
-  Record record = service_.run(first_try);
+  Record record = run_on_the_card(service_, spec, has_hung_ ? Patience::after_a_hang : Patience::brief);
   if (record.passed()) return record;
   // Not every long test is marked as large, and the emulator would take minutes over it.
   if (record.failed() && !record.failure.is_fault)
@@ -116,9 +126,7 @@ Record CardJudge::rule_out_the_card(Record record, const Spec& spec) {
 }
 
 Record CardJudge::try_again(const Spec& spec, Patience patience) {
-  Spec again = spec.as(Manner::on_card);
-  again.patience = patience;
-  const Record& record = service_.run(again);
+  const Record& record = run_on_the_card(service_, spec, patience);
   if (!record.timed_out()) return record;
   const protocol::CardState state = check_the_card(spec);
   if (!state.problem.empty()) return Record::undecided(spec.test, state.problem);

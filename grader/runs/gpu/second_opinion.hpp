@@ -17,6 +17,8 @@
 
 namespace cugrade::runs {
 
+const Record& run_on_the_card(Service& service, const Spec& spec, Patience patience);
+
 /// For one check's tests, one after another.
 class CardJudge {
  public:

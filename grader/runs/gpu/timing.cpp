@@ -15,6 +15,7 @@
 #include "runs/gpu/keeper.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "testkit/output_file.hpp"
 
 namespace cugrade::runs {
 
@@ -25,6 +26,8 @@ struct ReferenceWorker : SharedWorker {
   /// Whose call it holds.
   std::atomic<const Timing*> staged_by = nullptr;
   std::atomic<std::size_t> users = 0;
+  /// Kept from call to call, as its pages are slow to get.
+  std::optional<OutputFile> outputs;
 };
 
 namespace {
@@ -133,10 +136,12 @@ void Timing::stage_reference(const protocol::Invocation& invocation, int inputs)
   const std::string& assignment = stage_.setup().assignment.name;
   if (std::exchange(reference_->assignment, assignment) != assignment) reference_->worker.reset();
   reference_->retire_if_worn();
-  reference_outputs_.emplace(invocation.output_file_bytes);
+  std::optional<OutputFile>& outputs = reference_->outputs;
+  if (!outputs || outputs->size() != invocation.output_file_bytes)
+    outputs.emplace(invocation.output_file_bytes);
   reference_session_.emplace(*stage_.reference(), card_options(Whose::reference), reference_->worker);
   reference_session_->keeps_calls = true;
-  reference_session_->invoke(invocation, inputs, reference_outputs_->descriptor());
+  reference_session_->invoke(invocation, inputs, outputs->descriptor());
   reference_->staged_by = this;
 }
 
@@ -263,7 +268,7 @@ void Timing::verify(Session& session, const protocol::Reply& found, const protoc
     if (compared.argument < invocation.arguments.size()) {
       const protocol::Argument& argument = invocation.arguments[compared.argument];
       comparison.found = outputs_.data() + argument.output_offset;
-      comparison.expected = reference_outputs_->data() + argument.output_offset;
+      comparison.expected = reference_->outputs->data() + argument.output_offset;
       comparison.count = std::min(argument.count, sample.count);
       comparison.element = argument.type;
     } else if (closeness.field.size != invocation.result.size) {

@@ -15,7 +15,6 @@
 
 #include "runs/gpu/shared_worker.hpp"
 #include "runs/stage.hpp"
-#include "testkit/output_file.hpp"
 
 namespace cugrade::runs {
 
@@ -75,7 +74,6 @@ class Timing {
   bool is_program_ = false;
   std::unique_ptr<ReferenceWorker, void (*)(ReferenceWorker*)> reference_;
   std::optional<Session> reference_session_;
-  std::optional<testkit::OutputFile> reference_outputs_;
   Mapping outputs_;
   std::pair<protocol::Reply, protocol::Reply> last_replies_;
   std::vector<double> reference_program_seconds_;
