@@ -42,6 +42,23 @@ TestFinding repeated_upload() {
           .cause = "repeated upload"};
 }
 
+TestFinding stale_result(std::size_t stale, std::size_t count) {
+  const auto message_for = [](const std::string& part) {
+    return fmt::format("the program downloads two results from one buffer, but nothing writes {} in between",
+                       part);
+  };
+  const bool is_whole = stale == count;
+  return {
+      .finding = {.message =
+                      message_for(is_whole ? "to it" : fmt::format("{} of its {} elements", stale, count)),
+                  .hint =
+                      "The later kernel must write every element itself. Clear the buffer with cudaMemset "
+                      "before it, and your own check will show what it misses."},
+      .summary = message_for(is_whole ? "to it" : "some of its elements"),
+      .cause = "stale result",
+      .follows_an_error = true};
+}
+
 std::string name_of_download(std::size_t index, std::size_t count) {
   return count == 1 ? "result" : fmt::format("result{}", index + 1);
 }

@@ -23,6 +23,9 @@ TestFinding missing_array(const MissingArray& missing);
 /// The same host memory went up for two parts of the input.
 TestFinding repeated_upload();
 
+/// Of a later result's `count` elements, `stale` are what an earlier download found there.
+TestFinding stale_result(std::size_t stale, std::size_t count);
+
 /// For a case's download, counted from 0 among `count`.
 std::string name_of_download(std::size_t index, std::size_t count);
 
@@ -40,6 +43,8 @@ inline constexpr const char* uploads_vary =
     "The program's uploads differ from run to run, so the test could not put its own data in their place.";
 inline constexpr const char* managed_input_changed =
     "The program wrote over the test's data in managed memory, so staff must look at its results.";
+inline constexpr const char* last_step_unreported =
+    "The program's output ignores its last launch, so it may read the wrong buffer; staff must look at this.";
 inline constexpr const char* stopped_before_its_downloads =
     "With the test's data, the program's own check stopped it before it had downloaded every result.";
 inline constexpr const char* too_many_arrangements =

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -34,6 +35,10 @@ struct TransferLog {
     std::uint64_t content_at;
     /// Of the host's allocation that starts here, or a little more. 0 if that is not known.
     std::uint64_t room;
+    /// The same in every run, however the host's threads take their turns. Unique within a direction.
+    std::uint64_t name;
+    /// Counted from 0: since this launch, the program has launched only one kernel, perhaps many times.
+    std::uint64_t first_launch_of_last_kernel;
     std::uint8_t is_upload;
     Route route;
     /// Pinned memory that a copy went on to touch.
@@ -48,6 +53,7 @@ struct TransferLog {
 
   std::uint64_t count;
   std::uint64_t is_full;
+  std::uint64_t launches;
   Entry entries[most_entries];
   char contents[most_bytes];
 };
@@ -65,12 +71,27 @@ struct Replacements {
   };
 
   std::vector<std::string> arrays;
-  /// By how many uploads come before it in the log.
+  /// By name.
   std::map<std::uint64_t, std::vector<Piece>> uploads;
-  /// Shows what the host writes to managed memory by itself.
-  bool skips_kernels = false;
+  /// This launch and all later ones do nothing, which shows what was their work.
+  std::optional<std::uint64_t> skips_from_launch;
+  /// Their names, sorted. After each, the device's memory that it read is filled with marks of this level.
+  std::vector<std::uint64_t> marked_downloads;
+  std::uint8_t mark_level = 0;
 
-  static auto members(auto& self) { return std::tie(self.arrays, self.uploads, self.skips_kernels); }
+  static auto members(auto& self) {
+    return std::tie(self.arrays, self.uploads, self.skips_from_launch, self.marked_downloads,
+                    self.mark_level);
+  }
 };
+
+/// The marks for a stretch of the device's memory. Except at level 0 they are in no order, so a sort moves
+/// them.
+inline std::string marks_at(std::uint64_t device, std::uint64_t bytes, std::uint8_t level) {
+  std::string marks(bytes, '\0');
+  for (std::uint64_t i = 0; i < bytes && level != 0; ++i)
+    marks[i] = static_cast<char>(level ^ ((device + i) * 0x9e3779b97f4a7c15 >> 62));
+  return marks;
+}
 
 }  // namespace cugrade::protocol

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "protocol/precision.hpp"
 
@@ -206,6 +208,37 @@ std::set<std::uint64_t> sums_of_some(const std::vector<std::uint64_t>& sizes) {
   return sums;
 }
 
+/// The stretches of whole elements in which `other` equals the input. None unless the rest of it holds one
+/// value throughout, as fresh memory does.
+Coverage copied_from(std::string_view input, const ArrayPlace& other, std::size_t element_bytes) {
+  const std::string whole = other.content();
+  const std::string_view content = whole;
+  // Two buffers that nothing has filled are equal too, but nobody uploads those with a copy.
+  const bool is_uniform = content.starts_with(content.substr(element_bytes));
+  if (is_uniform && (content != input || other.pieces.front().transfer->route != protocol::Route::copy))
+    return {};
+  Coverage copied;
+  std::optional<std::string_view> filler;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < content.size(); at += element_bytes) {
+    const std::string_view element = content.substr(at, element_bytes);
+    if (element == input.substr(at, element_bytes)) continue;
+    if (std::exchange(filler, element).value_or(element) != element) return {};
+    if (start < at) copied.add(start, at);
+    start = at + element_bytes;
+  }
+  if (start < content.size()) copied.add(start, content.size());
+  return copied;
+}
+
+void add_twin(const ArrayPlace::Piece& piece, const Coverage& copied, ArrayPlace& place) {
+  const std::uint64_t end = piece.offset + piece.transfer->content.size();
+  for (const auto& [first, last] : copied.stretches()) {
+    const std::uint64_t from = std::max(first, piece.offset), to = std::min(last, end);
+    if (from < to) place.twins.push_back({piece.transfer, from, from - piece.offset, to - from});
+  }
+}
+
 class ArrangementSearch {
  public:
   ArrangementSearch(std::vector<Arrangement>& found, std::size_t most) : found_(found), most_(most) {}
@@ -243,6 +276,20 @@ std::string ArrayPlace::content() const {
   return whole;
 }
 
+ArrayPlace ArrayPlace::among(std::span<const Transfer> transfers, std::vector<Transfer>& parts) const {
+  std::map<std::uint64_t, const Transfer*> by_name;
+  for (const Transfer& transfer : transfers) by_name.emplace(transfer.name, &transfer);
+  parts.reserve(pieces.size());
+  ArrayPlace place{.bytes = bytes};
+  for (const auto& [transfer, offset] : pieces) {
+    const auto same = by_name.find(transfer->name);
+    const std::uint64_t at = transfer->cut_at.value_or(0), length = transfer->content.size();
+    if (same != by_name.end() && at + length <= same->second->content.size())
+      place.pieces.push_back({&parts.emplace_back(same->second->part(at, length)), offset});
+  }
+  return place;
+}
+
 std::vector<ArrayPlace> uploads_of_size(std::span<const Transfer> uploads, std::uint64_t bytes) {
   std::vector<ArrayPlace> places = places_in(uploads, bytes, add_first_upload);
   // Zeros mostly clear a result.
@@ -253,7 +300,13 @@ std::vector<ArrayPlace> uploads_of_size(std::span<const Transfer> uploads, std::
 }
 
 std::vector<ArrayPlace> downloads_of_size(std::span<const Transfer> downloads, std::uint64_t bytes) {
-  return places_in(downloads, bytes, add_last_downloads);
+  std::vector<ArrayPlace> places = places_in(downloads, bytes, add_last_downloads);
+  // Each arrangement has a run of its own, so their order must not follow the threads' turns.
+  const auto name_of = [](const ArrayPlace::Piece& piece) { return piece.transfer->name; };
+  std::ranges::stable_sort(places, {}, [&](const ArrayPlace& place) {
+    return name_of(std::ranges::min(place.pieces, {}, name_of));
+  });
+  return places;
 }
 
 std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& places_of_size,
@@ -280,7 +333,7 @@ std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& p
   return found;
 }
 
-void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& places_of_size) {
+void add_twins(std::vector<Arrangement>& arrangements, ArrayList arrays, const PlacesOfSize& places_of_size) {
   std::map<std::uint64_t, std::vector<ArrayPlace>> by_size;
   for (std::size_t i = 0, count = arrangements.size(); i < count; ++i) {
     Arrangement with_twins = arrangements[i];
@@ -289,17 +342,16 @@ void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& place
       for (const ArrayPlace::Piece& piece : place.pieces) taken.insert(piece.transfer);
     }
     const std::size_t taken_before = taken.size();
-    for (ArrayPlace& place : with_twins) {
+    for (std::size_t array = 0; array < arrays.size(); ++array) {
+      ArrayPlace& place = with_twins[array];
       const auto [others, is_new] = by_size.try_emplace(place.bytes);
       if (is_new) others->second = places_of_size(place.bytes);
       for (const ArrayPlace& other : others->second) {
-        // Of two managed buffers, nothing shows which the host takes for the result.
-        const Transfer* const first = other.pieces.front().transfer;
-        if (first->route != protocol::Route::copy || taken.contains(first) ||
-            other.content() != place.content())
-          continue;
+        if (taken.contains(other.pieces.front().transfer)) continue;
+        const Coverage copied = copied_from(place.content(), other, place.bytes / arrays[array]->count);
         for (const ArrayPlace::Piece& piece : other.pieces) {
-          if (taken.insert(piece.transfer).second) place.twins.push_back(piece);
+          if (!copied.stretches().empty() && taken.insert(piece.transfer).second)
+            add_twin(piece, copied, place);
         }
       }
     }

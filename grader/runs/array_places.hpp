@@ -23,6 +23,14 @@ struct ArrayPlace {
     const Transfer* transfer = nullptr;
     std::uint64_t offset = 0;
   };
+  /// The part of another array's upload that held what this one did.
+  struct Twin {
+    const Transfer* transfer = nullptr;
+    /// Within the array, and within the transfer.
+    std::uint64_t offset = 0;
+    std::uint64_t at = 0;
+    std::uint64_t bytes = 0;
+  };
 
   /// In the order of their calls. An array that is uploaded again unchanged has those pieces too.
   std::vector<Piece> pieces;
@@ -32,10 +40,13 @@ struct ArrayPlace {
   bool is_last_resort = false;
   /// On the host or on the device, no other transfer lies right beside it.
   bool stands_alone = false;
-  /// Uploads of another host array with the same contents, which get the same data.
-  std::vector<Piece> twins;
+  /// These get the same data.
+  std::vector<Twin> twins;
 
   std::string content() const;
+  /// The same place among the transfers of another run, less the pieces that it lacks. It points into
+  /// `parts`.
+  ArrayPlace among(std::span<const Transfer> transfers, std::vector<Transfer>& parts) const;
 };
 
 /// In the order that they are likely to be meant.
@@ -51,8 +62,8 @@ std::vector<Arrangement> arrangements_of(ArrayList arrays, const PlacesOfSize& p
                                          std::size_t most);
 
 /// Adds to each arrangement one with twins, where it leaves such uploads over. An iteration may start both
-/// its buffers from equal arrays.
-void add_twins(std::vector<Arrangement>& arrangements, const PlacesOfSize& places_of_size);
+/// its buffers from equal arrays, or give the second only the edges of the first.
+void add_twins(std::vector<Arrangement>& arrangements, ArrayList arrays, const PlacesOfSize& places_of_size);
 
 /// For arrays that are padded, or packed into one copy. Each stretch of host memory
 /// is cut wherever some of the arrays, laid end to end, would stop. Empty if that cuts nothing.

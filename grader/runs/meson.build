@@ -41,6 +41,7 @@ runs_dep = declare_dependency(
       'early_end.cpp',
       'host_overruns.cpp',
       'worker.cpp',
+      'stale_results.cpp',
     ],
     cpp_args: [
       '-DCUGRADE_GOOGLETEST_INCLUDE="@0@"'.format(googletest_include),

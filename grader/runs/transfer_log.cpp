@@ -28,7 +28,7 @@ Transfers TransferLog::read() const {
   // No process has an address as high, so sums of them cannot overflow.
   constexpr std::uint64_t beyond_any_address = 1ULL << 62;
   const Log& log = *reinterpret_cast<const Log*>(contents_.data());
-  Transfers transfers{.is_whole = log.is_full == 0};
+  Transfers transfers{.is_whole = log.is_full == 0, .launches = log.launches};
   std::uint64_t uploads = 0, downloads = 0;
   for (const Log::Entry entry : std::span(log.entries, std::min<std::size_t>(log.count, Log::most_entries))) {
     const std::uint64_t number = entry.is_upload != 0 ? uploads++ : downloads++;
@@ -44,7 +44,9 @@ Transfers TransferLog::read() const {
                     entry.route,
                     entry.room,
                     entry.repeats_data != 0,
-                    entry.was_cleared != 0});
+                    entry.was_cleared != 0,
+                    entry.name,
+                    entry.first_launch_of_last_kernel});
   }
   return transfers;
 }

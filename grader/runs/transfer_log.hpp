@@ -19,10 +19,12 @@ struct Transfer {
   /// How many in its direction were called for before it.
   std::uint64_t number = 0;
   protocol::Route route = protocol::Route::copy;
-  /// These three are as in the log.
+  /// These five are as in the log.
   std::uint64_t room = 0;
   bool repeats_data = false;
   bool was_cleared = false;
+  std::uint64_t name = 0;
+  std::uint64_t first_launch_of_last_kernel = 0;
   /// For a part of one that the grader has cut up: how far into it this starts.
   std::optional<std::uint64_t> cut_at;
 
@@ -36,6 +38,7 @@ struct Transfers {
   std::vector<Transfer> downloads;
   /// False if there were more than the log holds.
   bool is_whole = true;
+  std::uint64_t launches = 0;
 };
 
 /// The grader's end of a protocol::TransferLog.

@@ -9,6 +9,9 @@
 #include "protocol/wire.hpp"
 #include "runs/early_end.hpp"
 #include "runs/missing_arrays.hpp"
+#include "runs/stale_results.hpp"
+#include "support/text.hpp"
+#include "testkit/times.hpp"
 
 namespace cugrade::runs {
 namespace {
@@ -69,6 +72,13 @@ void end_as_the_survey(Execution& execution, const Execution& survey) {
     };
     if (std::none_of(facts.begin(), facts.begin() + own_end, is_it)) facts.push_back(fact);
   }
+}
+
+/// What a program prints and writes, but for its times.
+std::pair<std::vector<std::string_view>, FileSet> report_of(const Execution& execution) {
+  std::vector<std::string_view> lines = lines_of(execution.outcome.output);
+  std::erase_if(lines, testkit::looks_like_timing);
+  return {lines, execution.files};
 }
 
 std::vector<std::string> copies_in(const std::vector<Transfer>& transfers) {
@@ -133,6 +143,8 @@ class WatchedRuns::Attempt {
     const Arrangement downloads = arrange(
         false, second_ ? *second_ : survey_,
         [&](const std::vector<Transfer>& all, std::uint64_t bytes) { return results_in(all, bytes); });
+    require_fresh(downloads);
+    if (std::ranges::any_of(downloads, is_shared)) require_the_last_step_reported();
     for (std::size_t i = 0; i < downloaded_.size(); ++i) deliver(*downloaded_[i], downloads[i]);
     if (!input_.lists_copies) return;
     result_.uploads = copies_in(transfers().uploads);
@@ -145,7 +157,7 @@ class WatchedRuns::Attempt {
     const std::vector<Transfer>& whole = is_of_uploads ? run.transfers.uploads : run.transfers.downloads;
     const PlacesOfSize places = [&](std::uint64_t bytes) { return find_places(whole, bytes); };
     std::vector<Arrangement> all = arrangements_of(arrays, places, most_attempts + 1);
-    if (is_of_uploads && 2 * all.size() <= most_attempts) add_twins(all, places);
+    if (is_of_uploads && 2 * all.size() <= most_attempts) add_twins(all, arrays, places);
     if (all.empty()) {
       const bool stopped_early = &run != &survey_ && gave_up(run.execution) && !whole.empty() &&
                                  whole.size() < survey_.transfers.downloads.size();
@@ -167,31 +179,22 @@ class WatchedRuns::Attempt {
       replacements_.arrays.push_back(
           protocol::in_precision(array.content, array.type.size, uploads_[i].bytes / array.count));
       if (!is_replaced(array)) continue;
-      for (const auto* pieces : {&uploads_[i].pieces, &uploads_[i].twins}) {
-        for (const auto& [transfer, offset] : *pieces) {
-          replacements_.uploads[transfer->number].push_back(
-              {i, offset, transfer->content.size(), transfer->cut_at.value_or(0)});
-        }
-      }
+      const auto replace = [&](const ArrayPlace::Twin& part) {
+        replacements_.uploads[part.transfer->name].push_back(
+            {i, part.offset, part.bytes, part.transfer->cut_at.value_or(0) + part.at});
+      };
+      for (const auto& [transfer, offset] : uploads_[i].pieces)
+        replace({transfer, offset, 0, transfer->content.size()});
+      std::ranges::for_each(uploads_[i].twins, replace);
     }
   }
 
   /// The same uploads, but for repeats that the program did not get to.
   ArrayPlace in_the_last_run(const ArrayPlace& surveyed) {
-    const std::vector<Transfer>& uploads = transfers().uploads;
-    std::vector<Transfer>& parts = cut_transfers_.emplace_back();
-    parts.reserve(surveyed.pieces.size());
-    ArrayPlace place{.bytes = surveyed.bytes};
-    for (const auto& [transfer, offset] : surveyed.pieces) {
-      const auto same = std::ranges::lower_bound(uploads, transfer->number, {}, &Transfer::number);
-      const std::uint64_t at = transfer->cut_at.value_or(0), bytes = transfer->content.size();
-      if (same != uploads.end() && at + bytes <= same->content.size())
-        place.pieces.push_back({&parts.emplace_back(same->part(at, bytes)), offset});
-    }
-    return place;
+    return surveyed.among(transfers().uploads, cut_transfers_.emplace_back());
   }
 
-  /// Threads may take their turns in another order than in the survey.
+  /// Threads that take chunks from a queue may take other ones than in the survey.
   static bool is_in_one_piece(const ArrayPlace& place) {
     const auto starts_on = [&](std::uint64_t Transfer::*side) {
       const auto start = [&](const ArrayPlace::Piece& piece) { return piece.transfer->*side - piece.offset; };
@@ -217,14 +220,46 @@ class WatchedRuns::Attempt {
     }
   }
 
+  /// Runs the program on the test's data again.
+  const Logged& run_with(const ChangeToTheRun& change) {
+    protocol::Replacements changed = replacements_;
+    change(changed);
+    const std::string wire = protocol::to_wire(changed);
+    return changed_runs_.try_emplace(wire, run_once_, wire, true).first->second;
+  }
+
+  const Logged& run_until_launch(std::uint64_t launch) {
+    return run_with([&](protocol::Replacements& run) { run.skips_from_launch = launch; });
+  }
+
   /// A program may work out its own reference, from the test's data, in managed memory.
   bool is_the_hosts_work(const ArrayPlace& place) {
-    if (!without_kernels_) {
-      protocol::Replacements replacements = replacements_;
-      replacements.skips_kernels = true;
-      without_kernels_.emplace(run_once_, protocol::to_wire(replacements), true);
-    }
-    return shared_content(without_kernels_->transfers.downloads, place) == place.content();
+    return shared_content(run_until_launch(0).transfers.downloads, place) == place.content();
+  }
+
+  /// Of two managed buffers that take turns, no download shows which the host takes for the result. But if it
+  /// reports on the kernels' work and not on the last launch's, it most likely takes the wrong one.
+  void require_the_last_step_reported() {
+    const auto is_managed = [](const ArrayPlace::Twin& twin) { return twin.transfer->route != Route::copy; };
+    const auto has_one = [&](const ArrayPlace& place) {
+      return std::ranges::any_of(place.twins, is_managed);
+    };
+    if (!second_ || transfers().launches == 0 || std::ranges::none_of(uploads_, has_one)) return;
+    const auto is_the_same = [&](const Logged& run) {
+      return report_of(run.execution) == report_of(second_->execution);
+    };
+    if (!is_the_same(run_until_launch(0)) && is_the_same(run_until_launch(transfers().launches - 1)))
+      throw EndTest{.pending = feedback::notes::last_step_unreported};
+  }
+
+  void require_fresh(const Arrangement& results) {
+    const auto in_another_run = [&](const ArrayPlace& place, const ChangeToTheRun& change) {
+      const ArrayPlace same =
+          place.among(run_with(change).transfers.downloads, cut_transfers_.emplace_back());
+      return same.pieces.size() == place.pieces.size() ? std::optional(same) : std::nullopt;
+    };
+    if (const auto found = stale_result_among(results, downloaded_, in_another_run))
+      throw EndTest{feedback::stale_result(found->stale, found->count)};
   }
 
   std::vector<ArrayPlace> results_in(const std::vector<Transfer>& downloads, std::uint64_t bytes) {
@@ -263,7 +298,8 @@ class WatchedRuns::Attempt {
   Arrangement uploads_;
   protocol::Replacements replacements_;
   std::optional<Logged> second_;
-  std::optional<Logged> without_kernels_;
+  /// By their replacements.
+  std::map<std::string, Logged> changed_runs_;
   /// Places point into these.
   std::deque<std::vector<Transfer>> cut_transfers_;
   /// By their address on the device. Downloading one of them gives no result.

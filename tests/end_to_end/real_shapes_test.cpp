@@ -70,5 +70,25 @@ TEST(RealShapes, ACaseComparesDownloadsWithTheReferences) {
   EXPECT_THAT(messages_of_shapes_check("cases"), testing::StartsWith("result[row 0, column 1] is "));
 }
 
+const CheckScore& reused_buffers_check(const std::string& id) {
+  static const Score score =
+      grade_trial(trial_assignment("reused-buffers"), trial_settings(toolchain::least_busy_card()));
+  return check_named(score, id);
+}
+
+TEST(ReusedBuffers, ASecondResultMustBeMadeAgain) {
+  EXPECT_EQ(reused_buffers_check("fresh").score, 1);
+  for (const auto& [id, part] : {std::pair{"empty", "to it"}, {"short", "4 of its 100 elements"}}) {
+    EXPECT_EQ(reused_buffers_check(id).status, CheckStatus::failed) << id;
+    EXPECT_THAT(reused_buffers_check(id).findings.at(0).message,
+                testing::HasSubstr(std::string("nothing writes ") + part));
+  }
+}
+
+TEST(ReusedBuffers, ManagedOnesMayTakeTurns) {
+  EXPECT_EQ(reused_buffers_check("turns").score, 1);
+  EXPECT_EQ(reused_buffers_check("wrong-turn").pending, 1);
+}
+
 }  // namespace
 }  // namespace cugrade

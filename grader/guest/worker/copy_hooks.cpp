@@ -17,16 +17,33 @@ struct CopyEnd {
   std::size_t pitch = 0;
   /// It is a symbol or an array, and no address.
   bool is_handle = false;
+  /// Of a download from a symbol, which `start` is at or after.
+  const void* symbol = nullptr;
 
   cudaMemoryType type() const {
     cudaPointerAttributes attributes{};
     if (is_handle || cudaPointerGetAttributes(&attributes, start) != cudaSuccess) return cudaMemoryTypeDevice;
     return attributes.type;
   }
+
+  /// Null for an array.
+  void* memory() const {
+    if (!is_handle) return const_cast<void*>(start);
+    void* variable = nullptr;
+    if (symbol == nullptr || cudaGetSymbolAddress(&variable, symbol) != cudaSuccess) return nullptr;
+    return static_cast<char*>(variable) +
+           (static_cast<const char*>(start) - static_cast<const char*>(symbol));
+  }
 };
 
 CopyEnd handle_end(const void* handle, std::size_t offset, std::size_t pitch = 0) {
   return {static_cast<const char*>(handle) + offset, pitch, true};
+}
+
+CopyEnd symbol_end(const void* symbol, std::size_t offset) {
+  CopyEnd end = handle_end(symbol, offset);
+  end.symbol = symbol;
+  return end;
 }
 
 struct CopyCall {
@@ -79,6 +96,7 @@ std::optional<Transfer> transfer_in(const CopyCall& copy, std::optional<cudaStre
   Transfer transfer{is_upload, host.start, device.start, copy.width,
                     copy.rows, host.pitch, device.pitch, stream};
   transfer.is_pageable = is_pageable;
+  if (marks_downloads()) transfer.device_memory = device.memory();
   transfer.room = note_copy_with_pinned(host.start);
   return transfer;
 }
@@ -130,7 +148,7 @@ CUGRADE_HOOK_COPY(cudaMemcpyToSymbol,
 
 CUGRADE_HOOK_COPY(cudaMemcpyFromSymbol,
                   (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
-                  ({{to}, handle_end(symbol, offset), kind, bytes}), to, symbol, bytes, offset, kind)
+                  ({{to}, symbol_end(symbol, offset), kind, bytes}), to, symbol, bytes, offset, kind)
 
 CUGRADE_HOOK_COPY(cudaMemcpy2DToArray,
                   (cudaArray_t array, size_t x, size_t y, const void* from, size_t pitch, size_t width,

@@ -51,7 +51,7 @@ template <class... Arguments>
 cudaError_t counted(cudaError_t (*next)(Arguments...), const void* kernel, cudaStream_t stream,
                     Arguments... arguments) {
   upload_managed_memory(stream);
-  if (skips_kernels()) return cudaSuccess;
+  if (skips_launch_of(kernel)) return cudaSuccess;
   const cudaError_t status = next(arguments...);
   if (status == cudaSuccess) count_launch(kernel);
   return status;

@@ -18,6 +18,7 @@ worker_programs = [
       'main.cpp',
       'managed_memory.cpp',
       'memory.cpp',
+      'thread_names.cpp',
       'timed_call.cpp',
       'transfers.cpp',
       'watch.cpp',

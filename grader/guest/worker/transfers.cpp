@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "guest/worker/launch_hooks.hpp"
+#include "guest/worker/thread_names.hpp"
 #include "protocol/wire.hpp"
 #include "support/mapping.hpp"
 
@@ -33,6 +35,8 @@ struct LoggedCall {
   std::vector<Replacement> replacements;
   /// A larger download, within which this is the first to land.
   TransferLog::Entry* lands_within = nullptr;
+  /// By their place on the device. A graph may copy them at any time.
+  std::map<void*, std::string> marks;
 };
 
 struct TransferWatch {
@@ -42,7 +46,8 @@ struct TransferWatch {
   std::mutex mutex;
   /// A graph may come back to one at any time.
   std::deque<LoggedCall> calls;
-  std::uint64_t uploads = 0;
+  const void* last_kernel = nullptr;
+  std::uint64_t first_launch_of_last_kernel = 0;
   std::uint64_t content_bytes = 0;
   /// By host address and size, so that a loop's equal copies take room once.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> latest_contents;
@@ -165,6 +170,14 @@ void note_a_cleared_download(void* logged_call) {
     earlier.was_cleared = 1;
 }
 
+std::uint64_t name_of_next(const Transfer& transfer) {
+  thread_local std::uint64_t uploads = 0, downloads = 0;
+  // Any thread's launch may be the one that uploads an allocation, but its made-up address stays.
+  if (transfer.is_upload && transfer.route != protocol::Route::copy)
+    return reinterpret_cast<std::uint64_t>(transfer.device);
+  return thread_name() + (transfer.is_upload ? uploads++ : downloads++);
+}
+
 /// Null if the log is full.
 LoggedCall* add_to_log(Transfer transfer) {
   TransferWatch& watch = *transfer_watch;
@@ -180,14 +193,21 @@ LoggedCall* add_to_log(Transfer transfer) {
              .device = reinterpret_cast<std::uint64_t>(transfer.device) + row * transfer.device_pitch,
              .bytes = transfer.width,
              .room = transfer.room,
+             .name = name_of_next(transfer),
+             .first_launch_of_last_kernel = watch.first_launch_of_last_kernel,
              .is_upload = transfer.is_upload,
              .route = transfer.route};
     if (!transfer.is_upload) {
       if (row == 0 && transfer.route == protocol::Route::copy)
         call.lands_within = larger_download_under(entry);
+      if (transfer.device_memory != nullptr &&
+          std::ranges::binary_search(watch.replacements.marked_downloads, entry.name)) {
+        call.marks[static_cast<char*>(transfer.device_memory) + row * transfer.device_pitch] =
+            protocol::marks_at(entry.device, entry.bytes, watch.replacements.mark_level);
+      }
       continue;
     }
-    const auto planned = watch.replacements.uploads.find(watch.uploads++);
+    const auto planned = watch.replacements.uploads.find(entry.name);
     if (planned == watch.replacements.uploads.end()) continue;
     for (const protocol::Replacements::Piece& piece : planned->second) {
       if (piece.at + piece.bytes > entry.bytes) continue;
@@ -205,6 +225,15 @@ void launch_own_function(cudaStream_t stream, cudaHostFn_t function, void* data)
   (on_the_emulator != nullptr ? on_the_emulator : cudaLaunchHostFunc)(stream, function, data);
 }
 
+void leave_marks(const LoggedCall& call, std::optional<cudaStream_t> stream) {
+  for (const auto& [place, marks] : call.marks) {
+    CUGRADE_HIDDEN(cudaMemcpyAsync)
+    (place, marks.data(), marks.size(), cudaMemcpyHostToDevice, stream.value_or(cudaStreamLegacy));
+  }
+  // The next launch may be in any stream.
+  if (!stream && !call.marks.empty()) cudaStreamSynchronize(cudaStreamLegacy);
+}
+
 }  // namespace
 
 void watch_transfers(const Descriptor& log, const Descriptor& replacements) {
@@ -215,7 +244,16 @@ void watch_transfers(const Descriptor& log, const Descriptor& replacements) {
 
 bool watches_transfers() { return transfer_watch != nullptr; }
 
-bool skips_kernels() { return watches_transfers() && transfer_watch->replacements.skips_kernels; }
+bool marks_downloads() { return !transfer_watch->replacements.marked_downloads.empty(); }
+
+bool skips_launch_of(const void* kernel) {
+  if (!watches_transfers()) return false;
+  TransferWatch& watch = *transfer_watch;
+  const std::lock_guard lock(watch.mutex);
+  const std::uint64_t launch = watch.log().launches++;
+  if (std::exchange(watch.last_kernel, kernel) != kernel) watch.first_launch_of_last_kernel = launch;
+  return launch >= watch.replacements.skips_from_launch.value_or(UINT64_MAX);
+}
 
 WatchedTransfer make_watched(const Transfer& transfer, const std::function<bool()>& perform) {
   LoggedCall* const call = transfer.width == 0 || transfer.rows == 0 ? nullptr : add_to_log(transfer);
@@ -226,7 +264,10 @@ WatchedTransfer make_watched(const Transfer& transfer, const std::function<bool(
   const bool is_replaced = call != nullptr && !call->replacements.empty();
   if (is_replaced) in_its_turn(replace_uploads);
   if (call != nullptr && call->lands_within != nullptr) in_its_turn(note_a_cleared_download);
-  if (perform() && call != nullptr) in_its_turn(keep_contents);
+  if (perform() && call != nullptr) {
+    in_its_turn(keep_contents);
+    leave_marks(*call, transfer.stream);
+  }
   return {is_replaced, call == nullptr ? nullptr : call->entries.front()};
 }
 

@@ -20,7 +20,9 @@ namespace cugrade::guest {
 /// Until this is called, the hooks only pass calls on. The files hold a TransferLog and Replacements.
 void watch_transfers(const Descriptor& log, const Descriptor& replacements);
 bool watches_transfers();
-bool skips_kernels();
+bool marks_downloads();
+/// Call it once before each launch. Returns whether to leave that launch out.
+bool skips_launch_of(const void* kernel);
 
 struct Transfer {
   bool is_upload = false;
@@ -37,6 +39,8 @@ struct Transfer {
   /// As in the log.
   std::size_t room = 0;
   bool is_pageable = false;
+  /// Where marks can be written in place of `device`. Null if there is no such place or no need.
+  void* device_memory = nullptr;
 };
 
 struct WatchedTransfer {

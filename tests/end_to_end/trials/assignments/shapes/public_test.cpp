@@ -111,6 +111,7 @@ TEST(OwnInput, ByRows) { expect_difference("rows"); }
 TEST(OwnInput, Padded) { expect_difference("padded"); }
 TEST(OwnInput, Packed) { expect_difference("packed"); }
 TEST(OwnInput, InStreams) { expect_difference("streams"); }
+TEST(OwnInput, ByThreadsInAnyOrder) { expect_difference("threads"); }
 TEST(OwnInput, InAGraph) { expect_difference("streams-graph"); }
 TEST(OwnInput, DownloadedInPieces) { expect_difference("pieces"); }
 TEST(OwnInput, InPiecesAfterABaseline) { expect_difference("pieces-after-a-baseline"); }

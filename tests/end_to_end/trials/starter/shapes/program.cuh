@@ -1,10 +1,13 @@
 // c = a - b on data of the program's own, moved in the way that its argument names. With `is_faulty`, the
 // ways whose names begin with "bad" are wrong, and most of them print "Success".
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cassert>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -197,7 +200,30 @@ std::vector<float> in_place() {
   return result;
 }
 
+// Each thread moves one chunk. They start last first with the program's own data, and first first with a
+// test's.
+std::vector<float> by_threads() {
+  constexpr int parts = 3, chunk = n / parts;
+  const std::vector<float> a(n, 3), b(n, 1);
+  std::vector<float> c(n);
+  const DeviceArray<float> in_a, in_b, out;
+  cudaMemcpy(in_b.at, b.data(), bytes, cudaMemcpyHostToDevice);
+  std::vector<std::future<void>> threads;
+  for (int part = 0; part < parts; ++part) {
+    threads.push_back(std::async(std::launch::async, [&, part] {
+      usleep(20'000 * (b[0] == 1 ? parts - 1 - part : part));
+      const int at = part * chunk;
+      cudaMemcpy(in_a.at + at, &a[at], bytes / parts, cudaMemcpyHostToDevice);
+      subtract<<<1, chunk>>>(in_a.at + at, in_b.at + at, out.at + at, chunk);
+      cudaMemcpy(&c[at], out.at + at, bytes / parts, cudaMemcpyDeviceToHost);
+    }));
+  }
+  threads.clear();
+  return c;
+}
+
 std::vector<float> difference() {
+  if (way == "threads") return by_threads();
   if (way_has("in-place")) return in_place();
   if (way_has("streams")) return in_streams();
   if (way_has("pieces")) return in_pieces();
