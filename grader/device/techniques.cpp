@@ -61,7 +61,7 @@ void Techniques::attach_to(emulator::Device& device) {
 }
 
 std::string Techniques::edited(std::string ptx) {
-  if (experiment_.omitted) return without(*experiment_.omitted, std::move(ptx));
+  if (experiment_.omitted) return without(*experiment_.omitted, ptx);
   if (!experiment_.watches_techniques) return ptx;
   const emulator::Outline outline = emulator::read_outline(ptx);
   for (const auto& [name, function] : outline.functions)
@@ -137,9 +137,8 @@ void Techniques::executing(const emulator::Actor& actor, std::span<const emulato
 void Techniques::accessed(const emulator::MemoryAccess& access) {
   using emulator::AccessKind, emulator::MemoryKind, emulator::Space;
   const auto note_here = [&](Technique technique) {
-    // Through a generic pointer, the instruction does not say where it reads, so it cannot be left out.
     const Proof proof =
-        belongs_to(technique, access.actor.code->opcode) ? Proof::by_omission : Proof::by_itself;
+        can_be_left_out(technique, access.actor.code->opcode) ? Proof::by_omission : Proof::by_itself;
     if (std::ranges::none_of(
             uses_, [&](const auto& use) { return use.technique == technique && use.proof == proof; }))
       note({technique, proof, *access.actor.line});
