@@ -50,7 +50,7 @@ class Context {
   Estimator estimator{experiment};
   Registry registry{guest,
                     [this](std::string ptx) { return techniques.edited(mutator.edited(std::move(ptx))); }};
-  Streams streams{trace, experiment.has_thread_streams};
+  Streams streams{trace};
   Arguments arguments;
   DeviceSettings settings;
   // These are null until the program uses them.

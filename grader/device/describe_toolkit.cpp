@@ -60,9 +60,7 @@ int main(int count, char** arguments) {
   std::string aliases;
   for (const std::string& name : functions) {
     const std::string base = name.substr(0, name.rfind('_'));
-    // A capture must know which default stream the program means.
-    const bool is_the_same = functions.contains(base) && !name.starts_with("cudaStreamBeginCapture");
-    if ((name.ends_with("_ptsz") || name.ends_with("_ptds")) && is_the_same) {
+    if ((name.ends_with("_ptsz") || name.ends_with("_ptds")) && functions.contains(base)) {
       aliases += fmt::format("{} = {};\n", name, base);
     } else if (name.starts_with("cuda") || name.starts_with("__cuda")) {
       stubs +=

@@ -159,6 +159,11 @@ class Server {
     return {};
   }
 
+  Done answer(const protocol::UseThreadStreams& /*request*/) {
+    context_.streams.use_thread_streams();
+    return {};
+  }
+
   Done answer(const protocol::AddSymbol& symbol) {
     context_.registry.add(symbol);
     return {};

@@ -8,8 +8,7 @@ namespace cugrade::device {
 namespace {
 
 bool is_a_default_stream(Handle handle) {
-  return handle == 0 || handle == reinterpret_cast<Handle>(cudaStreamLegacy) ||
-         handle == reinterpret_cast<Handle>(cudaStreamPerThread);
+  return handle == 0 || handle == legacy_stream || handle == thread_stream;
 }
 
 }  // namespace
@@ -33,9 +32,7 @@ Handle Streams::create_stream(unsigned flags, int priority) {
 // The first thread's own stream is the legacy one here, which only orders more than it must.
 Stream& Streams::stream(Handle handle) {
   if (is_a_default_stream(handle)) {
-    const bool is_own =
-        handle == 0 ? has_thread_streams_ : handle == reinterpret_cast<Handle>(cudaStreamPerThread);
-    if (!is_own || thread_ == 0) return default_stream_;
+    if (spelled_out(handle) == legacy_stream || thread_ == 0) return default_stream_;
     Handle& own = thread_streams_[thread_];
     if (own == 0) own = create_stream(cudaStreamDefault, lowest_priority);
     handle = own;

@@ -17,6 +17,10 @@ namespace cugrade::device {
 
 using protocol::Handle;
 
+// cudaStreamLegacy and cudaStreamPerThread.
+constexpr Handle legacy_stream = 1;
+constexpr Handle thread_stream = 2;
+
 constexpr int lowest_priority = 0;
 constexpr int highest_priority = -5;
 
@@ -55,9 +59,14 @@ struct Event {
 /// A handle that is not live makes these throw an EndCall.
 class Streams {
  public:
-  /// With `has_thread_streams`, the null stream is the calling thread's own.
-  Streams(const Trace& trace, bool has_thread_streams)
-      : trace_(trace), has_thread_streams_(has_thread_streams) {}
+  explicit Streams(const Trace& trace) : trace_(trace) {}
+
+  /// From now on, the null stream is the calling thread's own.
+  void use_thread_streams() { has_thread_streams_ = true; }
+  /// Which default stream the null stream stands for. Any other is itself.
+  Handle spelled_out(Handle handle) const {
+    return handle != 0 ? handle : has_thread_streams_ ? thread_stream : legacy_stream;
+  }
 
   /// The host thread whose calls follow; 0 is the first of the process.
   void serve_thread(std::uint32_t thread) { thread_ = thread; }
@@ -109,7 +118,7 @@ class Streams {
   void end_at(Stream& stream, const Milestone& end);
 
   const Trace& trace_;
-  const bool has_thread_streams_;
+  bool has_thread_streams_ = false;
   std::uint32_t thread_ = 0;
   Stream default_stream_;
   std::map<std::uint32_t, Handle> thread_streams_;

@@ -126,8 +126,6 @@ struct Experiment {
   std::optional<Focus> focus;
   /// Not with `trace`.
   std::optional<EstimatePlan> estimating;
-  /// The program was built with --default-stream per-thread.
-  bool has_thread_streams = false;
 
   static auto members(auto& self) {
     return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
@@ -135,7 +133,7 @@ struct Experiment {
                     self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
                     self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
                     self.watches_techniques, self.omitted, self.omits_the_rest, self.call_budget, self.focus,
-                    self.estimating, self.has_thread_streams);
+                    self.estimating);
   }
 };
 

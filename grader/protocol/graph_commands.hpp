@@ -62,15 +62,11 @@ struct BeginCapture {
 
   Handle stream = 0;
   std::uint32_t mode = 0;
-  /// The program's stream 0 is its thread's own.
-  bool has_thread_streams = false;
   /// To add to, after these nodes. Empty for a new graph.
   std::optional<Handle> graph;
   std::vector<Handle> after;
 
-  static auto members(auto& self) {
-    return std::tie(self.stream, self.mode, self.has_thread_streams, self.graph, self.after);
-  }
+  static auto members(auto& self) { return std::tie(self.stream, self.mode, self.graph, self.after); }
 };
 
 struct EndCapture {

@@ -87,6 +87,11 @@ struct BeginCall {
   static auto members(auto& self) { return std::tie(self.addresses); }
 };
 
+/// The program's stream 0 is each thread's own.
+struct UseThreadStreams {
+  static auto members(auto& /*self*/) { return std::tie(); }
+};
+
 /// Shows what kernels that have run have printed.
 struct FlushPrints {
   static auto members(auto& /*self*/) { return std::tie(); }
@@ -215,9 +220,10 @@ struct Origin {
 };
 
 struct ToDevice {
-  using Body = std::variant<Call, AddBinary, AddSymbol, DescribeKernel, DeclareArgument, FlushPrints,
-                            RunUnwatched, Leave, NeedUnsupported, Resume, Sleep, HostWork, ReadClock,
-                            ReadEntropy, ReadProcessId, NotePrint, NoteLastError, HostDeed, BeginCall>;
+  using Body =
+      std::variant<Call, AddBinary, AddSymbol, DescribeKernel, DeclareArgument, FlushPrints, RunUnwatched,
+                   Leave, NeedUnsupported, Resume, Sleep, HostWork, ReadClock, ReadEntropy, ReadProcessId,
+                   NotePrint, NoteLastError, HostDeed, BeginCall, UseThreadStreams>;
 
   Body body;
   Origin origin;

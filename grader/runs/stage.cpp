@@ -104,8 +104,6 @@ Options Stage::options_for(const Spec& spec, bool large) const {
     if (spec.patience != Patience::generous) options.alone = {options.own_code_seconds, memory_mb};
     if (spec.patience == Patience::brief) options.alone.memory_mb = std::min(memory_mb, brief::memory_mb);
     add_the_emulator(spec, options);
-    options.experiment.has_thread_streams = std::ranges::any_of(
-        setup_.assignment.build.flags, [](const std::string& flag) { return flag.ends_with("per-thread"); });
   } else {
     options.card = setup_.card;
     options.single_queue = true;

@@ -81,7 +81,6 @@ void perform(const protocol::BeginCapture& command, ApiCall& call) {
   GraphState& state = graphs_of(call.context);
   const cudaStreamCaptureMode mode = checked_mode(command.mode);
   const bool is_blocking = (call.context.streams.stream(command.stream).flags & cudaStreamNonBlocking) == 0;
-  state.has_thread_streams |= command.has_thread_streams;
   const Handle key = capture_key(command.stream, state);
   require(key != legacy_stream, Reason::captures_default_stream, cudaErrorStreamCaptureUnsupported);
   if (const CapturePoint* point = point_of(key, state)) {

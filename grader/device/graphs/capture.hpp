@@ -6,12 +6,9 @@
 
 namespace cugrade::device {
 
-constexpr Handle legacy_stream = 1;
-constexpr Handle thread_stream = 2;
-
 /// The stream's name among the captured ones. Here a thread's default stream is not the legacy one.
 inline Handle capture_key(Handle stream, const GraphState& state) {
-  return stream != 0 ? stream : state.has_thread_streams ? thread_stream : legacy_stream;
+  return state.streams.spelled_out(stream);
 }
 
 /// Null unless the stream is being captured.

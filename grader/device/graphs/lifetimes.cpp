@@ -30,7 +30,7 @@ void destroy_node(Handle handle, Context& context) {
 }  // namespace
 
 GraphState& graphs_of(Context& context) {
-  if (!context.graphs) context.graphs = std::make_shared<GraphState>();
+  if (!context.graphs) context.graphs = std::make_shared<GraphState>(context.streams);
   return *context.graphs;
 }
 

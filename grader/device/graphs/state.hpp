@@ -56,6 +56,9 @@ struct CapturePoint {
 };
 
 struct GraphState {
+  explicit GraphState(const Streams& of_the_context) : streams(of_the_context) {}
+
+  const Streams& streams;
   GraphTable table;
   /// By the handle of the copy that each runs.
   std::map<Handle, Executable> executables;
@@ -64,7 +67,6 @@ struct GraphState {
   std::map<Handle, CapturePoint> captured_events;
   std::map<std::uint32_t, cudaStreamCaptureMode> thread_modes;
   std::uint64_t captures_begun = 0;
-  bool has_thread_streams = false;
 
   std::map<protocol::Address, GraphMemory> memory;
   /// A card keeps what graphs have freed until it is trimmed.

@@ -37,20 +37,12 @@ cudaError_t steer_capture(cudaStream_t stream, const cudaGraphNode_t* nodes, std
               protocol::SteerCapture{address_of(stream), handles_of(nodes, count), flags});
 }
 
-cudaError_t begin_capture(cudaStream_t stream, cudaStreamCaptureMode mode, bool has_thread_streams) {
-  return call("cudaStreamBeginCapture", protocol::BeginCapture{address_of(stream), mode, has_thread_streams});
-}
-
 }  // namespace
 
 extern "C" {
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
-  return begin_capture(stream, mode, false);
-}
-
-cudaError_t cudaStreamBeginCapture_ptsz(cudaStream_t stream, cudaStreamCaptureMode mode) {
-  return begin_capture(stream, mode, true);
+  return call(__func__, protocol::BeginCapture{address_of(stream), mode});
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
@@ -84,17 +76,8 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNo
 cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
                                           const cudaGraphNode_t* after, const cudaGraphEdgeData* /*edges*/,
                                           std::size_t count, cudaStreamCaptureMode mode) {
-  return call(__func__, protocol::BeginCapture{address_of(stream), mode, false, address_of(graph),
-                                               handles_of(after, count)});
-}
-
-cudaError_t cudaStreamBeginCaptureToGraph_ptsz(cudaStream_t stream, cudaGraph_t graph,
-                                               const cudaGraphNode_t* after,
-                                               const cudaGraphEdgeData* /*edges*/, std::size_t count,
-                                               cudaStreamCaptureMode mode) {
-  return call(
-      "cudaStreamBeginCaptureToGraph",
-      protocol::BeginCapture{address_of(stream), mode, true, address_of(graph), handles_of(after, count)});
+  return call(__func__,
+              protocol::BeginCapture{address_of(stream), mode, address_of(graph), handles_of(after, count)});
 }
 
 cudaError_t CUGRADE_WITH_EDGE_DATA(cudaStreamGetCaptureInfo,

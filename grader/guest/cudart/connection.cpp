@@ -16,6 +16,7 @@
 #include "guest/cudart/own_time.hpp"
 #include "guest/cudart/page_watch.hpp"
 #include "guest/cudart/stand_ins.hpp"
+#include "guest/cudart/thread_streams.hpp"
 #include "protocol/link.hpp"
 
 namespace cugrade::guest {
@@ -197,6 +198,7 @@ Connection& connection() {
 
 void set_submission(const void* address) {
   loaded_submission = new LoadedObject(LoadedObject::holding(address));
+  if (has_thread_streams(address)) post(protocol::UseThreadStreams{});
 }
 
 /// For the worker: a program with no device code registers nothing that would make it known.

@@ -30,6 +30,7 @@ thin_runtime = static_library(
     'page_watch.cpp',
     'stand_ins.cpp',
     'system_calls.cpp',
+    'thread_streams.cpp',
   ],
   # A program may pass any number for an enum, and gets an error.
   cpp_args: ['-fno-semantic-interposition', '-fno-sanitize=enum'],
