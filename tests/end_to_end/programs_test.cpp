@@ -218,6 +218,26 @@ TEST_F(SmallCourse, ImportLeavesOutARunOfTheStaffsBaseline) {
       testing::AllOf(HasSubstr("arguments: [1]}]}"), HasSubstr("The starter passes the run 'say 1 -t'")));
 }
 
+TEST_F(SmallCourse, ImportFindsRunsInMakefilesThatAreCalledOrIncluded) {
+  const auto program = [](const std::string& shown) {
+    return "#include <cstdio>\n__global__ void say(int n) { printf(\"%d\\n\", " + shown +
+           "); }\nint main() {\n  int n;\n  if (scanf(\"%d\", &n) != 1) return 1;\n  say<<<1, 1>>>(n);\n"
+           "  cudaDeviceSynchronize();\n}\n";
+  };
+  write({{"old/Makefile", "all:\n\t$(MAKE) -C src\n"},
+         {"old/src/Makefile",
+          "say: say.cu\n\tnvcc say.cu -o say\nrun:\n\t./say -a < in.txt\ninclude more.mk\n"},
+         {"old/src/more.mk", "check:\n\t./say -b table.txt < in.txt\n"},
+         {"old/src/in.txt", "7\n"},
+         {"old/src/table.txt", "1\n"},
+         {"old/src/say.cu", program("0")},
+         {"old/src/say_solution.cu", program("n")}});
+  EXPECT_THAT(
+      cugrade({"import", "old", "--course", ".", "--backend", "cpu"}).output,
+      testing::AllOf(HasSubstr("-a"), HasSubstr("-b, src/table.txt"), HasSubstr("supplied: [src/table.txt]"),
+                     HasSubstr("src/in.txt"), HasSubstr("kind: tests")));
+}
+
 TEST_F(SmallCourse, ImportLooksPastAUsageMessageAndAnOptionalArgument) {
   const auto program = [](const std::string& work) {
     return R"(#include <cstdio>

@@ -65,12 +65,18 @@ std::vector<std::string> data_named_by(const ProgramDraft& program, const FileSe
   for (const CaseDraft& draft : program.cases) {
     for (const std::string& argument : draft.arguments) words += " " + argument + " ";
   }
+  // Supplied files are read-only, so one that an earlier run wrote must not be among them.
+  const auto looks_written = [](const std::string& name) {
+    return name.starts_with("out") || name.starts_with("result");
+  };
   std::set<std::string> candidates;
   for (const auto& [name, content] : starter) {
-    // Supplied files are read-only, so one that an earlier run wrote must not be among them.
-    const bool looks_written = name.starts_with("out") || name.starts_with("result");
-    if (!is_source(name) && !looks_written)
-      candidates.insert(top_folder_of(name).empty() ? name : top_folder_of(name));
+    const std::string folder = top_folder_of(name);
+    // A folder that holds the student's files cannot be supplied whole.
+    const auto is_in_it = [&](const std::string& file) { return file.starts_with(folder); };
+    const bool is_alone = folder.empty() || std::ranges::any_of(program.files, is_in_it);
+    if (!is_source(name) && !looks_written(is_alone ? Path(name).filename().string() : folder))
+      candidates.insert(is_alone ? name : folder);
   }
   std::vector<std::string> data;
   for (const std::string& name : candidates) {
@@ -78,8 +84,6 @@ std::vector<std::string> data_named_by(const ProgramDraft& program, const FileSe
       return words.find(start + name) != std::string::npos;
     };
     const bool is_plain_word = name.find_first_of("./") == std::string::npos;
-    const auto is_in_it = [&](const std::string& file) { return file.starts_with(name); };
-    if (std::ranges::any_of(program.files, is_in_it)) continue;
     if (std::ranges::any_of(std::array{"\"", "\"./"}, is_named_after) ||
         (!is_plain_word && std::ranges::any_of(std::array{" ", " ./", ",", "="}, is_named_after)))
       data.push_back(name);

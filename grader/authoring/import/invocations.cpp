@@ -41,6 +41,12 @@ std::set<std::string> sub_folders_of(const std::string& folder, const FileSet& f
   return folders;
 }
 
+/// A case runs at the top of the homework, wherever its command did.
+std::string from_the_top(const std::string& word, const ShellCommand& command, const FileSet& starter) {
+  const std::string path = (command.folder / word).lexically_normal();
+  return path != Path(word).lexically_normal() && starter.contains(path) ? path : word;
+}
+
 /// Turns data/3/ and data/$i/ into $each/.
 void generalise(std::string& word, CaseDraft& draft, const FileSet& starter) {
   static const std::regex of_a_data_set(R"((?:\./)?([\w-]+/)([\w-]*(?:\d|\$\w+|\$\{\w+\}))/)");
@@ -115,11 +121,13 @@ std::vector<CaseDraft> cases_for(const std::string& program, const std::vector<S
   for (const ShellCommand& command : commands) {
     const auto arguments = arguments_to(program, command);
     if (!arguments) continue;
-    CaseDraft draft{.arguments = *arguments, .input = Path(command.input).lexically_normal()};
+    CaseDraft draft{.arguments = *arguments,
+                    .input = Path(from_the_top(command.input, command, starter)).lexically_normal()};
     const bool has_its_input = draft.input.empty() || starter.contains(draft.input);
     generalise(draft.input, draft, starter);
     if (!has_its_input && !starter.contains(replaced(draft.input, "$each", draft.first))) continue;
     for (std::string& argument : draft.arguments) {
+      argument = from_the_top(argument, command, starter);
       // A run can write only in its own folder.
       if (argument.starts_with("/tmp/")) argument = Path(argument).filename();
       generalise(argument, draft, starter);

@@ -57,16 +57,34 @@ std::vector<std::string> goals_in(const std::string& makefile) {
   return goals;
 }
 
+bool is_a_makefile(const Path& path) {
+  return lowercase(path.filename().native()) == "makefile" || path.filename() == "GNUmakefile";
+}
+
 /// The one at the top, or else each that lies one folder down.
-std::vector<std::string> makefiles_among(const FileSet& files) {
+std::vector<std::string> first_makefiles_among(const FileSet& files) {
   std::vector<std::string> below;
   for (const auto& [name, text] : files) {
     const Path path = name;
-    if (lowercase(path.filename().native()) != "makefile" && path.filename() != "GNUmakefile") continue;
+    if (!is_a_makefile(path)) continue;
     if (!path.has_parent_path()) return {name};
     if (!path.parent_path().has_parent_path()) below.push_back(name);
   }
   return below;
+}
+
+/// Those of the folder that a command runs in, or that it sends make to. A dry run follows only $(MAKE).
+std::vector<std::string> makefiles_reached_by(const ShellCommand& command, const FileSet& files) {
+  Path folder = command.folder;
+  for (std::size_t i = 1; i < command.words.size() && command.words.front() == "make"; ++i) {
+    if (command.words[i - 1] == "-C") folder /= command.words[i];
+  }
+  std::vector<std::string> reached;
+  for (const char* name : {"GNUmakefile", "makefile", "Makefile"}) {
+    const std::string path = (folder / name).lexically_normal();
+    if (files.contains(path)) reached.push_back(path);
+  }
+  return reached;
 }
 
 /// pip's is a Python script, which the sandbox cannot run.
@@ -98,15 +116,18 @@ class StaffBuild {
     }
   }
 
-  std::vector<ShellCommand> of_make(const Path& makefile) {
+  std::vector<ShellCommand> of_make(const Path& makefile, bool is_called_by_another) {
     const Path folder = (copy_ / makefile).parent_path();
     const std::vector<std::string> dry_run = {
         "--dry-run", "--always-make", "--keep-going", "--print-directory", "-C", folder};
     const std::optional<Path> make = find_program("make");
     const sandbox::Outcome build = run("make", make, dry_run);
-    if (!build.succeeded()) doubt("The dry run of " + makefile.string(), build);
+    // Such a one may need its caller's variables.
+    if (!build.succeeded() && !is_called_by_another) doubt("The dry run of " + makefile.string(), build);
     std::vector<std::string> with_goals = dry_run;
     add_missing(with_goals, goals_in(read_file(copy_ / makefile)));
+    for (const Path& included : files_read_by(make, folder))
+      add_missing(with_goals, goals_in(read_file(included)));
     return from_the_homework(commands_in(build.output + run("make", make, with_goals).output, folder));
   }
 
@@ -146,6 +167,20 @@ class StaffBuild {
   }
 
  private:
+  /// A Makefile's goals may be in a file that it includes.
+  std::vector<Path> files_read_by(const std::optional<Path>& make, const Path& folder) const {
+    std::istringstream names(run("make", make,
+                                 {"--dry-run", "--no-print-directory", "-C", folder,
+                                  "--eval=.list-files:; $(MAKEFILE_LIST)", ".list-files"})
+                                 .output);
+    std::vector<Path> files;
+    std::error_code absent;
+    for (std::string name; names >> name;) {
+      if (is_regular_file(folder / name, absent)) files.push_back(folder / name);
+    }
+    return files;
+  }
+
   sandbox::Outcome run(const std::string& tool, const std::optional<Path>& program,
                        std::vector<std::string> arguments) const {
     const toolchain::Toolkit& toolkit = toolchain::toolkit();
@@ -226,12 +261,16 @@ BuildCommands commands_of_the_build(const Homework& homework, Doubts& doubts) {
     BuildCommands build = StaffBuild(homework, files, doubts).of_cmake();
     if (!build.commands.empty()) return build;
   }
-  const std::vector<std::string> makefiles = makefiles_among(files);
+  std::vector<std::string> makefiles = first_makefiles_among(files);
   if (makefiles.empty()) return {};
   StaffBuild copy(homework, files, doubts);
   BuildCommands build{listed(makefiles, 3)};
-  for (const std::string& makefile : makefiles) {
-    for (ShellCommand& command : copy.of_make(makefile)) build.commands.push_back(std::move(command));
+  // A Makefile that another one calls has goals of its own. The list grows as they are met.
+  for (std::size_t i = 0, first_ones = makefiles.size(); i < makefiles.size(); ++i) {
+    for (ShellCommand& command : copy.of_make(makefiles[i], i >= first_ones)) {
+      add_missing(makefiles, makefiles_reached_by(command, files));
+      build.commands.push_back(std::move(command));
+    }
   }
   return build;
 }
