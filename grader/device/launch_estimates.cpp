@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "checkers/casebook.hpp"
-#include "model/explanation.hpp"
 #include "model/hopper.hpp"
 
 namespace cugrade::device {
@@ -117,7 +116,9 @@ double LaunchEstimates::seconds_of(std::optional<std::uint64_t> instructions, bo
   is_rough |= sample.ending != emulator::Ending::finished;
   instructions_ += times * sample.warp_instructions;
   ++sampled.launches;
-  sampled.times += times;
+  sampled.times.of_work += times;
+  // Blocks that work more than the sampled ones do so within the same buffers. Other arguments may not.
+  sampled.times.of_dram += is_its_own_sample_ ? std::min(times, 1.0) : times;
   return times * sampled.seconds;
 }
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "device/registry.hpp"
+#include "model/explanation.hpp"
 #include "model/launch_time.hpp"
 #include "model/sampling.hpp"
 
@@ -38,7 +39,7 @@ class LaunchEstimates {
     double seconds = 0;
     /// The launches that it has stood for, and those in multiples of its own work.
     std::uint64_t launches = 0;
-    double times = 0;
+    model::Multiples times;
   };
 
   struct KnownKernel {

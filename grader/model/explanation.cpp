@@ -168,7 +168,7 @@ class Explainer {
 
 }  // namespace
 
-void explain(const Sample& sample, const Load& load, double times, KernelProfile& profile) {
+void explain(const Sample& sample, const Load& load, Multiples times, KernelProfile& profile) {
   if (profile.blocks == 0) {
     profile.blocks = load.shape.blocks;
     profile.threads = load.shape.threads;
@@ -176,13 +176,15 @@ void explain(const Sample& sample, const Load& load, double times, KernelProfile
     profile.shared_bytes = load.shape.shared_bytes;
     profile.occupancy = load.occupancy;
   }
-  profile.seconds += times * load.seconds();
-  profile.flops += times * sample.flops;
-  profile.dram_bytes += times * load.dram_bytes;
+  profile.seconds += times.of_work * load.seconds();
+  profile.flops += times.of_work * sample.flops;
+  profile.dram_bytes += times.of_dram * load.dram_bytes;
   const Demand limits = load.limits();
-  for (std::size_t i = 0; i < protocol::limit_count; ++i)
-    profile.busy_seconds[i] += times * limits.cycles[i] / hopper::cycles_per_second;
-  Explainer explainer(sample, load, times, profile);
+  for (std::size_t i = 0; i < protocol::limit_count; ++i) {
+    const double multiple = static_cast<Limit>(i) == Limit::dram ? times.of_dram : times.of_work;
+    profile.busy_seconds[i] += multiple * limits.cycles[i] / hopper::cycles_per_second;
+  }
+  Explainer explainer(sample, load, times.of_work, profile);
   explainer.add_lines();
   explainer.add_changes();
 }

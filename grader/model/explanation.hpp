@@ -7,7 +7,13 @@
 
 namespace cugrade::model {
 
+/// How many times a sample's work some launches come to, and how many times its bytes through DRAM.
+struct Multiples {
+  double of_work = 0;
+  double of_dram = 0;
+};
+
 /// Adds `times` such launches to the kernel's profile. Its shape is that of the launch which is added first.
-void explain(const Sample& sample, const Load& load, double times, protocol::KernelProfile& profile);
+void explain(const Sample& sample, const Load& load, Multiples times, protocol::KernelProfile& profile);
 
 }  // namespace cugrade::model

@@ -152,6 +152,24 @@ int main() {
               AllOf(HasSubstr("Change this first\n  Coalesce global memory"), HasSubstr("bodies[1].")));
 }
 
+TEST_F(Debugging, AFewBusyBlocksMoveNoMoreThroughDram) {
+  write({{"uneven.cu", R"(__global__ void settles(float* values) {
+  float& value = values[blockIdx.x * 256 + threadIdx.x];
+  float x = value;
+  for (int i = 0; i < (blockIdx.x / 4 == 125 ? 20000 : 1); ++i) x = x / 2 + 1;
+  value = x;
+}
+int main() {
+  float* values;
+  cudaMalloc(&values, 1 << 20);
+  cudaMemset(values, 0, 1 << 20);
+  settles<<<1024, 256>>>(values);
+  cudaDeviceSynchronize();
+}
+)"}});
+  EXPECT_THAT(cugrade({"profile", "uneven.cu"}).output, ContainsRegex("moved through DRAM +1.05 MB"));
+}
+
 TEST_F(Debugging, TraceShowsHalvesAsNumbers) {
   write({{public_tests, R"(#include <cugrade/test.hpp>
 struct Half { unsigned short bits; };
