@@ -11,6 +11,7 @@
 #include "feedback/efficiency.hpp"
 #include "feedback/hidden_tests.hpp"
 #include "feedback/notes.hpp"
+#include "runs/emulated/budget.hpp"
 
 namespace cugrade::checks {
 namespace {
@@ -49,6 +50,13 @@ std::vector<runs::Record> results_to_count(const ObservedRun& run, const Context
   return results;
 }
 
+/// A card counts nothing, so it is no remedy here.
+std::string why_not_counted(const std::vector<runs::Record>& results, const Context& context) {
+  const bool is_for_staff = context.runs.runner().has_reference() && !context.settings.public_only;
+  return is_for_staff || std::ranges::none_of(results, runs::spent_budget) ? feedback::notes::cannot_count
+                                                                           : feedback::too_long_to_count;
+}
+
 /// The whole verdict, if the counts cannot be judged.
 std::optional<Verdict> verdict_without_counts(const std::vector<runs::Record>& results,
                                               const Profile& profile, const ObservedRun& run,
@@ -59,7 +67,7 @@ std::optional<Verdict> verdict_without_counts(const std::vector<runs::Record>& r
     verdict.note = feedback::notes::counts_need_right_results;
   } else if (results.empty() || std::ranges::any_of(results, &runs::Record::pending)) {
     verdict.pending = 1;
-    verdict.note = waits_for_a_card(results) ? feedback::notes::cannot_count : run.undecided(results);
+    verdict.note = waits_for_a_card(results) ? why_not_counted(results, context) : run.undecided(results);
   } else if (!profile.is_whole()) {
     return Verdict::undecided(feedback::notes::counts_were_lost);
   } else if (profile.launches() == 0) {

@@ -18,5 +18,8 @@ Finding finding_for(Metric metric, double value, const protocol::LineCounts& lin
 std::string whole_run(const Bound& bound, std::uint64_t launches, double measured, double limit);
 
 Finding nothing_to_count();
+constexpr const char* too_long_to_count =
+    "A kernel ran for too long to be counted. Look for a loop that never ends, or that repeats other "
+    "threads' work.";
 
 }  // namespace cugrade::feedback

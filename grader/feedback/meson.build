@@ -34,6 +34,7 @@ feedback_dep = declare_dependency(
       'techniques.cpp',
       'timers.cpp',
       'tuning.cpp',
+      'swapped_launches.cpp',
     ],
     dependencies: feedback_deps,
   ),

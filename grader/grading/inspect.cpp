@@ -18,6 +18,7 @@
 #include "feedback/repeats.hpp"
 #include "feedback/run_notes.hpp"
 #include "feedback/source_clues.hpp"
+#include "feedback/swapped_launches.hpp"
 #include "feedback/timers.hpp"
 #include "runs/early_end.hpp"
 #include "runs/process_runner.hpp"
@@ -188,6 +189,8 @@ Inspection inspect(const LooseProgram& program, const InspectionOptions& options
   const std::vector<Finding>& warnings = program.build.warnings;
   inspection.findings.insert(inspection.findings.end(), warnings.begin(), warnings.end());
   feedback::add_clues_from_source(inspection.findings, program.files);
+  if (std::ranges::any_of(inspection.findings, feedback::may_follow_a_swapped_launch))
+    std::ranges::move(feedback::swapped_launches_in(program.files), std::back_inserter(inspection.findings));
   quote_sources(inspection.findings, program.files);
   inspection.findings = feedback::in_order_of_causes(inspection.findings);
   return inspection;

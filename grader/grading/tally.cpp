@@ -1,12 +1,14 @@
 #include "grading/tally.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "feedback/facts.hpp"
 #include "feedback/notes.hpp"
 #include "feedback/repeats.hpp"
 #include "feedback/source_clues.hpp"
+#include "feedback/swapped_launches.hpp"
 #include "score/excerpt.hpp"
 #include "score/points.hpp"
 
@@ -102,6 +104,11 @@ void add_up(Score& score) {
 
 void tidy_findings(Score& score, const Assignment& assignment, const FileSet& sources) {
   feedback::add_clues_from_source(score.findings, sources);
+  const auto went_wrong = [](const CheckScore& check) {
+    return std::ranges::any_of(check.findings, feedback::may_follow_a_swapped_launch);
+  };
+  if (std::ranges::any_of(score.checks, went_wrong))
+    std::ranges::move(feedback::swapped_launches_in(sources), std::back_inserter(score.findings));
   quote_sources(score.findings, sources);
   for (CheckScore& check : score.checks) {
     feedback::drop_notes_on_early_returns(check.findings, sources);
