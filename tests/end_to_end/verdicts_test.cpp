@@ -192,5 +192,98 @@ int main() {
   expect_full_marks(grade());
 }
 
+TEST_F(SmallCourse, RunAndInspectKnowPerThreadStreamsFromTheProgram) {
+  const std::string program = R"(#include <cstdio>
+#include <thread>
+__global__ void stores(int* value, int number) { *value = number; }
+int main() {
+  int* value;
+  cudaMalloc(&value, 4);
+  for (int number : {1, 2}) std::thread([=] { stores<<<1, 1>>>(value, number); }).join();
+  cudaStream_t idle;
+  cudaStreamCreate(&idle);
+  cudaGraph_t graph;
+  cudaStreamBeginCapture(idle, cudaStreamCaptureModeRelaxed);
+  std::thread([=] { printf("%s\n", cudaGetErrorName(cudaStreamSynchronize(0))); }).join();
+  cudaStreamEndCapture(idle, &graph);
+  cudaFree(value);
+}
+)";
+  write({{"streams.cu", program}});
+  const std::string flag = "--nvcc=--default-stream=per-thread";
+  EXPECT_THAT(cugrade({"run", "streams.cu", "--backend", "cpu"}).output,
+              testing::HasSubstr("CaptureImplicit"));
+  EXPECT_EQ(cugrade({"run", "streams.cu", "--backend", "cpu", flag}).output, "cudaSuccess\n");
+  EXPECT_THAT(cugrade({"inspect", "streams.cu"}).output, testing::Not(testing::HasSubstr(": race")));
+  EXPECT_THAT(cugrade({"inspect", "streams.cu", flag}).output, testing::HasSubstr(": race"));
+}
+
+TEST_F(SmallCourse, UseForShowEarnsNothingInADebugBuild) {
+  write({{rubric, R"(files: [a.cu]
+build: {flags: [-G]}
+checks:
+  - {id: real, kind: uses, points: 1, arguments: real, require: [shared-memory, constant-memory]}
+  - {id: show, kind: uses, points: 1, arguments: show, require: [shared-memory, constant-memory]}
+)"},
+         {"answer/a.cu", R"(#include <cstdio>
+__constant__ int factors[] = {3, 3};
+__device__ int at(const int* values, int i) { return values[i]; }
+__global__ void triples(int* data, bool is_real) {
+  __shared__ int tile[32];
+  tile[threadIdx.x] = at(data, threadIdx.x);
+  __syncthreads();
+  const int product = at(factors, 1) * at(tile, threadIdx.x ^ 1);
+  data[32 + threadIdx.x] = is_real ? product : 3 * at(data, threadIdx.x ^ 1);
+}
+int main(int, char** words) {
+  int host[64], *data;
+  for (int i = 0; i < 64; ++i) host[i] = i;
+  cudaMalloc(&data, sizeof host);
+  cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
+  triples<<<1, 32>>>(data, words[1][0] == 'r');
+  cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost);
+}
+)"}});
+  const Score score = grade();
+  EXPECT_EQ(score.checks.at(0).score, 1);
+  EXPECT_EQ(score.checks.at(1).score + score.checks.at(1).pending, 0);
+}
+
+TEST_F(SmallCourse, SwappedLaunchSizesLeadOnlyOnceSomethingFails) {
+  const auto answer = [](const std::string& sizes) {
+    return kernel_of_twice +
+           fmt::format(
+               "void twice(const float* in, float* out, int n) {{\n"
+               "  const int threads = 32, blocks = (n + 31) / 32;\n  doubles<<<{}>>>(in, out, n);\n}}\n",
+               sizes);
+  };
+  write({{rubric, "files: [a.cu]\nchecks: [{id: results, kind: tests, points: 1, tests: Twice.*}]\n"},
+         {public_tests, test_of_twice("Any", 100)},
+         {"answer/a.cu", answer("threads, blocks")}});
+  EXPECT_THAT(grade().findings, testing::IsEmpty());
+  write({{public_tests, test_of_twice("Any", 40'000)}});
+  EXPECT_THAT(cugrade({"grade", "lab", "answer", "--own-code"}).output,
+              testing::ContainsRegex("^a.cu:7: [^\n]*sizes swapped"));
+}
+
+TEST_F(SmallCourse, AStudentIsToldThatAKernelWasTooLongToCount) {
+  write({{rubric, R"(files: [a.cu]
+checks: [{id: lean, kind: efficiency, points: 1, arguments: [], bounds: {sectors_per_request: 5}}]
+)"},
+         {"answer/a.cu", R"(__global__ void waits(volatile int* flag) {
+  for (unsigned i = 0; i < 2'000'000'000; ++i) *flag = i;
+}
+int main() {
+  int* flag;
+  cudaMalloc(&flag, 4);
+  waits<<<1, 1>>>(flag);
+  cudaDeviceSynchronize();
+}
+)"}});
+  const CheckScore check = grade().checks.at(0);
+  EXPECT_EQ(check.pending, 1);
+  EXPECT_THAT(check.note, testing::StartsWith("A kernel ran for too long to be counted."));
+}
+
 }  // namespace
 }  // namespace cugrade
