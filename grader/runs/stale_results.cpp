@@ -57,7 +57,9 @@ class StalenessProbe {
     if (is_blank || !is_the_later_result(first)) return 0;
     const std::vector<bool> left = left_alone_after(marked);
     const std::size_t all_left = std::ranges::count(left, true);
-    return all_left == 0 || all_left == count_ ? all_left : left_of_the_last_kernel(left);
+    if (all_left < count_) return all_left == 0 ? 0 : left_of_the_last_kernel(left);
+    // An input that needed no work, such as a single element to reduce, is no kernel's result.
+    return earlier_until_launch(0) == first ? 0 : count_;
   }
 
  private:
@@ -74,6 +76,12 @@ class StalenessProbe {
                                                  .element = type_,
                                                  .closeness = testkit::default_closeness(
                                                      type_, {type_, result.data(), count_}, {})});
+  }
+
+  /// With that launch and all later ones left out. Unchanged if nothing tells.
+  std::string earlier_until_launch(std::uint64_t launch) const {
+    const auto skips = [&](protocol::Replacements& run) { run.skips_from_launch = launch; };
+    return in_another_run_(earlier_, skips).value_or(earlier_).content();
   }
 
   /// By element. Empty if the later result is made from the earlier, or if nothing tells.
@@ -100,11 +108,9 @@ class StalenessProbe {
   /// Of the elements that the last kernel before the earlier download made. None if it made only those, as a
   /// kernel for the edges does.
   std::size_t left_of_the_last_kernel(const std::vector<bool>& left) const {
-    const std::optional<ArrayPlace> place = in_another_run_(earlier_, [&](protocol::Replacements& run) {
-      run.skips_from_launch = earlier_.pieces.front().transfer->first_launch_of_last_kernel;
-    });
-    if (!place) return 0;
-    const std::string with_it = earlier_.content(), without_it = place->content();
+    const std::string with_it = earlier_.content();
+    const std::string without_it =
+        earlier_until_launch(earlier_.pieces.front().transfer->first_launch_of_last_kernel);
     std::size_t stale = 0, made_again = 0;
     for (std::size_t i = 0; i < count_; ++i) {
       if (!is_equal_at(i, with_it, without_it)) ++(left[i] ? stale : made_again);

@@ -17,6 +17,12 @@ TEST(Fresh, MadeAgain) { expect_doubled_twice("again"); }
 TEST(Fresh, ClampedInPlace) { expect_doubled_twice("clamped"); }
 TEST(Fresh, WithAnEdgeSetBefore) { expect_doubled_twice("edge-before", true); }
 TEST(Fresh, WithAnEdgeSetBetween) { expect_doubled_twice("edge-between", true); }
+TEST(Fresh, WhereNoKernelWasNeeded) {
+  const auto in = cugrade::random<float>(n);
+  auto first = cugrade::output<float>(n), second = cugrade::output<float>(n);
+  cugrade::run({.arguments = {"untouched"}}, in, first, second);
+  EXPECT_THAT(second, cugrade::Equals(std::vector<float>(in)));
+}
 TEST(Empty, SecondKernel) { expect_doubled_twice("empty"); }
 TEST(Short, SecondKernel) { expect_doubled_twice("short"); }
 

@@ -37,13 +37,13 @@ void double_twice(const std::string& way) {
   if (way == "edge-before") clears<<<1, n>>>(out);
   for (int round = 0; round < 2; ++round) multiplies<<<1, n>>>(in, out, first);
   if (way == "edge-between") clears<<<1, 1>>>(out);
-  cudaMemcpy(result.data(), out, bytes, cudaMemcpyDeviceToHost);
+  cudaMemcpy(result.data(), way == "untouched" ? in : out, bytes, cudaMemcpyDeviceToHost);
   if (way == "clamped") {
     clamps<<<1, n>>>(out);
   } else {
     adds<<<1, n>>>(in, out, first, way == "empty" ? 0 : way == "short" ? 96 : n);
   }
-  cudaMemcpy(result.data(), out, bytes, cudaMemcpyDeviceToHost);
+  cudaMemcpy(result.data(), way == "untouched" ? in : out, bytes, cudaMemcpyDeviceToHost);
 }
 
 void smooth(const std::string& way, int steps) {
