@@ -38,6 +38,16 @@ KERNEL(mixed_atomics) {
   if (word % 9 == 0) atomicExch(out + word % 4, word);
 }
 
+KERNEL(combined_atomics) {
+  const unsigned word = in[thread_index()];
+  atomicMin(reinterpret_cast<int*>(out) + word % 3, static_cast<int>(word * 2654435761U));
+  atomicMax(out + 3 + word % 3, word * 2654435761U);
+  atomicAdd(reinterpret_cast<unsigned long long*>(out + 6), static_cast<unsigned long long>(word) << 20);
+  atomicAdd(out + 6, word);
+  atomicAnd(out + 8, ~(1U << word % 29));
+  atomicOr(out + 8, 1U << word % 31);
+}
+
 KERNEL(prints) {
   if (in[thread_index()] % 50 == 0) printf("%s %u of block %u\n", "thread", threadIdx.x, blockIdx.x);
 }

@@ -111,8 +111,9 @@ std::uint64_t expect_same_as_in_order(const char* kernel, Watch watch) {
 }
 
 TEST(SharedBlocks, ThatAreIndependentAllRunOnSeveralThreads) {
-  for (const char* kernel : {"tiles", "in_place", "interleaved_bytes", "own_scratch", "float_sums",
-                             "mixed_atomics", "prints", "lines_of_later_blocks", "calls_and_locals"}) {
+  for (const char* kernel :
+       {"tiles", "in_place", "interleaved_bytes", "own_scratch", "float_sums", "mixed_atomics",
+        "combined_atomics", "prints", "lines_of_later_blocks", "calls_and_locals"}) {
     for (const Watch watch : {Watch::nothing, Watch::counts, Watch::everything, Watch::forgiving})
       EXPECT_EQ(expect_same_as_in_order(kernel, watch), sharing_blocks) << kernel;
   }

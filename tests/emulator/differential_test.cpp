@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <regex>
 
 #include "emulator/card.hpp"
 #include "support/files.hpp"
@@ -35,6 +36,18 @@ TEST(Recording, EveryVectorLevelAgreesWithTheCardAndTheOthers) {
           << cases[i].name << " at level " << static_cast<int>(level);
     }
   }
+}
+
+TEST(LoneThreads, ComputeWhatWholeWarpsDo) {
+  std::vector<Case> cases = instruction_cases();
+  const std::regex needs_company("lane|bar|\\.sync|%|activemask|own_shared");
+  std::erase_if(cases, [&](const Case& test) { return std::regex_search(test.name, needs_company); });
+  ASSERT_GT(cases.size(), 500);
+  const std::vector<Answer> together = emulated_answers(cases, best_vector_level());
+  for (Case& test : cases) test.grid.x *= std::exchange(test.block.x, 1);
+  const std::vector<Answer> alone = emulated_answers(cases, best_vector_level());
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    EXPECT_TRUE(alone[i].output == together[i].output) << cases[i].name;
 }
 
 TEST(RealCard, AgreesWithTheEmulator) {

@@ -109,12 +109,12 @@ constexpr std::string_view kernel_text = R"(
   .shared .align 16 .b8 shared_words[4096];
   .local .align 16 .b8 local_words[16];
   .reg .b64 own_global, own_shared, own_local, %result, %word;
-  .reg .b32 lane, %thread, %block;
+  .reg .b32 lane, %thread, %block, %width;
   .reg .pred p, q;
   mov.u32 %thread, %tid.x; mov.u32 %block, %ctaid.x; and.b32 lane, %thread, 31;
   mov.u64 own_shared, shared_words; mad.wide.u32 own_shared, %thread, 16, own_shared;
   mov.u64 own_local, local_words;
-  mad.lo.u32 %thread, %block, 256, %thread;
+  mov.u32 %width, %ntid.x; mad.lo.u32 %thread, %block, %width, %thread;
   ld.param.u64 own_global, [input]; mad.wide.u32 own_global, %thread, 32, own_global;
   ld.param.u64 %result, [output]; mad.wide.u32 %result, %thread, 8, %result;
   {}

@@ -63,7 +63,7 @@ struct alignas(64) AccessShape {
     if (lanes == all_lanes) [[likely]] {
 #pragma GCC unroll 8
       for (std::size_t lane = 0; lane < warp_size; ++lane) change |= (row[lane] - first) ^ known[lane];
-    } else {
+    } else if (!is_lone(lanes)) {
       for (std::size_t lane = 0; lane < warp_size; ++lane)
         change |= ((row[lane] - first) ^ known[lane]) & -Offset{has_lane<Offset>(lanes, lane)};
     }

@@ -33,9 +33,25 @@ bool can_be_deferred(const Instruction& instruction) {
          static_cast<AtomicOperation>(instruction.variant) != AtomicOperation::compare_and_swap;
 }
 
+/// Updates of one place become one, if their order and grouping make no difference.
+template <class Word, Update update, bool combines>
+void defer(Journal& journal, BufferView& view, Address address, std::byte* place, Word operand) {
+  std::uint32_t& last = journal.last_update_of(place);
+  DeferredAtomics::Update* const earlier =
+      journal.atomics.in_last_run(last, replay_atomics<Word, update>, place);
+  if (earlier == nullptr) {
+    journal.mark(view, address, sizeof(Word), Journal::Deed::deferred_update);
+  } else if (combines) {
+    earlier->operand = static_cast<Word>(update(earlier->operand, operand, 0, true));
+    return;
+  }
+  last = journal.atomics.count();
+  journal.atomics.add(replay_atomics<Word, update>, {place, operand});
+}
+
 /// Updates the lanes' words from the first on, while each is aligned and lies whole in that lane's region.
 /// Returns the lanes that are left.
-template <class Word, Update update>
+template <class Word, Update update, bool combines>
 Lanes update_in_region(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses) {
   const Address first = addresses[first_lane(lanes)];
   const Region region = region_at(warp, instruction.access.space, first, instruction.id);
@@ -56,12 +72,13 @@ Lanes update_in_region(Warp& warp, const Instruction& instruction, Lanes lanes, 
     const Address address = addresses[lane], offset = address - region.window.address;
     if (offset > region.window.size - sizeof(Word) || address % sizeof(Word) != 0) break;
     if (journal != nullptr) {
-      journal->mark(*region.view, address, sizeof(Word), deed);
       if (deed == Journal::Deed::deferred_update) {
-        journal->atomics.add(replay_atomics<Word, update>, {region.window.bytes + offset, operands[lane]});
+        defer<Word, update, combines>(*journal, *region.view, address, region.window.bytes + offset,
+                                      operands[lane]);
         warp.has_deferred_an_atomic = true;
         continue;
       }
+      journal->mark(*region.view, address, sizeof(Word), deed);
     }
     Word& word = *reinterpret_cast<Word*>(region.window.bytes + offset);
     const Word before = word, after = update(before, operands[lane], replacements[lane], is_global);
@@ -90,7 +107,7 @@ void update_doubtful(Warp& warp, const Instruction& instruction, unsigned lane, 
   warp.row<Stored<Word>>(instruction.slots[0])[lane] = before;
 }
 
-template <class Word, Update update>
+template <class Word, Update update, bool combines = false>
 void run_atomic(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const AccessForm& form = instruction.access;
   const Addresses addresses = addresses_of(warp, instruction);
@@ -98,7 +115,7 @@ void run_atomic(Warp& warp, const Instruction& instruction, Lanes lanes) {
   Lanes doubtful = 0;
   for (Lanes rest = lanes; rest != 0;) {
     const unsigned lane = first_lane(rest);
-    rest = update_in_region<Word, update>(warp, instruction, rest, addresses);
+    rest = update_in_region<Word, update, combines>(warp, instruction, rest, addresses);
     if ((rest & lane_bit(lane)) == 0) continue;
     update_doubtful<Word>(warp, instruction, lane, addresses[lane], update);
     doubtful |= lane_bit(lane);
@@ -173,23 +190,23 @@ Handler integer_atomic(AtomicOperation operation, bool is_signed) {
   using Signed = std::make_signed_t<Word>;
   switch (operation) {
     case add:
-      return run_atomic<Word, update_integer<Word, add>>;
+      return run_atomic<Word, update_integer<Word, add>, true>;
     case minimum:
-      return is_signed ? run_atomic<Word, update_integer<Signed, minimum>>
-                       : run_atomic<Word, update_integer<Word, minimum>>;
+      return is_signed ? run_atomic<Word, update_integer<Signed, minimum>, true>
+                       : run_atomic<Word, update_integer<Word, minimum>, true>;
     case maximum:
-      return is_signed ? run_atomic<Word, update_integer<Signed, maximum>>
-                       : run_atomic<Word, update_integer<Word, maximum>>;
+      return is_signed ? run_atomic<Word, update_integer<Signed, maximum>, true>
+                       : run_atomic<Word, update_integer<Word, maximum>, true>;
     case increment:
       return run_atomic<Word, update_integer<Word, increment>>;
     case decrement:
       return run_atomic<Word, update_integer<Word, decrement>>;
     case bit_and:
-      return run_atomic<Word, update_integer<Word, bit_and>>;
+      return run_atomic<Word, update_integer<Word, bit_and>, true>;
     case bit_or:
-      return run_atomic<Word, update_integer<Word, bit_or>>;
+      return run_atomic<Word, update_integer<Word, bit_or>, true>;
     case bit_xor:
-      return run_atomic<Word, update_integer<Word, bit_xor>>;
+      return run_atomic<Word, update_integer<Word, bit_xor>, true>;
     case exchange:
       return run_atomic<Word, update_integer<Word, exchange>>;
     case compare_and_swap:

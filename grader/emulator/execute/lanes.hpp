@@ -15,6 +15,9 @@ constexpr unsigned half_warp = warp_size / 2;
 
 inline unsigned first_lane(Lanes lanes) { return std::countr_zero(lanes); }
 constexpr Lanes lane_bit(unsigned lane) { return Lanes{1} << lane; }
+/// One thread often works alone. Its values are then best kept out of vectors, whose loads would wait for its
+/// stores.
+constexpr bool is_lone(Lanes lanes) { return (lanes & (lanes - 1)) == 0; }
 
 /// For `for (unsigned lane : each_lane(lanes))`.
 struct EachLane {

@@ -48,6 +48,10 @@ inline void write_row(Value* row, Lanes lanes, ValueOf value_of) {
     for (std::size_t lane = 0; lane < warp_size; ++lane) row[lane] = value_of(lane);
     return;
   }
+  if (is_lone(lanes)) {
+    row[first_lane(lanes)] = value_of(first_lane(lanes));
+    return;
+  }
   auto* bits = reinterpret_cast<Bits<Value>*>(row);
 #pragma GCC ivdep
   for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -117,8 +121,8 @@ struct Lanewise<Compute, is_vectorised, Result (Compute::*)(Sources...) const> {
 
   static void compute(Stored<Result>* result, Lanes lanes, SourceRow<Sources>... sources) {
     if constexpr (std::is_same_v<Result, bool>) {
-      write_predicate(*result, lanes_where([=](std::size_t lane) { return Compute{}(sources[lane]...); }),
-                      lanes);
+      const auto holds = [=](std::size_t lane) { return Compute{}(sources[lane]...); };
+      write_predicate(*result, is_lone(lanes) ? -Lanes{holds(first_lane(lanes))} : lanes_where(holds), lanes);
     } else if constexpr (is_vectorised) {
       write_row(result, lanes, [=](std::size_t lane) { return Compute{}(sources[lane]...); });
     } else {

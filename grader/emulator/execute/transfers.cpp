@@ -50,18 +50,13 @@ bool is_unknown_to_the_journal(const Instruction& instruction, const BufferView*
   if (!journal.needs_marks(view, deed)) return;
   const AccessShape& shape = warp.run->shapes.of(instruction);
   const Address size = form.size();
-  const bool has_halves = shape.layout == Layout::contiguous_halves;
-  const Address piece = has_halves ? half_warp * size : size;
-  Address start = first, end = first;
-  for (const unsigned lane : each_lane(has_halves ? 1 | lane_bit(half_warp) : lanes)) {
-    const Address address = first + shape.distances[lane];
-    if (address - start > end - start) {
-      journal.mark(view, start, end - start, deed);
-      start = end = address;
-    }
-    end = std::max(end, address + piece);
+  if (shape.layout == Layout::contiguous_halves) {
+    const Address piece = half_warp * size, second = shape.distances[half_warp];
+    journal.mark(view, first, second == piece ? 2 * piece : piece, deed);
+    if (second != piece) journal.mark(view, first + second, piece, deed);
+  } else {
+    journal.mark_lanes(view, first, shape.distances, lanes, size, deed);
   }
-  journal.mark(view, start, end - start, deed);
 }
 
 /// Moves bytes between rows and the memory of a regular access.
@@ -196,6 +191,8 @@ struct CarefulTransfer {
     if (!is_regular) [[unlikely]]
       return transfer_slowly(warp, instruction, lanes);
     if (region.is_local) return move_local(warp, instruction, lanes, shape, offset);
+    if constexpr (sizeof(Offset) == sizeof(Address))
+      warp.run->recent_window(instruction.id).prefetch_beyond(region.window.bytes + offset);
     const Moves mover(shape, region.window.bytes + offset, lanes);
     const auto values = [&](unsigned element) { return values_of(warp, instruction, element); };
     if (form.elements == 1) return mover.move_scalar(values(0));
@@ -250,6 +247,8 @@ struct Transfer {
     if (!warp.is_observed && instruction.access.elements == 1) [[likely]] {
       AccessShape& shape = warp.run->shapes.of(instruction);
       if (std::byte* bytes = bytes_at_hand(warp, instruction, lanes, shape)) [[likely]] {
+        if constexpr (sizeof(Offset) == sizeof(Address))
+          warp.run->recent_window(instruction.id).prefetch_beyond(bytes);
         return Mover<Offset, Element, is_store>(shape, bytes, lanes)
             .move_scalar(warp.row<Stored<Element>>(instruction.slots[is_store]));
       }

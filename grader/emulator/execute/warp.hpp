@@ -106,6 +106,17 @@ struct RecentWindow {
   Memory::Window window;
   /// Null unless there is a journal.
   BufferView* view = nullptr;
+  const std::byte* last_place = nullptr;
+
+  /// A warp in a grid-stride loop jumps too far for the host to see a pattern.
+  void prefetch_beyond(const std::byte* place) {
+    constexpr std::uintptr_t strides_ahead = 4;
+    const auto now = reinterpret_cast<std::uintptr_t>(place);
+    const std::uintptr_t ahead = now + strides_ahead * (now - reinterpret_cast<std::uintptr_t>(last_place));
+    last_place = place;
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64));
+  }
 };
 
 /// One launch, or one thread's part in it.

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
+
+#include "emulator/execute/lanes.hpp"
 
 namespace cugrade::emulator {
 namespace {
@@ -133,21 +136,42 @@ JournalPage& Journal::shared_page(JournalBuffer& buffer, std::size_t number) {
   return own_pages_[own_count_ - 1] = {&shared, &view.own_pages[number]};
 }
 
+inline void Journal::mark_line(BufferView& view, std::size_t offset, std::uint64_t marks, Deed deed) {
+  const std::size_t number = offset / journal_page_bytes, line = line_in_page(offset);
+  const std::uint32_t index = view.own_pages[number];
+  OwnPage& page = index != 0 ? own_pages_[index - 1] : open_page(view, number);
+  (deed == Deed::deferred_update ? page.updated : page.reached)[line] |= marks;
+  if (deed == Deed::read) return;
+  if (page.written[line] == 0 && !page.shared->is_saved.load(std::memory_order_acquire))
+    save_page(*page.shared);
+  page.written[line] |= marks;
+}
+
 void Journal::mark(BufferView& view, Address address, std::size_t size, Deed deed) {
   for (std::size_t offset = address - view.buffer->window.address, end = offset + size; offset < end;) {
-    const std::size_t number = offset / journal_page_bytes, line = line_in_page(offset);
-    const std::uint32_t index = view.own_pages[number];
-    OwnPage& page = index != 0 ? own_pages_[index - 1] : open_page(view, number);
     const std::size_t count = std::min(end - offset, journal_line_bytes - offset % journal_line_bytes);
-    const std::uint64_t marks = marks_of(offset, count);
-    (deed == Deed::deferred_update ? page.updated : page.reached)[line] |= marks;
-    if (deed != Deed::read) {
-      if (page.written[line] == 0 && !page.shared->is_saved.load(std::memory_order_acquire))
-        save_page(*page.shared);
-      page.written[line] |= marks;
-    }
+    mark_line(view, offset, marks_of(offset, count), deed);
     offset += count;
   }
+}
+
+void Journal::mark_lanes(BufferView& view, Address first, std::span<const std::int64_t, warp_size> distances,
+                         Lanes lanes, std::size_t size, Deed deed) {
+  const std::size_t start = first - view.buffer->window.address;
+  // Aligned lanes stay within a line, unless the buffer itself is askew.
+  if ((start & (size - 1)) != 0) [[unlikely]] {
+    for (const unsigned lane : each_lane(lanes)) mark(view, first + distances[lane], size, deed);
+    return;
+  }
+  std::size_t line = start;
+  std::uint64_t marks = 0;
+  for (const unsigned lane : each_lane(lanes)) {
+    const std::size_t offset = start + distances[lane];
+    if ((offset ^ line) >= journal_line_bytes)
+      mark_line(view, std::exchange(line, offset), std::exchange(marks, 0), deed);
+    marks |= marks_of(offset, size);
+  }
+  mark_line(view, line, marks, deed);
 }
 
 void Journal::note(Address address, std::size_t size, Deed deed) {

@@ -79,6 +79,13 @@ class DeferredAtomics {
     ++runs_.back().second;
     updates_.push_back(update);
   }
+  /// Null unless that entry is an update of `place` by `how`, and none of another kind follows.
+  Update* in_last_run(std::size_t index, Replay how, const std::byte* place) {
+    const bool is_there =
+        !runs_.empty() && runs_.back().first == how && updates_.size() - 1 - index < runs_.back().second;
+    return is_there && updates_[index].place == place ? &updates_[index] : nullptr;
+  }
+  std::size_t count() const { return updates_.size(); }
   void replay() const;
   std::size_t bytes() const { return updates_.size() * sizeof(Update) + runs_.size() * sizeof(runs_[0]); }
 
@@ -122,6 +129,9 @@ class Journal {
   }
   /// The range lies within the buffer.
   void mark(BufferView& view, Address address, std::size_t size, Deed deed);
+  /// The same, for so many bytes at each lane's distance from an address.
+  void mark_lanes(BufferView& view, Address first, std::span<const std::int64_t, warp_size> distances,
+                  Lanes lanes, std::size_t size, Deed deed);
   /// Both steps, for any range.
   void note(Address address, std::size_t size, Deed deed);
   /// Whether this thread's present blocks have stored to all of an aligned access.
@@ -133,6 +143,11 @@ class Journal {
   bool close_blocks();
 
   DeferredAtomics atomics;
+  /// Where among them the last update of a place may be. A histogram has millions, of a few places.
+  std::uint32_t& last_update_of(const std::byte* place) {
+    return last_updates_[reinterpret_cast<std::uintptr_t>(place) / sizeof(std::uint32_t) %
+                         last_updates_.size()];
+  }
 
   // These concern the pages that this journal gave to the transaction, and need all threads to be at rest.
   void undo();
@@ -156,10 +171,12 @@ class Journal {
   };
 
   bool settle_use(BufferView& view, Deed deed);
+  void mark_line(BufferView& view, std::size_t offset, std::uint64_t marks, Deed deed);
   OwnPage& open_page(BufferView& view, std::size_t number);
   JournalPage& shared_page(JournalBuffer& buffer, std::size_t number);
 
   Transaction* transaction_ = nullptr;
+  std::array<std::uint32_t, 4096> last_updates_{};
   /// By the end of the buffer.
   std::map<Address, BufferView> views_;
   std::vector<OwnPage> own_pages_;
