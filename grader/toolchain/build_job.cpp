@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <future>
 
 #include "feedback/endings.hpp"
 #include "support/digest.hpp"
@@ -21,6 +22,7 @@
 #include "support/huge_pages.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "support/thread_budget.hpp"
 #include "toolchain/binary_libraries.hpp"
 #include "toolchain/elf_file.hpp"
 #include "toolchain/flags.hpp"
@@ -46,6 +48,8 @@ constexpr const char* host_options =
     "-fno-inline-small-functions,-fno-inline-functions-called-once,-fno-partial-inlining,-fno-ipa-cp,"
     "-fno-ipa-sra,-fno-ipa-icf,-fno-reorder-blocks-and-partition,-fno-optimize-sibling-calls,"
     "-fno-crossjumping,-fno-tree-tail-merge,-fstack-reuse=named_vars";
+
+constexpr std::size_t most_sources_at_once = 4;
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
@@ -90,6 +94,19 @@ Path place_for_builds() {
   return std::ranges::all_of(usual, is_plain) ? usual : "/tmp";
 }
 
+/// What the steps so far have yielded.
+struct Progress {
+  double spent_seconds = 0;
+  std::string log;
+  std::string device_code;
+
+  void require_success(const sandbox::Outcome& outcome, Stage stage) {
+    spent_seconds += outcome.seconds;
+    if (!outcome.succeeded()) throw StepFailed{outcome, stage};
+    log += outcome.output;
+  }
+};
+
 class BuildJob {
  public:
   BuildJob(const CompileRequest& request, const Targets& targets, const Cache& cache, bool warns)
@@ -107,14 +124,13 @@ class BuildJob {
   }
 
   BuiltLibrary build() {
-    Words objects;
-    for (const std::string& source : request_.sources)
-      objects.push_back(compile_source(source, objects.size()));
+    Progress progress;
+    Words objects = compile_sources(progress);
     // After the answer, whose own errors say more than those that it causes in the library.
     const SuppliedLibrary library(request_, targets_, cache_);
     add_needed_objects(library, objects);
     try {
-      return {link(objects), log_, files_for_names(device_code_, request_.files)};
+      return {link(objects, progress), progress.log, files_for_names(progress.device_code, request_.files)};
     } catch (StepFailed& failure) {
       failure.outcome.output.insert(0, library.errors_behind(failure.outcome.output));
       throw;
@@ -125,7 +141,8 @@ class BuildJob {
     const std::string& source = request_.sources.at(0);
     // Its number must differ from that of every source that it is linked with.
     const std::uint32_t number = Digest().add(source).number() | 0x8000'0000U;
-    return read_file(folder_.path() / compile_source(source, number));
+    Progress progress;
+    return read_file(folder_.path() / compile_source(source, number, progress));
   }
 
  private:
@@ -137,13 +154,14 @@ class BuildJob {
     return words;
   }
 
-  sandbox::Outcome run(Words arguments, std::map<std::string, std::string> environment = {},
+  sandbox::Outcome run(Words arguments, double spent_seconds,
+                       std::map<std::string, std::string> environment = {},
                        const Path& other_folder = {}) const {
     environment.insert({{"PATH", toolkit().host_compiler.parent_path().string() + ":/usr/bin:/bin"},
                         {"SOURCE_DATE_EPOCH", "0"}});
     environment.merge(huge_page_variables());
     Limits limits = request_.limits;
-    limits.seconds -= spent_seconds_;
+    limits.seconds -= spent_seconds;
     sandbox::Outcome outcome = sandbox::run(
         {.arguments = std::move(arguments),
          .environment = std::move(environment),
@@ -154,23 +172,18 @@ class BuildJob {
     return outcome;
   }
 
-  sandbox::Outcome run_steps(const Words& group, const NvccSteps& steps) const {
+  sandbox::Outcome run_steps(const Words& group, const NvccSteps& steps, double spent_seconds = 0) const {
     if (group.empty()) return {};
-    return run({"/bin/sh", "-c", fmt::format("{}", fmt::join(group, " && "))}, steps.environment);
+    return run({"/bin/sh", "-c", fmt::format("{}", fmt::join(group, " && "))}, spent_seconds,
+               steps.environment);
   }
 
-  void require_success(const sandbox::Outcome& outcome, Stage stage) {
-    spent_seconds_ += outcome.seconds;
-    if (!outcome.succeeded()) throw StepFailed{outcome, stage};
-    log_ += outcome.output;
-  }
-
-  NvccSteps ask_for_steps(const std::string& source, const std::string& scratch) {
+  NvccSteps ask_for_steps(const std::string& source, const std::string& scratch) const {
     Words command = nvcc_command({"--dryrun", "--keep", "--keep-dir", scratch,
                                   "-Xcompiler=-fdebug-prefix-map=" + folder_.path().string() + "=.", "-c",
                                   source, "-o", scratch + "/object.o"});
     if (!flags_.language.empty()) command.push_back("-x=" + flags_.language);
-    const sandbox::Outcome outcome = run(command);
+    const sandbox::Outcome outcome = run(command, 0);
     if (outcome.succeeded()) return parse_dry_run(outcome.output);
     const std::string message =
         fmt::format("nvcc {}: {}", feedback::describe(outcome), trimmed(outcome.output));
@@ -185,7 +198,7 @@ class BuildJob {
         steps.host_compiler,
         toolkit().fingerprint + replaced(steps.host_compiler, folder_.path().string(), ""),
         [&](const std::string& command, const Path& folder) {
-          return run({"/bin/sh", "-c", command}, steps.environment, folder).succeeded();
+          return run({"/bin/sh", "-c", command}, 0, steps.environment, folder).succeeded();
         }};
     use_precompiled_headers(folder_.path() / steps.host_file, compiler, cache_);
     return outcome;
@@ -206,32 +219,32 @@ class BuildJob {
     return from_ptx;
   }
 
-  void run_front_ends(const NvccSteps& steps) {
+  void run_front_ends(const NvccSteps& steps, Progress& progress) const {
     std::vector<sandbox::Outcome> outcomes(1 + steps.devices.size());
     parallel_for(outcomes.size(), usable_cores(), [&](std::size_t i) {
       outcomes[i] = i == 0 ? compile_for_host(steps) : compile_for_device(steps.devices[i - 1], steps);
     });
     // Every front end reports most errors, so the device's count only if the host's found none.
-    require_success(outcomes[0], Stage::host);
+    progress.require_success(outcomes[0], Stage::host);
     for (const Stage stage : {Stage::device, Stage::card_alone}) {
       for (std::size_t i = 1; i < outcomes.size(); ++i) {
         const bool is_emulated = steps.devices[i - 1].architecture == targets_.emulated.name();
         if (is_emulated != (stage == Stage::device)) continue;
         outcomes[i].seconds = std::max(0.0, outcomes[i].seconds - outcomes[0].seconds);
-        require_success(outcomes[i], stage);
+        progress.require_success(outcomes[i], stage);
       }
     }
   }
 
-  void keep_device_code(const NvccSteps& steps) {
+  void keep_device_code(const NvccSteps& steps, Progress& progress) const {
     for (const DeviceSteps& device : steps.devices) {
       const Path file = folder_.path() / device.c_file;
       if (device.architecture == targets_.emulated.name() && is_regular_file(file))
-        device_code_ += replaced(read_file(file), folder_.path().string() + "/", "");
+        progress.device_code += replaced(read_file(file), folder_.path().string() + "/", "");
     }
   }
 
-  std::string compile_source(const std::string& source, std::size_t index) {
+  std::string compile_source(const std::string& source, std::size_t index, Progress& progress) const {
     const std::string scratch = fmt::format("{}{}", intermediates_folder, index);
     create_directories(folder_.path() / scratch);
     const NvccSteps steps = ask_for_steps(source, scratch);
@@ -239,11 +252,37 @@ class BuildJob {
       // It goes into the names of a file's private kernels and variables, and need only differ by file.
       write_files(folder_.path(),
                   {{steps.module_id_file, fmt::format("_{:08x}_9_source_cu_cugrade", index)}});
-      run_front_ends(steps);
-      keep_device_code(steps);
+      run_front_ends(steps, progress);
+      keep_device_code(steps, progress);
     }
-    require_success(run_steps(steps.last, steps), Stage::host);
+    progress.require_success(run_steps(steps.last, steps, progress.spent_seconds), Stage::host);
     return scratch + "/object.o";
+  }
+
+  /// Side by side, but with the messages and the first failure that one after another would give.
+  Words compile_sources(Progress& whole) const {
+    const std::size_t count = request_.sources.size();
+    std::vector<Progress> parts(count);
+    std::vector<std::shared_future<std::string>> compiled;
+    for (std::size_t i = 0; i < count; ++i) {
+      compiled.push_back(std::async(std::launch::deferred,
+                                    [&, i] { return compile_source(request_.sources[i], i, parts[i]); }));
+    }
+    try {
+      // Each has two front ends.
+      parallel_for(count, std::clamp<std::size_t>(share_of_thread_budget() / 2, 1, most_sources_at_once),
+                   [&](std::size_t i) { compiled[i].get(); });
+    } catch (const StepFailed&) {
+      // An earlier source may have failed more slowly.
+    }
+    Words objects;
+    for (std::size_t i = 0; i < count; ++i) {
+      objects.push_back(compiled[i].get());
+      whole.spent_seconds = std::max(whole.spent_seconds, parts[i].spent_seconds);
+      whole.log += parts[i].log;
+      whole.device_code += parts[i].device_code;
+    }
+    return objects;
   }
 
   void add_needed_objects(const SuppliedLibrary& library, Words& objects) const {
@@ -266,7 +305,7 @@ class BuildJob {
     return missing;
   }
 
-  std::string link(const Words& objects) {
+  std::string link(const Words& objects, Progress& progress) const {
     const std::string library = fmt::format("{}submission.so", intermediates_folder);
     Words command = nvcc_command(link_options(flags_));
     append(command, objects);
@@ -285,7 +324,7 @@ class BuildJob {
       }
     }
     append(command, {"-o", library});
-    require_success(run(command), Stage::link);
+    progress.require_success(run(command, progress.spent_seconds), Stage::link);
     return read_file(folder_.path() / library);
   }
 
@@ -296,9 +335,6 @@ class BuildJob {
   Flags flags_;
   std::vector<Path> readable_;
   TemporaryFolder folder_{place_for_builds()};
-  double spent_seconds_ = 0;
-  std::string log_;
-  std::string device_code_;
 };
 
 }  // namespace

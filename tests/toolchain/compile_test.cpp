@@ -2,6 +2,7 @@
 #include <execinfo.h>
 
 #include "sandbox/mechanism.hpp"
+#include "support/thread_budget.hpp"
 #include "toolchain/fixture.hpp"
 #include "toolchain/library_facts.hpp"
 #include "toolchain/line_table.hpp"
@@ -62,6 +63,17 @@ TEST_F(Compile, PrecompiledHeadersChangeNothing) {
   EXPECT_TRUE(read_file(quick.library) == read_file(plain.library));
   EXPECT_THAT(told({.findings = quick.warnings}),
               testing::AllOf(testing::Not(ElementsAre()), told({.findings = plain.warnings})));
+}
+
+TEST_F(Compile, OfSourcesThatFailSideBySideTheFirstIsReported) {
+  const std::size_t usual_threads = thread_budget();
+  set_thread_budget(8);
+  const Build failed =
+      build({.files = {{"slow.cu", "#include <regex>\nint a = first;"}, {"quick.cpp", "int b = second;"}},
+             .sources = {"slow.cu", "quick.cpp"},
+             .author = sandbox::Author::user});
+  set_thread_budget(usual_threads);
+  EXPECT_THAT(told(failed), ElementsAre(HasSubstr("slow.cu:2")));
 }
 
 TEST_F(Compile, SeveralSourcesForACardThatTheToolkitDoesNotKnow) {
