@@ -274,8 +274,9 @@ void Timing::verify(Session& session, const protocol::Reply& found, const protoc
     } else if (closeness.field.size != invocation.result.size) {
       comparison.closeness.field = invocation.result;
     }
-    if (comparison.count == 0 || agrees(comparison) ||
-        std::memcmp(comparison.found, comparison.expected, comparison.count * comparison.element.size) == 0) {
+    if (comparison.count == 0 ||
+        std::memcmp(comparison.found, comparison.expected, comparison.count * comparison.element.size) == 0 ||
+        agrees(comparison)) {
       continue;
     }
     throw EndTest{session.placed(feedback::wrong_when_repeated())};
