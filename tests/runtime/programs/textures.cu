@@ -67,8 +67,8 @@ cudaMemcpy3DParms whole_copy(cudaArray_t array, void* host, cudaMemcpyKind kind)
   copy.extent.depth += copy.extent.depth == 0;
   const bool is_upload = kind == cudaMemcpyHostToDevice;
   (is_upload ? copy.dstArray : copy.srcArray) = array;
-  (is_upload ? copy.srcPtr : copy.dstPtr) = {host, copy.extent.width * size_of(format), 0,
-                                             copy.extent.height};
+  (is_upload ? copy.srcPtr : copy.dstPtr) =
+      make_cudaPitchedPtr(host, copy.extent.width * size_of(format), 0, copy.extent.height);
   return copy;
 }
 
