@@ -12,6 +12,7 @@ runs::Spec spec_for_an_estimate(const runs::Test& test, const Context& context) 
   runs::Spec spec = context.spec_for(test);
   // The same inputs for every answer, so that the reference's estimate is made once.
   spec.experiment = {.instruction_budget = budget_for_a_small_run};
+  spec.experiment.may_give_up = true;
   spec.experiment.estimating = {protocol::EstimatePlan::Purpose::call, instructions_run_whole, true};
   return spec;
 }

@@ -127,6 +127,7 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
                          const protocol::HostStack& launch_stack) {
   if (!mutator.before_kernel(*kernel.code, launch, launch_stack) || experiment.skip_kernels) return;
   launch.budget = instructions_left_;
+  launch.may_give_up = experiment.may_give_up;
   launch.host_may_look = is_running_unwatched_;
   if (!estimator.before_kernel(kernel, launch, device())) return;
   checking.before_kernel(kernel.name);
@@ -140,7 +141,9 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   if (outcome.ending == emulator::Ending::finished) return;
 
   auto [fact, code, stop] = aftermath_of(outcome, launch, kernel.name, memory());
-  if (stop != protocol::Stop::none) throw Stopped{stop, fact, outcome.warp_instructions};
+  if (stop != protocol::Stop::none)
+    throw Stopped{stop, fact, outcome.warp_instructions,
+                  static_cast<double>(outcome.blocks_afforded) / launch.grid.volume()};
   // The checkers have named a bad access already; this says that it was fatal.
   if (experiment.check_safety) fact.kind = FindingKind::crash;
   fact.stack = launch_stack;

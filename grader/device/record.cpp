@@ -68,8 +68,10 @@ void Record::add_totals() { add(std::exchange(totals_, {})); }
 void Record::close(const Stopped& stopped) {
   add_totals();
   const Stopped last = has_overflowed_ ? breach_of("its record is too long") : stopped;
-  protocol::RuntimeReport part{
-      .stop = last.reason, .stopped_launch_instructions = last.launch_instructions, .is_whole = true};
+  protocol::RuntimeReport part{.stop = last.reason,
+                               .stopped_launch_instructions = last.launch_instructions,
+                               .stopped_share_of_blocks = last.share_of_blocks,
+                               .is_whole = true};
   if (last.reason != protocol::Stop::none) part.facts = {cut_short(last.fact)};
   write(protocol::encode(part));
 }

@@ -14,6 +14,7 @@ struct Stopped {
   protocol::Stop reason = protocol::Stop::none;
   protocol::Fact fact;
   std::uint64_t launch_instructions = 0;
+  double share_of_blocks = 0;
 };
 
 class Record {

@@ -100,9 +100,11 @@ Outcome Device::sample(const Kernel& kernel, const Launch& launch, std::uint64_t
   return std::move(run.outcome);
 }
 
-Outcome Device::launch(const Kernel& kernel, const Launch& launch) {
+Outcome Device::launch(const Kernel& kernel, const Launch& asked) {
+  Launch launch = asked;
   Run run = start_run(kernel, launch, observers_);
   run.schedule = options_.schedule;
+  if (launch.may_give_up) run.next_pause = launch.budget = foreman_->budget_worth_spending(run);
   for (Observer* observer : observers_) observer->launch_started(kernel, launch);
   foreman_->run(run);
 

@@ -67,6 +67,9 @@ struct Launch {
   bool host_may_look = false;
   /// It also ends once it has spent this much since it last started a block.
   std::uint64_t budget_per_block = std::numeric_limits<std::uint64_t>::max();
+  /// It ends early if its middle block shows that the budget is far too small. Atomics and irregular accesses
+  /// then cost by the lane, as they do the host.
+  bool may_give_up = false;
 };
 
 enum class Ending : std::uint8_t {
@@ -98,6 +101,8 @@ struct Outcome {
   // The rest describes an ending other than `finished`.
   Dim3 block{0, 0, 0};
   Dim3 thread{0, 0, 0};
+  /// `budget_spent`: how many blocks had started, if most of it went on those before the last. Else 0.
+  std::uint64_t blocks_afforded = 0;
   SourceLine where;
   /// `unsupported`: the instruction or function. `assertion_failed`: the lines that a card writes to standard
   /// error. Else a short phrase, such as "a write of 4 bytes".

@@ -35,6 +35,7 @@ void join(RuntimeReport& report, RuntimeReport& part) {
   add_without_wrapping(report.warp_instructions, part.warp_instructions);
   add_without_wrapping(report.launches, part.launches);
   add_without_wrapping(report.stopped_launch_instructions, part.stopped_launch_instructions);
+  if (part.stopped_share_of_blocks > 0) report.stopped_share_of_blocks = part.stopped_share_of_blocks;
   for (const auto& [name, count] : part.kernels) add_without_wrapping(report.kernels[name], count);
   if (part.stop != Stop::none) report.stop = part.stop;
 }

@@ -87,6 +87,8 @@ struct Experiment {
   std::uint64_t seed = 0;
   /// Warp instructions for all launches together; 0 for no bound.
   std::uint64_t instruction_budget = 0;
+  /// To spend the budget costs no point, so a launch that looks far too long for it need not try.
+  bool may_give_up = false;
   std::uint64_t device_memory_mb = 4096;
   bool check_safety = false;
   bool count_efficiency = false;
@@ -128,12 +130,12 @@ struct Experiment {
   std::optional<EstimatePlan> estimating;
 
   static auto members(auto& self) {
-    return std::tie(self.seed, self.instruction_budget, self.device_memory_mb, self.check_safety,
-                    self.count_efficiency, self.skip_kernels, self.trace, self.failing_sites, self.delay,
-                    self.as_another_card, self.made_up_seconds, self.mutating, self.luck,
-                    self.fails_unusually, self.skipped_launches, self.marks_host_memory, self.variation,
-                    self.watches_techniques, self.omitted, self.omits_the_rest, self.call_budget, self.focus,
-                    self.estimating);
+    return std::tie(self.seed, self.instruction_budget, self.may_give_up, self.device_memory_mb,
+                    self.check_safety, self.count_efficiency, self.skip_kernels, self.trace,
+                    self.failing_sites, self.delay, self.as_another_card, self.made_up_seconds, self.mutating,
+                    self.luck, self.fails_unusually, self.skipped_launches, self.marks_host_memory,
+                    self.variation, self.watches_techniques, self.omitted, self.omits_the_rest,
+                    self.call_budget, self.focus, self.estimating);
   }
 };
 
@@ -241,6 +243,8 @@ struct RuntimeReport {
   Stop stop = Stop::none;
   /// The instructions of the launch that was stopped.
   std::uint64_t stopped_launch_instructions = 0;
+  /// How far that launch had come, if the budget went on blocks that end. Else 0.
+  double stopped_share_of_blocks = 0;
   /// Marks the last part. Without it the record is empty, cut or missing, and its silence proves nothing.
   bool is_whole = false;
   KernelCounts kernels;
@@ -256,8 +260,9 @@ struct RuntimeReport {
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
-                    self.launches, self.stop, self.stopped_launch_instructions, self.is_whole, self.kernels,
-                    self.survey, self.output_digest, self.suspicions, self.uses, self.trail, self.estimate);
+                    self.launches, self.stop, self.stopped_launch_instructions, self.stopped_share_of_blocks,
+                    self.is_whole, self.kernels, self.survey, self.output_digest, self.suspicions, self.uses,
+                    self.trail, self.estimate);
   }
 };
 

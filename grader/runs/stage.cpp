@@ -42,12 +42,16 @@ class MainScript : public Script {
   RunProgram request_;
 };
 
+std::uint64_t call_budget_for(const Spec& spec, const Limits& limits) {
+  if (spec.patience == Patience::brief) return brief::calls;
+  return std::llround(calls_per_second *
+                      (spec.experiment.may_give_up ? std::min(limits.seconds, 1.0) : limits.seconds));
+}
+
 void add_the_emulator(const Spec& spec, Options& options) {
   const bool is_brief = spec.patience == Patience::brief;
   protocol::Experiment& experiment = options.experiment = spec.experiment;
-  if (spec.whose == Whose::submission)
-    experiment.call_budget =
-        is_brief ? brief::calls : std::llround(calls_per_second * options.limits.seconds);
+  if (spec.whose == Whose::submission) experiment.call_budget = call_budget_for(spec, options.limits);
   if (experiment.trace && experiment.made_up_seconds == 0) options.streams = sandbox::Streams::merged;
   const bool observed = experiment.check_safety || experiment.count_efficiency;
   // A program that retries a failing call for ever must not get the kernels' time as well.

@@ -112,6 +112,7 @@ void run_atomic(Warp& warp, const Instruction& instruction, Lanes lanes) {
   const AccessForm& form = instruction.access;
   const Addresses addresses = addresses_of(warp, instruction);
   const auto operation = static_cast<AtomicOperation>(instruction.variant);
+  if (warp.run->launch.may_give_up) warp.run->extra_cost += std::popcount(lanes) / 2;
   Lanes doubtful = 0;
   for (Lanes rest = lanes; rest != 0;) {
     const unsigned lane = first_lane(rest);

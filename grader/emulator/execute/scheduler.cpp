@@ -221,6 +221,8 @@ void end_launch(Warp& warp, const Instruction& instruction, unsigned lane, Endin
   run.outcome.thread = run.launch.block.coordinates_of(warp.index * warp_size + lane);
   run.outcome.where = *warp.line_of(instruction);
   run.outcome.detail = std::move(detail);
+  if (ending == Ending::budget_spent && run.cost_at_its_start > run.cost() / 2)
+    run.outcome.blocks_afforded = run.started_block + 1;
   throw LaunchEnded{};
 }
 

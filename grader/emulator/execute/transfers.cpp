@@ -19,6 +19,7 @@ namespace {
   const bool is_store = instruction.result_count == 0;
   const Addresses addresses = addresses_of(warp, instruction);
   const unsigned stride = std::max<unsigned>(form.element_size, 4);
+  if (warp.run->launch.may_give_up) warp.run->extra_cost += std::uint64_t{4} * std::popcount(lanes);
   for (const unsigned lane : each_lane(lanes)) {
     require_legal(warp, instruction, form, is_store ? AccessKind::store : AccessKind::load, addresses[lane],
                   lane);

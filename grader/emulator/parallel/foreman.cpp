@@ -19,6 +19,17 @@ constexpr std::uint64_t chunks_per_thread = 64;
 constexpr std::uint64_t rest_per_waste = 8;
 constexpr unsigned most_doublings_of_a_rest = 8;
 
+/// Tries a block and undoes it. The result is short if the block needs its place in the order.
+std::uint64_t cost_of_block(std::uint64_t block, std::uint64_t most_cost, Run& run, Workshop& workshop,
+                            std::set<std::uint64_t>& rewritten_buffers) {
+  Attempt attempt(run, workshop, rewritten_buffers, false);
+  for (;;) {
+    attempt.run({.first = block, .end = block + 1, .most_cost = most_cost});
+    const std::uint64_t cost = attempt.cost();
+    if (!attempt.undo()) return cost;
+  }
+}
+
 }  // namespace
 
 /// What a kernel's earlier launches have shown.
@@ -78,12 +89,9 @@ class Foreman::Job {
   /// Tries the first block, for its cost.
   double probe() {
     if (!may_gain()) return 0;
-    Attempt attempt(run_, records_.workshop, past_.rewritten_buffers, false);
-    for (;;) {
-      attempt.run({.end = 1, .most_cost = most_probed_cost});
-      const std::uint64_t cost = attempt.cost();
-      if (!attempt.undo()) return static_cast<double>(cost < most_probed_cost ? cost : least_shared_cost);
-    }
+    const std::uint64_t cost =
+        cost_of_block(0, most_probed_cost, run_, records_.workshop, past_.rewritten_buffers);
+    return static_cast<double>(cost < most_probed_cost ? cost : least_shared_cost);
   }
 
   Wave wave_from(std::uint64_t first, std::uint64_t end, const Attempt& attempt) const {
@@ -186,6 +194,20 @@ Foreman::Foreman(Sharing sharing) : records_(std::make_unique<Records>()) {
 Foreman::~Foreman() = default;
 
 std::uint64_t Foreman::shared_blocks() const { return records_->shared_blocks; }
+
+std::uint64_t Foreman::budget_worth_spending(Run& run) {
+  // With fewer, the try itself would cost too much.
+  constexpr std::uint64_t fewest_blocks = 16;
+  constexpr std::uint64_t enough_to_find_a_loop = 1'000'000;
+  const std::uint64_t blocks = run.launch.grid.volume(), budget = run.launch.budget;
+  if (blocks < fewest_blocks || run.launch.cooperative || budget < enough_to_find_a_loop) return budget;
+  const std::uint64_t too_much = std::max<std::uint64_t>(budget / blocks * 2, 1);
+  // No other launch has a say in which buffers are marked, so the cost is the same with any threads.
+  std::set<std::uint64_t> rewritten_buffers;
+  if (cost_of_block(blocks / 2, too_much, run, records_->workshop, rewritten_buffers) < too_much)
+    return budget;
+  return enough_to_find_a_loop;
+}
 
 void Foreman::run(Run& run) {
   const std::uint64_t blocks = run.launch.grid.volume();

@@ -69,6 +69,7 @@ Record emulate_large(Service& service, Spec spec, bool has_failed) {
   if (!budget) return left_to_a_card(spec.test);
   spec.runs_if_large = true;
   spec.experiment.instruction_budget = *budget;
+  spec.experiment.may_give_up = spec.patience != Patience::after_a_hang;
   const Record& record = service.run(spec);
   // An answer that ran away on a small input has no excuse on a large one.
   if (spec.patience == Patience::after_a_hang || !outgrew_the_emulator(record)) return record;
