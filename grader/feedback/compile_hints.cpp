@@ -76,6 +76,9 @@ constexpr std::string_view wrapped_launch =
 constexpr std::string_view memory_location =
     "CUDA 13 takes a cudaMemLocation in place of a device number: cudaMemPrefetchAsync(pointer, bytes, cudaMemLocation{cudaMemLocationTypeDevice, device}, 0, stream), and likewise cudaMemAdvise.";
 
+constexpr std::string_view ptx_on_the_host =
+    "This asm is in host code, so the CPU's assembler reads it. PTX belongs in a __device__ or __global__ function.";
+
 constexpr MessageHint message_hints[] = {
     {"a value of type \"void\"", "<<<", wrapped_launch},
     {"argument of type \"void\"", "<<<", wrapped_launch},
@@ -92,7 +95,6 @@ constexpr MessageHint message_hints[] = {
     {"cudaMemLocation", "", memory_location},
     {"too few arguments", "cudaMemPrefetchAsync", memory_location},
     {"requires separate compilation", "", "A kernel can launch a kernel only if the flags for nvcc include -rdc=true, and these lack it. Launch it from the host."},
-    {"", "!nvcc", "This line is a notebook command, not C++. Remove it."},
     {"too few arguments", "cudaMemcpy(", "cudaMemcpy takes the destination, the source, the size in bytes and the direction."},
     {"", "cudaMalloc(", "cudaMalloc takes the address of your pointer and a size in bytes: cudaMalloc(&pointer, n * sizeof(float))."},
     {"a value of type \"void *\"", "alloc(", "CUDA is C++, so cast the result: (float*)malloc(bytes)."},
@@ -103,7 +105,8 @@ constexpr MessageHint message_hints[] = {
     {"undefined reference", "", "This function is declared but never defined. Check that its definition has the same name and parameter types."},
     {"multiple definition", "", "This is defined in two files. Keep one definition, or mark the one in a header inline."},
     {"unrecognized token", "", "This line holds a character that C++ does not allow, such as a curly quote pasted from a document. Type it again."},
-    {"", "%%", "This line is a notebook command, not C++. Remove it."},
+    {"no such instruction", "asm", ptx_on_the_host},
+    {"bad register name", "asm", ptx_on_the_host},
     {"", "<<<<<<<", "This is a marker of an unfinished git merge. Keep one version and remove the markers."},
     {"expected a \"}\"", "", "A brace is not closed. Check the blocks above this line."}};
 // clang-format on
@@ -158,6 +161,10 @@ std::string hint_for(std::string_view message, std::string_view statement) {
 }
 
 std::string_view code_of(std::string_view line) { return trimmed(line.substr(0, line.find("//"))); }
+
+bool is_a_notebook_command(std::string_view code) {
+  return code.starts_with("%%") || code.starts_with("!nvcc");
+}
 
 bool ends_statement(std::string_view code) {
   return code.empty() || holds(";{}", code.substr(code.size() - 1)) || code.starts_with('#');
@@ -235,7 +242,9 @@ void add_hint(Finding& error, const FileSet& files) {
     error.hint = hint_for(error.message, "");
     return;
   }
-  if (error.message.starts_with("expected a \";\"") || error.message.starts_with("expected ';'")) {
+  if (is_a_notebook_command(code_of(lines[error.where.line - 1]))) {
+    error.hint = "This line is a notebook command, not C++. Remove it.";
+  } else if (error.message.starts_with("expected a \";\"") || error.message.starts_with("expected ';'")) {
     blame_unfinished_line(error, lines);
   } else {
     error.hint = hint_for(error.message, statement_at(lines, error.where.line - 1));

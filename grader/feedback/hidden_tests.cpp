@@ -7,6 +7,7 @@
 
 #include "feedback/causes.hpp"
 #include "feedback/repeats.hpp"
+#include "feedback/runaways.hpp"
 #include "support/text.hpp"
 
 namespace cugrade::feedback {
@@ -54,6 +55,7 @@ constexpr OwnWords own_words[] = {
 constexpr std::pair<std::string_view, const char*> words_by_hint[] = {
     {order_the_streams, "work in two streams uses the same memory, but nothing makes one wait for the other"},
     {unregister_first, "memory was registered that is registered already"},
+    {look_at_the_loop, "the host keeps making CUDA calls, and does not end"},
     {align_the_fragment, "a fragment's address or pitch is misaligned"},
 };
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "feedback/runaways.hpp"
+
 namespace cugrade::feedback {
 namespace {
 
@@ -35,6 +37,12 @@ TEST(HiddenTests, ThoseThatAreOnlyCountedShowNoLineOrValue) {
     EXPECT_THAT(finding.tests, testing::IsEmpty());
     EXPECT_THAT(finding.staff_detail, testing::HasSubstr("secret: at 1234"));
   }
+}
+
+TEST(HiddenTests, AnEndlessLoopOfCallsIsTheHostsAndNamesNoCall) {
+  const Finding told = fault_for_student(endless_calls({.kernel = "cudaStreamQuery"}), {"secret", true}, {});
+  EXPECT_EQ(told.message, "in a hidden test, the host keeps making CUDA calls, and does not end");
+  EXPECT_EQ(told.hint, look_at_the_loop);
 }
 
 }  // namespace

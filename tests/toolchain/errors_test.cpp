@@ -53,6 +53,24 @@ TEST_F(CompileErrors, AMissingSemicolonIsBlamedOnItsOwnLine) {
               ElementsAre(says("lab.cu:2", "End this statement with a semicolon")));
 }
 
+TEST_F(CompileErrors, OnlyALineThatStartsAsANotebookCommandIsCalledOne) {
+  EXPECT_THAT(told(build("%%writefile lab.cu\nint main() {}")),
+              testing::Contains(says("lab.cu:1", "notebook command")));
+  EXPECT_THAT(told(build("int main() {}\n!nvcc lab.cu")),
+              testing::Contains(says("lab.cu:2", "notebook command")));
+  EXPECT_THAT(told(build(R"(int main() { printf("100%%", 1 +); })")),
+              testing::Not(testing::Contains(testing::HasSubstr("notebook"))));
+}
+
+TEST_F(CompileErrors, PtxInAHostFunction) {
+#ifndef __x86_64__
+  GTEST_SKIP() << "Other assemblers have other messages.";
+#endif
+  EXPECT_THAT(
+      told(build(R"(int lane() { int r; asm volatile("mov.u32 %0, %%laneid;" : "=r"(r)); return r; })")),
+      ElementsAre(says("lab.cu:1", "PTX belongs in a __device__")));
+}
+
 TEST_F(CompileErrors, MissingHeaders) {
   EXPECT_THAT(told(build("\n#include <Windows.h>")), ElementsAre(says("lab.cu:2", "belongs to Windows")));
   EXPECT_THAT(told(build("#include \"helper_cuda.h\"")), ElementsAre(says("lab.cu:1", "NVIDIA's samples")));
