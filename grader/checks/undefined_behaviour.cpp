@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checks/chosen_tests.hpp"
 #include "checks/safety.hpp"
 #include "feedback/causes.hpp"
 #include "runs/emulated/budget.hpp"
@@ -45,6 +46,28 @@ bool has_a_sure_race(const Record& checked) {
 /// A spent budget is no hang yet, since a larger one may be due.
 bool is_stuck(const Record& checked) { return checked.timed_out() && !spent_budget(checked); }
 
+Record at_the_usual_luck(const Context& context, const runs::Spec& spec, const Record& checked) {
+  return checked.timed_out() ? emulate_further(context.runs, spec, checked) : emulate(context.runs, spec);
+}
+
+/// It asks for the runs, and not which have ended so far, so that the order of the tests plays no part.
+bool hangs_in_a_small_test(const Context& context, const UndefinedBehaviour& undefined) {
+  return std::ranges::any_of(choose_among_all_tests("*", context).tests, [&](const runs::Test& test) {
+    const runs::Spec spec = context.spec_for(test);
+    const Record& checked = checked_run(context.runs, spec);
+    // A forgiving run may yet pass one with a charged fault.
+    return checked.timed_out() && at_the_usual_luck(context, spec, checked).timed_out() &&
+           !(has_a_fault(checked) && undefined.is_charged_for(spec));
+  });
+}
+
+Record as_failed(Record record) {
+  record.status = runs::Status::failed;
+  record.reason.clear();
+  record.needs_gpu = false;
+  return record;
+}
+
 Record as_forgiven(Record record) {
   record.was_forgiven = true;
   return record;
@@ -73,8 +96,10 @@ std::optional<Finding> UndefinedBehaviour::charged_chance() const {
 
 Record UndefinedBehaviour::whatever_the_luck(const runs::Test& test, const Record& checked) {
   const runs::Spec spec = context_.spec_for(test);
-  Record usual =
-      checked.timed_out() ? emulate_further(context_.runs, spec, checked) : emulate(context_.runs, spec);
+  Record usual = at_the_usual_luck(context_, spec, checked);
+  // As in a large test, an answer that has run away elsewhere is not taken to be only slow.
+  if (usual.pending() && spent_budget(usual) && hangs_in_a_small_test(context_, *this))
+    usual = as_failed(std::move(usual));
   if (usual.failed() && has_a_fault(checked) && is_charged_for(spec)) {
     Record forgiving = emulate(context_.runs, context_.spec_for(test, {.luck = Luck::forgiving}));
     has_forgiven_ = has_forgiven_ || forgiving.passed();

@@ -115,5 +115,36 @@ TEST_P(FaultyAnswer, ARightAnswerRunsOnceForItsTestsAndSafety) {
   EXPECT_EQ(runner_.count(runs::Manner::emulated), 1);
 }
 
+class ManyLaunches : public runs::WithFakeRuns {
+ protected:
+  /// The first test spends its budget on launches, and fails before its loop when kernels are skipped.
+  Verdict verdict_beside(const runs::Record& second) {
+    runner_.tests = {{"Small.First"}, {"Small.Second"}};
+    runner_.answer = [&](const runs::Spec& spec) {
+      if (spec.whose == runs::Whose::reference) return runs::passed();
+      if (spec.experiment.skip_kernels) return runs::failed(FindingKind::wrong_result);
+      if (spec.test.name == "Small.Second") return second;
+      return runs::failed(FindingKind::timeout, 1,
+                          {.warp_instructions = spec.experiment.instruction_budget,
+                           .launches = 100'000,
+                           .stop = protocol::Stop::budget});
+    };
+    return judge(Check{.spec = TestsSpec{{"Small.*"}}}, context_);
+  }
+
+  Settings settings_;
+  Context context_{assignment_, settings_, service_};
+};
+
+TEST_F(ManyLaunches, AreChargedIfAnotherTestRunsAway) {
+  const Verdict verdict =
+      verdict_beside(runs::failed(FindingKind::timeout, 1, {.stop = protocol::Stop::calls}));
+  EXPECT_EQ(verdict.earned + verdict.pending, 0);
+}
+
+TEST_F(ManyLaunches, StayPendingIfAnotherTestIsOnlyWrong) {
+  EXPECT_EQ(verdict_beside(runs::failed(FindingKind::wrong_result)).pending, 0.5);
+}
+
 }  // namespace
 }  // namespace cugrade::checks
