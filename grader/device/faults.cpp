@@ -52,7 +52,7 @@ Aftermath aftermath_of(const emulator::Outcome& outcome, const emulator::Launch&
     return {{FindingKind::unsupported, outcome.where, lack, kernel}, cudaSuccess, Stop::unsupported};
   }
   UnfinishedKernel what{
-      known->told,
+      outcome.is_endless ? Told::endless_loop : known->told,
       {coordinates_in(launch.block, outcome.thread), coordinates_in(launch.grid, outcome.block)},
       outcome.detail,
       region_of(outcome.space),

@@ -105,6 +105,8 @@ struct Outcome {
   /// Of a bad access.
   Address address = 0;
   Space space = Space::global;
+  /// Of a spent budget: the thread is proven never to leave its loop.
+  bool is_endless = false;
 };
 
 }  // namespace cugrade::emulator

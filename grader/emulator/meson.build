@@ -69,6 +69,7 @@ emulator_dep = declare_dependency(
       'parallel/team.cpp',
       'execute/meeting.cpp',
       'execute/transfers.cpp',
+      'execute/endless_loop.cpp',
     ],
     cpp_args: emulator_arguments,
     dependencies: [support_dep, dependency('tbb', include_type: 'system')],

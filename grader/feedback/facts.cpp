@@ -40,6 +40,10 @@ constexpr Phrase kernel_endings[] = {
     {"{kernel} can never finish: its threads wait for threads that will not arrive",
      "Every thread of the block must reach the same __syncthreads(). Every lane in the mask of a _sync "
      "function must make that call."},
+    {"{thread} is in a loop that never ends",
+     "What decides this loop keeps coming back to the same values. Look for a step that is 0 or overflows "
+     "its "
+     "type, or a variable that is never updated."},
 };
 
 /// By UnfinishedKernel::Stray.

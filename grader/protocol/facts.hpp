@@ -294,7 +294,9 @@ struct UnfinishedKernel {
     outside_surface,
     budget_spent,
     deadlock,
-    last = deadlock
+    /// The budget is spent too, but no larger one would help.
+    endless_loop,
+    last = endless_loop
   };
   enum class Stray : std::uint8_t {
     beside_an_allocation,

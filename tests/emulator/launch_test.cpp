@@ -115,6 +115,50 @@ TEST_P(Trouble, AnEndlessKernelEndsOnItsBudget) {
   EXPECT_NEAR(outcome.warp_instructions, 500'000, 50);
 }
 
+TEST_P(Trouble, ALoopThatComesBackToTheSameValuesIsProvenEndless) {
+  const Outcome summing = run("summing_with_a_stride", 0, {.block = {64}, .budget = 100'000});
+  EXPECT_TRUE(summing.is_endless);
+  EXPECT_EQ(summing.thread.x, 37);
+  EXPECT_TRUE(run("following_links", 5, {.budget = 100'000}).is_endless);
+  EXPECT_TRUE(run("counting_in_a_byte", 256, {.budget = 100'000}).is_endless);
+}
+
+TEST_P(Trouble, TheProofIsTheSameOnAnyNumberOfThreads) {
+  const auto on = [](std::size_t threads) {
+    Device device({.sharing = {[threads] { return threads; }, true}});
+    const Address data = device.memory().allocate(MemoryKind::device, 4000)->address;
+    const long long block = 40;
+    const void* arguments[] = {&data, &block};
+    const Kernel& kernel =
+        *device.load(read_file(Path(CUGRADE_PTX_FOLDER) / GetParam())).kernel("stuck_in_one_block");
+    const Outcome outcome =
+        device.launch(kernel, {.grid = {64}, .block = {8}, .arguments = arguments, .budget = 200'000});
+    EXPECT_TRUE(outcome.is_endless);
+    EXPECT_EQ(outcome.block.x, block);
+    return outcome.warp_instructions;
+  };
+  EXPECT_EQ(on(1), on(4));
+}
+
+TEST_P(Trouble, ALoopThatIsOnlyLongOrWaitsIsNotProvenEndless) {
+  for (const char* kernel : {"counting_in_memory", "counting_with_a_carry", "endless"}) {
+    for (std::uint64_t budget = 1000; budget < 1040; budget += 3) {
+      const Outcome outcome = run(kernel, 1 << 30, {.budget = budget});
+      EXPECT_EQ(outcome.ending, Ending::budget_spent) << kernel;
+      EXPECT_FALSE(outcome.is_endless) << kernel;
+    }
+  }
+}
+
+TEST_P(Trouble, LookingForAProofLeavesNoTrace) {
+  const Outcome outcome = run("counting_with_a_stride", 1, {.budget = 200});
+  EXPECT_EQ(outcome.ending, Ending::budget_spent);
+  EXPECT_FALSE(outcome.is_endless);
+  EXPECT_NEAR(outcome.warp_instructions, 200, 50);
+  EXPECT_LT(word(0), 50);
+  EXPECT_TRUE(run("counting_with_a_stride", 0, {.budget = 200}).is_endless);
+}
+
 TEST_P(Trouble, PrintingKeepsItsEndAndCountsAgainstTheBudget) {
   device_.limits().printf_bytes = 8;
   EXPECT_EQ(run("endless_printing", 1000).printed, "998\n999\n");

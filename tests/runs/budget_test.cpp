@@ -41,6 +41,12 @@ TEST_F(Budget, AnEndlessKernelIsChargedAfterOneRunIfTheReferenceIsSmall) {
   EXPECT_EQ(runner_.count(Manner::emulated), 1);
 }
 
+TEST_F(Budget, ALoopThatIsProvenEndlessNeedsNoOtherRun) {
+  runner_.answer = [](const Spec& /*spec*/) { return proven_endless(); };
+  EXPECT_TRUE(emulate(service_, {.test = {"A.One"}}).timed_out());
+  EXPECT_EQ(runner_.performed.size(), 1);
+}
+
 TEST_F(Budget, ManyShortLaunchesAreNotAnEndlessKernel) {
   EXPECT_TRUE(verdict_for(500 * million, 1000, 1000).passed());
 }

@@ -57,6 +57,11 @@ inline Record failed(FindingKind kind, int line = 1, protocol::RuntimeReport rep
   return record;
 }
 
+inline Record proven_endless() {
+  const fact::UnfinishedKernel loop{fact::UnfinishedKernel::Ending::endless_loop};
+  return failed(FindingKind::timeout, 1, {.facts = {{.what = loop}}, .stop = protocol::Stop::budget});
+}
+
 class WithFakeRuns : public testing::Test {
  protected:
   Assignment assignment_{.name = "lab", .files = {"a.cu"}};

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "emulator/execute/calls.hpp"
+#include "emulator/execute/endless_loop.hpp"
 #include "emulator/execute/meeting.hpp"
 #include "emulator/execute/synchronise.hpp"
 
@@ -128,8 +129,13 @@ const Instruction& first_of(const BasicBlock& block) {
 }
 
 [[gnu::noinline]] void pause_before(Warp& warp, const BasicBlock& block, Lanes lanes) {
-  if (warp.run->trial != nullptr) return warp.run->trial->pause();
-  end_launch(warp, first_of(block), first_lane(lanes), Ending::budget_spent,
+  Run& run = *warp.run;
+  if (run.trial != nullptr) return run.trial->pause();
+  // A block's own budget only cuts an estimate short, which needs no proof.
+  const std::optional<unsigned> endless =
+      run.cost() >= run.launch.budget ? lane_that_never_ends(warp, block, lanes) : std::nullopt;
+  run.outcome.is_endless = endless.has_value();
+  end_launch(warp, first_of(block), endless.value_or(first_lane(lanes)), Ending::budget_spent,
              "the instruction budget is spent");
 }
 

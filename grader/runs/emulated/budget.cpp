@@ -25,6 +25,8 @@ std::uint64_t repeats_that_spent(std::uint64_t budget, const Record& record) {
   return 0;
 }
 
+bool may_need_more(const Record& record) { return spent_budget(record) && !is_proven_endless(record); }
+
 /// Empty if the reference cannot finish the test on the emulator.
 std::optional<std::uint64_t> budget_earned(Service& service, const Spec& spec) {
   if (!service.runner().has_reference()) return budget_with_no_reference;
@@ -47,6 +49,14 @@ bool spent_budget(const Record& record) {
   });
 }
 
+bool is_proven_endless(const Record& record) {
+  return std::ranges::any_of(record.executions, [](const Execution& execution) {
+    const std::vector<protocol::Fact>& facts = execution.report.facts;
+    const auto* kernel = facts.empty() ? nullptr : std::get_if<fact::UnfinishedKernel>(&facts.back().what);
+    return kernel != nullptr && kernel->ending == fact::UnfinishedKernel::Ending::endless_loop;
+  });
+}
+
 const Record& checked_run(Service& service, const Spec& spec) {
   return service.run(spec.as(Manner::emulated, {.instruction_budget = modest_budget, .check_safety = true}));
 }
@@ -58,12 +68,13 @@ Record emulate(Service& service, Spec spec) {
 }
 
 Record emulate_further(Service& service, Spec spec, Record record) {
-  if (!spent_budget(record)) return record;
+  if (!may_need_more(record)) return record;
   const std::optional<std::uint64_t> earned = budget_earned(service, spec);
   if (!earned) return Record::undecided(spec.test, feedback::notes::too_large_for_the_emulator, true);
   std::uint64_t& budget = spec.experiment.instruction_budget;
   budget = std::clamp(*earned, modest_budget, greatest_budget);
   if (budget > modest_budget) record = service.run(spec);
+  if (!may_need_more(record)) return record;
 
   if (const std::uint64_t repeats = repeats_that_spent(budget, record); repeats > 0) {
     // With its kernels skipped, a loop that averages a time soon ends, and one that is endless does not.
@@ -77,7 +88,7 @@ Record emulate_further(Service& service, Spec spec, Record record) {
   }
   const bool may_end_on_a_card = !service.runner().has_reference() || *earned > greatest_budget ||
                                  repeats_that_spent(budget, record) > 0;
-  if (spent_budget(record) && may_end_on_a_card) {
+  if (may_need_more(record) && may_end_on_a_card) {
     record.status = Status::pending;
     record.reason = feedback::notes::longer_than_the_emulator_waits;
     record.needs_gpu = true;

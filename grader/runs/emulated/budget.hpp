@@ -21,5 +21,7 @@ const Record& checked_run(Service& service, const Spec& spec);
 std::uint64_t instructions_in(const Record& record);
 
 bool spent_budget(const Record& record);
+/// It spent its budget in a kernel's loop that the emulator has proven to be endless.
+bool is_proven_endless(const Record& record);
 
 }  // namespace cugrade::runs

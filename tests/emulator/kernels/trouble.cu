@@ -54,6 +54,47 @@ KERNEL(asserting) {
 
 KERNEL(trapping) { __trap(); }
 
+KERNEL(summing_with_a_stride) {
+  float sum = 0;
+  for (long long i = threadIdx.x; i < 1000; i += threadIdx.x == 37 ? n : 1000) sum += data[i] + 1;
+  data[threadIdx.x] = sum;
+}
+
+KERNEL(stuck_in_one_block) {
+  const int stride = blockIdx.x == n ? 0 : 1000;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 1000; i += stride) data[i] ^= data[999 - i % 8] + 1;
+}
+
+KERNEL(counting_with_a_stride) {
+  for (long long i = 1; i < 1000; i += n) data[0] += data[i] + 1;
+}
+
+KERNEL(counting_in_a_byte) {
+  for (unsigned char i = 0; i < n; i += 4) data[i] = i;
+}
+
+KERNEL(following_links) {
+  for (int at = 0; at != n; at = data[at]) data[999] += 1;
+}
+
+// Between rounds, only memory says how far it has come.
+KERNEL(counting_in_memory) {
+  do {
+    data[data[1]] += 1;
+  } while (data[data[2]] < n);
+}
+
+// A carry takes many rounds to reach the value that the branch reads.
+KERNEL(counting_with_a_carry) {
+  unsigned low = 0, high = 0;
+  while (high < n) {
+    low += 1;
+    high += low >> 20;
+    low &= 0xfffff;
+  }
+  data[0] = low;
+}
+
 KERNEL(endless) {
   for (volatile int* flag = data; *flag != 12345;) continue;
 }
