@@ -58,6 +58,8 @@ constexpr ReasonWords reason_words[] = {
      "The size may be negative, or an int that overflowed. Compute it as a size_t."},
     {Reason::out_of_memory, "it asks for {0} MB, and {1} of the emulated device's {2} MB are in use",
      "Check the size, and free what is no longer needed."},
+    {Reason::too_many_registrations, "the emulated device has no room for another registered range",
+     "Look for a loop that never ends. Register one large buffer, and unregister what is no longer needed."},
     {Reason::freed_twice, "this memory was freed already", "Free each allocation once."},
     {Reason::freed_by_reset, "cudaDeviceReset has freed this memory already",
      "Call cudaDeviceReset last of all: after every free, those in destructors too."},

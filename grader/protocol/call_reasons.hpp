@@ -32,6 +32,7 @@ enum class Reason : std::uint8_t {
   // Memory
   absurd_size,
   out_of_memory,
+  too_many_registrations,
   freed_twice,
   freed_by_reset,
   wrong_free,

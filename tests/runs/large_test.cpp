@@ -35,6 +35,13 @@ TEST_F(LargeTest, AFarSlowerAnswerIsPendingAndNotFailed) {
   EXPECT_TRUE(record.pending() && record.needs_gpu && record.large);
 }
 
+TEST_F(LargeTest, ALoopThatIsProvenEndlessFails) {
+  runner_.answer = [](const Spec& spec) {
+    return spec.whose == Whose::reference ? passed() : proven_endless();
+  };
+  EXPECT_TRUE(emulate_large(service_, {.test = {"A.Large"}}).timed_out());
+}
+
 TEST_F(LargeTest, AnAnswersRoomFollowsTheReferenceAndShrinksAfterAFailure) {
   constexpr std::uint64_t reference = 1'000'000;
   EXPECT_TRUE(verdict_for(200 * reference, reference, 1).pending());

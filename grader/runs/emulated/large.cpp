@@ -29,9 +29,10 @@ bool has_a_reference_that_builds(Service& service) try {
 bool outgrew_the_emulator(const Record& record) {
   const auto is_out_of_memory = [](const protocol::Fact& fact) {
     const auto* call = std::get_if<fact::RefusedCall>(&fact.what);
-    return call != nullptr && call->reason == fact::Reason::out_of_memory;
+    return call != nullptr && (call->reason == fact::Reason::out_of_memory ||
+                               call->reason == fact::Reason::too_many_registrations);
   };
-  if (!record.failed()) return false;
+  if (!record.failed() || is_proven_endless(record)) return false;
   return record.timed_out() || std::ranges::any_of(record.executions, [&](const Execution& execution) {
            return execution.outcome.ending == sandbox::Ending::memory_limit ||
                   std::ranges::any_of(execution.report.facts, is_out_of_memory);
