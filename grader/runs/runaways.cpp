@@ -20,9 +20,12 @@ const Execution* cut_off_in(const Record& record) {
   return cut == record.executions.end() ? nullptr : &*cut;
 }
 
+bool was_calling(const Execution& cut) {
+  return cut.report.stop == protocol::Stop::calls && !cut.report.facts.empty();
+}
+
 SourceLine place_of(const Execution& cut) {
-  const bool was_calling = cut.report.stop == protocol::Stop::calls && !cut.report.facts.empty();
-  return was_calling ? cut.report.facts.back().where : cut.last_line;
+  return was_calling(cut) ? cut.report.facts.back().where : cut.last_line;
 }
 
 bool exhausted_the_device(const Execution& execution) {
@@ -45,6 +48,9 @@ Spec with(Patience patience, Spec spec) {
 /// The student reads of the rubric's limit, which the first run of that loop did pass.
 Record as_after(const Record& full, Record brief) {
   const sandbox::Outcome& ended = full.executions.back().outcome;
+  if (ended.ending == sandbox::Ending::memory_limit && full.ran_away() && brief.ran_away() &&
+      was_calling(*cut_off_in(brief)))
+    brief.failure = full.failure;
   for (Execution& execution : brief.executions) {
     if (execution.outcome.ending != sandbox::Ending::time_limit && !took_memory(execution)) continue;
     execution.outcome.limits = ended.limits;
@@ -63,6 +69,7 @@ Record as_after(const Record& full, Record brief) {
 /// A loop that allocates may meet either limit first.
 bool ended_alike(const Record& full, const Execution& cut) {
   const Execution* earlier = cut_off_in(full);
+  if (was_calling(cut)) return true;
   if (earlier == nullptr || !took_memory(cut))
     return (earlier != nullptr && took_memory(*earlier)) == took_memory(cut);
   return took_memory(*earlier) || earlier->outcome.peak_memory_mb > 2 * cut.outcome.peak_memory_mb;
@@ -74,7 +81,9 @@ void Runaways::note(const Spec& spec, const Record& full, const SourceLine& wher
   const Execution* cut = cut_off_in(full);
   const bool ran_away = cut != nullptr || std::ranges::any_of(full.executions, exhausted_the_device);
   if (ran_away) {
-    found_.push_back({cut != nullptr ? place_of(*cut) : where, changes_what_is_seen(spec.experiment), full});
+    // A program that is killed for its memory may leave no line.
+    const bool has_a_place = cut != nullptr && (!took_memory(*cut) || cut->last_line.line != 0);
+    found_.push_back({has_a_place ? place_of(*cut) : where, changes_what_is_seen(spec.experiment), full});
   }
   is_only_slow_ = !ran_away && found_.empty();
 }

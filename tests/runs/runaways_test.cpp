@@ -53,6 +53,21 @@ TEST_F(RunawayLoops, ALoopThatAllocatesIsTheSameWhicheverLimitItMeets) {
   EXPECT_THAT(tries, ElementsAre(Patience::brief, Patience::usual, Patience::brief));
 }
 
+TEST_F(RunawayLoops, ALoopOfCallsThatFillsTheMemoryIsWaitedForOnce) {
+  std::vector<Patience> tries;
+  const auto allocate = [&](const Spec& spec) {
+    if (tries.emplace_back(spec.patience) == Patience::brief)
+      return failed(FindingKind::timeout, 20,
+                    {.facts = {{.where = {"a.cu", 20}}}, .stop = protocol::Stop::calls});
+    Record record = failed(FindingKind::limit, 0);
+    record.executions[0].outcome.ending = sandbox::Ending::memory_limit;
+    return record;
+  };
+  runaways_.run({}, allocate);
+  EXPECT_EQ(runaways_.run({}, allocate).failure.finding.kind, FindingKind::limit);
+  EXPECT_THAT(tries, ElementsAre(Patience::brief, Patience::usual, Patience::brief));
+}
+
 TEST_F(RunawayLoops, OtherTestsHaveTheirBriefTriesDuringTheLongOne) {
   std::counting_semaphore<> brief_tries(0);
   int seen_meanwhile = 0;
