@@ -65,6 +65,7 @@ class Context {
   /// Made at its first use.
   emulator::Device& device();
   emulator::Memory& memory() { return device().memory(); }
+  std::size_t shared_allocations() const { return shared_pages_.live_allocations(); }
 
   /// Puts `work` at the end of `stream`, where it takes `length` of virtual time.
   Milestone enqueue(Stream& stream, Time length, std::function<void()> work);

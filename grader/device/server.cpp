@@ -110,6 +110,7 @@ class Server {
     return cudaSuccess;
   } catch (EndCall& end) {
     if (end.refused) {
+      refused_registrations_ += end.refused->reason == Reason::too_many_registrations;
       end.refused->name = origin_.name;
       end.refused->is_launch = is_one_of<protocol::Launch>(request.command);
       end.refused->error = error_text(end.code).description;
@@ -120,8 +121,12 @@ class Server {
 
   void charge_for_a_call(std::uint64_t bytes) {
     constexpr std::uint64_t bytes_per_call = 32 << 10;
+    // Each takes a page, so a loop of them would fill the memory long before it spent its calls.
+    constexpr std::size_t most_shared_allocations = 150'000;
     const std::uint64_t budget = context_.experiment.call_budget;
-    if (budget > 0 && calls_ > budget && !origin_.stack.empty()) {
+    const bool is_spent =
+        calls_ > budget || context_.shared_allocations() + refused_registrations_ > most_shared_allocations;
+    if (budget > 0 && is_spent && !origin_.stack.empty()) {
       throw Stopped{protocol::Stop::calls,
                     {.kind = FindingKind::timeout, .kernel = origin_.name, .stack = origin_.stack}};
     }
@@ -269,6 +274,7 @@ class Server {
   /// Of the latest message.
   Origin origin_;
   std::uint64_t calls_ = 0;
+  std::size_t refused_registrations_ = 0;
 };
 
 }  // namespace

@@ -20,6 +20,8 @@ class SharedPages : public emulator::HostMemory {
   std::byte* share(const emulator::Allocation& allocation) override;
   void withdraw(const emulator::Allocation& allocation) override;
 
+  std::size_t live_allocations() const { return views_.size() + allocations_in_slabs_; }
+
  private:
   /// Whole pages, at the guest's address.
   struct Run {
@@ -33,10 +35,22 @@ class SharedPages : public emulator::HostMemory {
     int users = 0;
   };
 
+  /// One run for many allocations and the gaps between them, since Linux limits a process's mappings.
+  struct Slab {
+    Run run;
+    Mapping view;
+    std::size_t allocations = 0;
+  };
+
   static std::vector<Run> runs_of(const emulator::Allocation& allocation);
   std::optional<std::uint64_t> take_offset(std::size_t size);
   bool add_run(const Run& run, char* here, bool keeps_content);
   void drop_run(const Run& run, char* here, bool keeps_content);
+  Slab* slab_at(emulator::Address address);
+  /// Null if these pages are to be mapped by themselves.
+  Slab* slab_for(const Run& pages);
+  void leave_slab(Slab& slab, const Run& pages);
+  std::byte* share_alone(const emulator::Allocation& allocation);
 
   int file_;
   Guest& guest_;
@@ -47,6 +61,9 @@ class SharedPages : public emulator::HostMemory {
   std::map<emulator::Address, Placed> runs_;
   /// By the allocation's address.
   std::map<emulator::Address, Mapping> views_;
+  std::size_t runs_in_views_ = 0;
+  std::map<emulator::Address, Slab> slabs_;
+  std::size_t allocations_in_slabs_ = 0;
 };
 
 }  // namespace cugrade::device

@@ -150,6 +150,25 @@ TEST(Stop, EndsAnEndlessKernelOnTheBudget) {
   EXPECT_NEAR(played.report.warp_instructions, 100'000, 10'000);
 }
 
+TEST(SharedMemory, HoldsMoreAllocationsThanAProcessHasMappings) {
+  const Played played = play("traced", "many_cells");
+  EXPECT_EQ(played.outcome.output, "70000 right\n");
+  EXPECT_THAT(played.report.facts, testing::IsEmpty());
+}
+
+TEST(SharedMemory, EndlessAllocatingIsAFloodOfCalls) {
+  const Played played = play("traced", "endless_allocating", Experiment{.call_budget = 10'000'000});
+  EXPECT_EQ(played.report.stop, protocol::Stop::calls);
+  EXPECT_EQ(played.report.facts.at(0).kernel, "cudaMallocManaged");
+}
+
+TEST(SharedMemory, EndlessRegisteringMeetsALimitAndIsNoBreach) {
+  const Played played = play("traced", "endless_registering");
+  EXPECT_EQ(played.outcome.output, "cudaErrorMemoryAllocation\n");
+  EXPECT_EQ(played.report.stop, protocol::Stop::none);
+  EXPECT_EQ(played.report.facts.at(0).kind, FindingKind::limit);
+}
+
 TEST(Totals, AreWholeHoweverTheProgramEnds) {
   const Played played = play("traced", "ends_abruptly");
   EXPECT_TRUE(played.report.is_whole);

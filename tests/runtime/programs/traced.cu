@@ -302,13 +302,63 @@ void ends_abruptly() {
   _exit(0);
 }
 
+__global__ void add_one(int** cells, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) ++*cells[i];
+}
+
+// More than Linux gives a process mappings. Each thousandth is long, so that some lie across a slab's end.
+void many_cells() {
+  constexpr int count = 70'000;
+  int** cells = nullptr;
+  cudaMallocManaged(&cells, count * sizeof(int*));
+  for (int i = 0; i < count; ++i) {
+    const std::size_t size = i % 1000 == 0 ? 1 << 20 : sizeof(int);
+    if ((i % 2 == 0 ? cudaMallocManaged(&cells[i], size) : cudaMallocHost(&cells[i], size)) != cudaSuccess)
+      return;
+    cells[i][size / sizeof(int) - 1] = *cells[i] = i;
+  }
+  add_one<<<count / 256 + 1, 256>>>(cells, count);
+  cudaDeviceSynchronize();
+  int right = 0;
+  for (int i = 0; i < count; i += 2) right += *cells[i] == i + 1 && cudaFree(cells[i]) == cudaSuccess;
+  for (int i = 1; i < count; i += 2) right += *cells[i] == i + 1 && cudaFreeHost(cells[i]) == cudaSuccess;
+  std::printf("%d right\n", right);
+}
+
+void endless_allocating() {
+  for (int* cell = nullptr;; *cell = 1) cudaMallocManaged(&cell, sizeof *cell);
+}
+
+void endless_registering() {
+  cudaError_t error = cudaSuccess;
+  while (error == cudaSuccess)
+    error = cudaHostRegister(std::malloc(2 * getpagesize()), 4, cudaHostRegisterDefault);
+  std::printf("%s\n", cudaGetErrorName(error));
+}
+
 int main(int count, char** arguments) {
-  const int status =
-      run_scenario(count, arguments,
-                   {SCENARIO(phases), SCENARIO(events), SCENARIO(streams), SCENARIO(clocks), SCENARIO(waits),
-                    SCENARIO(entropy), SCENARIO(prints), SCENARIO(many_events), SCENARIO(sites),
-                    SCENARIO(every_class), SCENARIO(missing_wait), SCENARIO(calls_at_exit), SCENARIO(refused),
-                    SCENARIO(stray), SCENARIO(missing), SCENARIO(never_ends), SCENARIO(ends_abruptly)});
+  const int status = run_scenario(count, arguments,
+                                  {SCENARIO(phases),
+                                   SCENARIO(events),
+                                   SCENARIO(streams),
+                                   SCENARIO(clocks),
+                                   SCENARIO(waits),
+                                   SCENARIO(entropy),
+                                   SCENARIO(prints),
+                                   SCENARIO(many_events),
+                                   SCENARIO(sites),
+                                   SCENARIO(every_class),
+                                   SCENARIO(missing_wait),
+                                   SCENARIO(calls_at_exit),
+                                   SCENARIO(refused),
+                                   SCENARIO(stray),
+                                   SCENARIO(missing),
+                                   SCENARIO(never_ends),
+                                   SCENARIO(ends_abruptly),
+                                   SCENARIO(many_cells),
+                                   SCENARIO(endless_allocating),
+                                   SCENARIO(endless_registering)});
   for (int i = 0; i < reading_count; ++i) std::printf("%s %.9f\n", readings[i].label, readings[i].seconds);
   return status;
 }
