@@ -120,7 +120,7 @@ TEST_P(Trouble, ALoopThatComesBackToTheSameValuesIsProvenEndless) {
   EXPECT_TRUE(summing.is_endless);
   EXPECT_EQ(summing.thread.x, 37);
   EXPECT_TRUE(run("following_links", 5, {.budget = 100'000}).is_endless);
-  EXPECT_TRUE(run("counting_in_a_byte", 256, {.budget = 100'000}).is_endless);
+  EXPECT_TRUE(run("counting_in_a_circle", 256, {.budget = 100'000}).is_endless);
 }
 
 TEST_P(Trouble, TheProofIsTheSameOnAnyNumberOfThreads) {

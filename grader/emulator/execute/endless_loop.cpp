@@ -17,7 +17,7 @@
 namespace cugrade::emulator {
 namespace {
 
-/// For each lane. Enough for a counter of 8 bits to wrap around in a short loop.
+/// For each lane. Enough for a short loop that repeats itself after some hundreds of rounds.
 constexpr std::size_t most_steps_of_a_proof = 16'384;
 
 std::string_view operation_of(const Instruction& instruction) {

@@ -60,17 +60,20 @@ KERNEL(summing_with_a_stride) {
   data[threadIdx.x] = sum;
 }
 
+// To unroll a loop, nvcc counts its rounds first, and then even a stride of 0 comes to an end.
 KERNEL(stuck_in_one_block) {
   const int stride = blockIdx.x == n ? 0 : 1000;
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 1000; i += stride) data[i] ^= data[999 - i % 8] + 1;
+#pragma unroll 1
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 1000; i += stride) data[i] += 1;
 }
 
 KERNEL(counting_with_a_stride) {
+#pragma unroll 1
   for (long long i = 1; i < 1000; i += n) data[0] += data[i] + 1;
 }
 
-KERNEL(counting_in_a_byte) {
-  for (unsigned char i = 0; i < n; i += 4) data[i] = i;
+KERNEL(counting_in_a_circle) {
+  for (unsigned i = 0; i < n; i = (i + 4) % 256) data[i] = i;
 }
 
 KERNEL(following_links) {
