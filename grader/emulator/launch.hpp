@@ -101,7 +101,7 @@ struct Outcome {
   // The rest describes an ending other than `finished`.
   Dim3 block{0, 0, 0};
   Dim3 thread{0, 0, 0};
-  /// `budget_spent`: how many blocks had started, if most of it went on those before the last. Else 0.
+  /// `budget_spent`: about how many blocks it was enough for, if most of it went on ones that ended. Else 0.
   std::uint64_t blocks_afforded = 0;
   SourceLine where;
   /// `unsupported`: the instruction or function. `assertion_failed`: the lines that a card writes to standard

@@ -113,6 +113,21 @@ TEST_P(Trouble, AnEndlessKernelEndsOnItsBudget) {
   const Outcome outcome = run("endless", 0, {.grid = {100'000}, .block = {256}, .budget = 500'000});
   EXPECT_EQ(outcome.ending, Ending::budget_spent);
   EXPECT_NEAR(outcome.warp_instructions, 500'000, 50);
+  EXPECT_EQ(outcome.blocks_afforded, 0);
+}
+
+TEST_P(Trouble, ALaunchThatIsFarTooLongSaysHowFarItCameOrGivesUp) {
+  const auto with_busy_blocks = [&](int count, bool may_give_up) {
+    std::memcpy(device_.memory().overwrite(data_, sizeof count), &count, sizeof count);
+    return run("busy_blocks", 30'000, {.grid = {900}, .block = {32}, .may_give_up = may_give_up});
+  };
+  const Outcome whole = with_busy_blocks(900, false);
+  EXPECT_GT(whole.blocks_afforded, 10);
+  EXPECT_GE(whole.warp_instructions, 10'000'000);
+  const Outcome short_try = with_busy_blocks(900, true);
+  EXPECT_EQ(short_try.ending, Ending::budget_spent);
+  EXPECT_LT(short_try.warp_instructions, 2'000'000);
+  EXPECT_EQ(with_busy_blocks(15, true).ending, Ending::finished);
 }
 
 TEST_P(Trouble, ALoopThatComesBackToTheSameValuesIsProvenEndless) {

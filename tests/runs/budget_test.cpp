@@ -18,13 +18,15 @@ class Budget : public WithFakeRuns {
                     {.warp_instructions = budget,
                      .launches = budget / each + 1,
                      .stop = protocol::Stop::budget,
-                     .stopped_launch_instructions = budget % each});
+                     .stopped_launch_instructions = budget % each,
+                     .stopped_share_of_blocks = blocks_end_ ? static_cast<double>(budget) / each : 0});
     };
     return emulate(service_, {.test = {"A.One"}});
   }
 
   static constexpr std::uint64_t million = 1'000'000, endless = UINT64_MAX;
   bool loop_is_endless_ = false;
+  bool blocks_end_ = false;
 };
 
 TEST_F(Budget, ASmallRunNeverAsksTheReference) {
@@ -45,6 +47,18 @@ TEST_F(Budget, ALoopThatIsProvenEndlessNeedsNoOtherRun) {
   runner_.answer = [](const Spec& /*spec*/) { return proven_endless(); };
   EXPECT_TRUE(emulate(service_, {.test = {"A.One"}}).timed_out());
   EXPECT_EQ(runner_.performed.size(), 1);
+}
+
+TEST_F(Budget, ManyBlocksThatEndAreWaitedFor) {
+  blocks_end_ = true;
+  EXPECT_TRUE(verdict_for(40 * million, 1000).passed());
+}
+
+TEST_F(Budget, FarTooManyBlocksThatEndAreLeftToACardAfterOneRun) {
+  blocks_end_ = true;
+  const Record record = verdict_for(2000 * million, million);
+  EXPECT_TRUE(record.pending() && record.needs_gpu);
+  EXPECT_EQ(runner_.count(Manner::emulated), 1);
 }
 
 TEST_F(Budget, ManyShortLaunchesAreNotAnEndlessKernel) {

@@ -146,8 +146,11 @@ void Grid::run_in_step() {
 void Grid::start_next(ThreadBlock& block) {
   if (const Launch& launch = run_.launch; run_.trial == nullptr && run_.cost() < launch.budget)
     run_.next_pause = run_.cost() + std::min(launch.budget - run_.cost(), launch.budget_per_block);
-  block.index = run_.started_block = next_block_++;
-  run_.cost_at_its_start = run_.cost();
+  if (open_blocks_++ == 0) {
+    run_.started_block = next_block_;
+    run_.cost_at_its_start = run_.cost();
+  }
+  block.index = next_block_++;
   block.coordinates = {next_coordinates_.x, next_coordinates_.y, next_coordinates_.z};
   advance(next_coordinates_, run_.launch.grid);
   block.live_warps = all_lanes >> (32 - warps_per_block_);
@@ -212,6 +215,7 @@ void Grid::end(ThreadBlock& block) {
     spare_warps_.push_back(warp);
   }
   block.ended_warps.clear();
+  --open_blocks_;
   for (Observer* observer : run_.observers) observer->block_ended(block.index);
 }
 

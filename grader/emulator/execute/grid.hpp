@@ -45,6 +45,7 @@ class Grid {
   std::uint32_t warps_per_block_;
   std::size_t shared_bytes_ = 0;
   std::uint64_t next_block_ = 0;
+  std::size_t open_blocks_ = 0;
   Dim3 next_coordinates_{0, 0, 0};
   std::unique_ptr<ThreadBlock> block_;
   std::vector<std::unique_ptr<Warp>> warps_;

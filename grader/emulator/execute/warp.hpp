@@ -143,7 +143,7 @@ struct Run {
   bool starts_zeroed = false;
   /// The cost at which the budget is spent, or the trial wants a word.
   std::uint64_t next_pause = launch.budget;
-  /// Of the last block to start.
+  /// Of the last block to start after all before it had ended.
   std::uint64_t started_block = 0;
   std::uint64_t cost_at_its_start = 0;
   // These are null while blocks run in order.

@@ -12,6 +12,7 @@ namespace {
 constexpr std::uint64_t modest_budget = 10'000'000;
 constexpr std::uint64_t budget_with_no_reference = 100'000'000;
 constexpr std::uint64_t times_the_reference = 256;
+constexpr double instructions_worth_waiting_for = 50'000'000;
 constexpr std::uint64_t most_repeats = 50'000;
 
 /// How many launches the budget went on, as when a time is averaged; 0 if one of them took most of it.
@@ -23,6 +24,23 @@ std::uint64_t repeats_that_spent(std::uint64_t budget, const Record& record) {
       return report.launches;
   }
   return 0;
+}
+
+/// What the run would need to the end of its launch, if the budget went on blocks that end. Else 0.
+double instructions_foreseen(const Record& record) {
+  for (const Execution& execution : record.executions) {
+    const protocol::RuntimeReport& report = execution.report;
+    if (const double share = report.stopped_share_of_blocks; share > 0)
+      return report.warp_instructions + report.stopped_launch_instructions * (1 / share - 1);
+  }
+  return 0;
+}
+
+Record as_only_slow(Record record) {
+  record.status = Status::pending;
+  record.reason = feedback::notes::longer_than_the_emulator_waits;
+  record.needs_gpu = true;
+  return record;
 }
 
 bool may_need_more(const Record& record) { return spent_budget(record) && !is_proven_endless(record); }
@@ -73,6 +91,13 @@ Record emulate_further(Service& service, Spec spec, Record record) {
   if (!earned) return Record::undecided(spec.test, feedback::notes::too_large_for_the_emulator, true);
   std::uint64_t& budget = spec.experiment.instruction_budget;
   budget = std::clamp(*earned, modest_budget, greatest_budget);
+  // Blocks that end may be right, however many they are. But no card could decide a count.
+  const bool may_be_slow = !spec.experiment.count_efficiency;
+  if (const double foreseen = may_be_slow ? instructions_foreseen(record) : 0; foreseen > budget) {
+    if (foreseen > std::max<double>(2 * budget, instructions_worth_waiting_for))
+      return as_only_slow(std::move(record));
+    budget = std::min<double>(2 * foreseen, greatest_budget);
+  }
   if (budget > modest_budget) record = service.run(spec);
   if (!may_need_more(record)) return record;
 
@@ -87,13 +112,9 @@ Record emulate_further(Service& service, Spec spec, Record record) {
     }
   }
   const bool may_end_on_a_card = !service.runner().has_reference() || *earned > greatest_budget ||
-                                 repeats_that_spent(budget, record) > 0;
-  if (may_need_more(record) && may_end_on_a_card) {
-    record.status = Status::pending;
-    record.reason = feedback::notes::longer_than_the_emulator_waits;
-    record.needs_gpu = true;
-  }
-  return record;
+                                 repeats_that_spent(budget, record) > 0 ||
+                                 (may_be_slow && instructions_foreseen(record) > 0);
+  return may_need_more(record) && may_end_on_a_card ? as_only_slow(std::move(record)) : record;
 }
 
 }  // namespace cugrade::runs

@@ -9,7 +9,8 @@ namespace cugrade::runs {
 /// A test first gets a modest budget. Only if it spends that is the reference measured on the same test, and
 /// the test run again with a generous multiple of the reference's count. So an endless kernel gets the same
 /// verdict under any load, and work too large for the reference too is pending. A budget that went on many
-/// launches is raised, if they would come to an end.
+/// launches is raised, if they would come to an end. One that went on many blocks is raised too, or the test
+/// is pending.
 Record emulate(Service& service, Spec spec);
 /// The same, given a run of that work with the modest budget.
 Record emulate_further(Service& service, Spec spec, Record record);

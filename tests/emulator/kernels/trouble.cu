@@ -102,6 +102,13 @@ KERNEL(endless) {
   for (volatile int* flag = data; *flag != 12345;) continue;
 }
 
+KERNEL(busy_blocks) {
+  if (blockIdx.x >= data[0]) return;
+  unsigned value = threadIdx.x;
+  for (int i = 0; i < n; ++i) value = value * value + i;
+  data[1 + blockIdx.x] += value | 1;
+}
+
 KERNEL(endless_printing) {
   for (int i = 0; i != n; ++i) printf("%d\n", i);
 }
