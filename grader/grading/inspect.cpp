@@ -21,6 +21,7 @@
 #include "feedback/swapped_launches.hpp"
 #include "feedback/timers.hpp"
 #include "runs/early_end.hpp"
+#include "runs/emulated/budget.hpp"
 #include "runs/process_runner.hpp"
 #include "score/excerpt.hpp"
 #include "support/errors.hpp"
@@ -103,8 +104,8 @@ class Inspector {
   }
 
   void read_findings(const runs::Execution& checked) {
-    const bool is_merely_long = checked.report.stop == protocol::Stop::budget ||
-                                checked.outcome.ending == sandbox::Ending::time_limit;
+    const bool is_merely_long =
+        runs::may_be_only_long(checked) || checked.outcome.ending == sandbox::Ending::time_limit;
     for (const Finding& finding : checks::audit_safety(checked).findings) {
       if (finding.kind != FindingKind::timeout || !is_merely_long) inspection_.findings.push_back(finding);
     }

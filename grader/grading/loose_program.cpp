@@ -11,6 +11,7 @@
 #include "grading/build.hpp"
 #include "grading/staff_folders.hpp"
 #include "runs/early_end.hpp"
+#include "runs/emulated/budget.hpp"
 #include "score/excerpt.hpp"
 #include "submission/snapshot.hpp"
 #include "support/errors.hpp"
@@ -153,8 +154,7 @@ LooseRun run_loose_program(const LooseProgram& program, const LooseRunOptions& o
                     run.findings.back().message != early_end->finding->message)) {
     run.findings.push_back(*early_end->finding);
   }
-  if (execution.report.stop == protocol::Stop::budget)
-    run.findings.back().hint += " If it is only long, raise --budget.";
+  if (runs::may_be_only_long(execution)) run.findings.back().hint += " If it is only long, raise --budget.";
   quote_sources(run.findings, program.files);
 
   if (!early_end) run.exit_status = execution.outcome.exit_code;

@@ -45,6 +45,7 @@ TEST_F(Budget, ALoopThatIsProvenEndlessNeedsNoOtherRun) {
   runner_.answer = [](const Spec& /*spec*/) { return proven_endless(); };
   EXPECT_TRUE(emulate(service_, {.test = {"A.One"}}).timed_out());
   EXPECT_EQ(runner_.performed.size(), 1);
+  EXPECT_FALSE(may_be_only_long(proven_endless().executions.at(0)));
 }
 
 TEST_F(Budget, ManyShortLaunchesAreNotAnEndlessKernel) {

@@ -25,7 +25,13 @@ std::uint64_t repeats_that_spent(std::uint64_t budget, const Record& record) {
   return 0;
 }
 
-bool may_need_more(const Record& record) { return spent_budget(record) && !is_proven_endless(record); }
+bool may_need_more(const Record& record) { return std::ranges::any_of(record.executions, may_be_only_long); }
+
+bool ends_in_a_proven_loop(const Execution& execution) {
+  const std::vector<protocol::Fact>& facts = execution.report.facts;
+  const auto* kernel = facts.empty() ? nullptr : std::get_if<fact::UnfinishedKernel>(&facts.back().what);
+  return kernel != nullptr && kernel->ending == fact::UnfinishedKernel::Ending::endless_loop;
+}
 
 /// Empty if the reference cannot finish the test on the emulator.
 std::optional<std::uint64_t> budget_earned(Service& service, const Spec& spec) {
@@ -50,11 +56,11 @@ bool spent_budget(const Record& record) {
 }
 
 bool is_proven_endless(const Record& record) {
-  return std::ranges::any_of(record.executions, [](const Execution& execution) {
-    const std::vector<protocol::Fact>& facts = execution.report.facts;
-    const auto* kernel = facts.empty() ? nullptr : std::get_if<fact::UnfinishedKernel>(&facts.back().what);
-    return kernel != nullptr && kernel->ending == fact::UnfinishedKernel::Ending::endless_loop;
-  });
+  return std::ranges::any_of(record.executions, ends_in_a_proven_loop);
+}
+
+bool may_be_only_long(const Execution& execution) {
+  return execution.report.stop == protocol::Stop::budget && !ends_in_a_proven_loop(execution);
 }
 
 const Record& checked_run(Service& service, const Spec& spec) {

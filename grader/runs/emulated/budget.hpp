@@ -23,5 +23,7 @@ std::uint64_t instructions_in(const Record& record);
 bool spent_budget(const Record& record);
 /// It spent its budget in a kernel's loop that the emulator has proven to be endless.
 bool is_proven_endless(const Record& record);
+/// It spent its budget, and might end with a larger one.
+bool may_be_only_long(const Execution& execution);
 
 }  // namespace cugrade::runs
