@@ -62,6 +62,21 @@ TEST_F(Budget, FarTooManyBlocksThatEndAreLeftToACardAfterOneRun) {
   EXPECT_EQ(runner_.count(Manner::emulated), 1);
 }
 
+TEST_F(Budget, CheckersDoNotWatchBlocksThatAPlainRunCannotFinish) {
+  runner_.answer = [](const Spec& spec) {
+    if (spec.whose == Whose::reference) return passed({.warp_instructions = million});
+    return failed(FindingKind::timeout, 1,
+                  {.warp_instructions = million,
+                   .stop = protocol::Stop::budget,
+                   .stopped_launch_instructions = million,
+                   .stopped_share_of_blocks = 0.5});
+  };
+  EXPECT_TRUE(emulate(service_, {.test = {"A.One"}, .experiment = {.check_safety = true}}).pending());
+  EXPECT_EQ(
+      std::ranges::count_if(runner_.performed, [](const Spec& spec) { return spec.experiment.check_safety; }),
+      1);
+}
+
 TEST_F(Budget, ManyShortLaunchesAreNotAnEndlessKernel) {
   EXPECT_TRUE(verdict_for(500 * million, 1000, 1000).passed());
 }

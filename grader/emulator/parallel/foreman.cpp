@@ -201,7 +201,7 @@ std::uint64_t Foreman::budget_worth_spending(Run& run) {
   constexpr std::uint64_t enough_to_find_a_loop = 1'000'000;
   const std::uint64_t blocks = run.launch.grid.volume(), budget = run.launch.budget;
   if (blocks < fewest_blocks || run.launch.cooperative || budget < enough_to_find_a_loop) return budget;
-  const std::uint64_t too_much = std::max<std::uint64_t>(budget / blocks * 2, 1);
+  const std::uint64_t too_much = std::max<std::uint64_t>((budget + budget / 4) / blocks, 1);
   // No other launch has a say in which buffers are marked, so the cost is the same with any threads.
   std::set<std::uint64_t> rewritten_buffers;
   if (cost_of_block(blocks / 2, too_much, run, records_->workshop, rewritten_buffers) < too_much)

@@ -20,7 +20,7 @@ class Foreman {
 
   /// Runs every block of a launch, and leaves the result in its outcome.
   void run(Run& run);
-  /// The launch's own, or a small part of it if its middle block takes over twice an even share. That block
+  /// The launch's own, or a small part of it if its middle block takes well over an even share. That block
   /// is undone.
   std::uint64_t budget_worth_spending(Run& run);
   std::uint64_t shared_blocks() const;

@@ -51,6 +51,14 @@ bool ends_in_a_proven_loop(const Execution& execution) {
   return kernel != nullptr && kernel->ending == fact::UnfinishedKernel::Ending::endless_loop;
 }
 
+/// A plain run finds out several times sooner that the blocks are too many for the larger budget too.
+bool is_in_vain_to_observe(Service& service, const Spec& spec, const Record& modest) {
+  const protocol::Experiment& asked = spec.experiment;
+  return (asked.check_safety || asked.count_efficiency) && instructions_foreseen(modest) > 0 &&
+         spent_budget(service.run(spec.as(
+             Manner::emulated, {.instruction_budget = asked.instruction_budget, .luck = asked.luck})));
+}
+
 /// Empty if the reference cannot finish the test on the emulator.
 std::optional<std::uint64_t> budget_earned(Service& service, const Spec& spec) {
   if (!service.runner().has_reference()) return budget_with_no_reference;
@@ -104,7 +112,7 @@ Record emulate_further(Service& service, Spec spec, Record record) {
       return as_only_slow(std::move(record));
     budget = std::min<double>(2 * foreseen, greatest_budget);
   }
-  if (budget > modest_budget) record = service.run(spec);
+  if (budget > modest_budget && !is_in_vain_to_observe(service, spec, record)) record = service.run(spec);
   if (!may_need_more(record)) return record;
 
   if (const std::uint64_t repeats = repeats_that_spent(budget, record); repeats > 0) {
