@@ -52,12 +52,17 @@ Record at_the_usual_luck(const Context& context, const runs::Spec& spec, const R
 
 /// It asks for the runs, and not which have ended so far, so that the order of the tests plays no part.
 bool hangs_in_a_small_test(const Context& context, const UndefinedBehaviour& undefined) {
-  return std::ranges::any_of(choose_among_all_tests("*", context).tests, [&](const runs::Test& test) {
+  const auto hangs = [&](const runs::Test& test) {
     const runs::Spec spec = context.spec_for(test);
     const Record& checked = checked_run(context.runs, spec);
     // A forgiving run may yet pass one with a charged fault.
     return checked.timed_out() && at_the_usual_luck(context, spec, checked).timed_out() &&
            !(has_a_fault(checked) && undefined.is_charged_for(spec));
+  };
+  // Tests of speed are long, and seldom marked as large.
+  return std::ranges::any_of(context.assignment.checks, [&](const Check& check) {
+    const auto* spec = std::get_if<TestsSpec>(&check.spec);
+    return spec != nullptr && std::ranges::any_of(choose_tests(spec->selection, context).tests, hangs);
   });
 }
 
