@@ -85,12 +85,14 @@ void Runaways::note(const Spec& spec, const Record& full, const SourceLine& wher
     const bool has_a_place = cut != nullptr && (!took_memory(*cut) || cut->last_line.line != 0);
     found_.push_back({has_a_place ? place_of(*cut) : where, changes_what_is_seen(spec.experiment), full});
   }
-  is_only_slow_ = !ran_away && found_.empty();
+  if (ran_away) is_only_slow_[0] = is_only_slow_[1] = false;
+  is_only_slow_[changes_what_is_seen(spec.experiment) ? 1 : 0] = found_.empty();
 }
 
 Record Runaways::run(const Spec& spec, const Make& make) {
   if (spec.patience != Patience::usual || spec.runs_if_large) return make(spec);
-  if (is_only_slow_) {
+  const std::atomic<bool>& is_only_slow = is_only_slow_[changes_what_is_seen(spec.experiment) ? 1 : 0];
+  if (is_only_slow) {
     Record full = make(spec);
     if (cut_off_in(full) == nullptr) return full;
     const std::lock_guard lock(full_try_);
@@ -113,7 +115,7 @@ Record Runaways::run(const Spec& spec, const Make& make) {
       return as_after(found.full, std::move(brief));
   }
   const bool has_hung = std::ranges::count(found_, false, &Found::was_provoked) > 0;
-  if (is_only_slow_ || has_hung) {
+  if (is_only_slow || has_hung) {
     lock.unlock();
     return make(with(has_hung ? Patience::after_a_hang : Patience::usual, spec));
   }

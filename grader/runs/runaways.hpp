@@ -6,6 +6,7 @@
 // the rubric's limits. If it runs away, a brief try that ends at the same place is that runaway again. If it
 // ends, the program is only slow, and later runs get the rubric's limits at once.
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <mutex>
@@ -35,7 +36,8 @@ class Runaways {
 
   std::mutex full_try_;
   std::vector<Found> found_;
-  std::atomic<bool> is_only_slow_ = false;
+  /// In ordinary runs, and in those whose experiment may provoke a loop.
+  std::array<std::atomic<bool>, 2> is_only_slow_{};
 };
 
 }  // namespace cugrade::runs

@@ -129,7 +129,8 @@ class ManyLaunches : public runs::WithFakeRuns {
                            .launches = 100'000,
                            .stop = protocol::Stop::budget});
     };
-    return judge(Check{.spec = TestsSpec{{"Small.*"}}}, context_);
+    assignment_.checks = {{.spec = TestsSpec{{"Small.*"}}}};
+    return judge(assignment_.checks.front(), context_);
   }
 
   Settings settings_;

@@ -91,6 +91,12 @@ TEST_F(RunawayLoops, ASlowProgramIsRestartedOnce) {
   EXPECT_TRUE(last_.passed());
 }
 
+TEST_F(RunawayLoops, ASlowProgramStillGetsABriefTryWithNoKernels) {
+  tries_for(20, true);
+  EXPECT_THAT(tries_for(20, false, {.skip_kernels = true}), ElementsAre(Patience::brief, Patience::usual));
+  EXPECT_THAT(tries_for(20, false, {.skip_kernels = true}), ElementsAre(Patience::brief));
+}
+
 TEST_F(RunawayLoops, ALoopThatIsEndlessOnlyWithNoKernelsKeepsItsTime) {
   tries_for(20, false, {.skip_kernels = true});
   tries_for(20, true);
