@@ -210,19 +210,27 @@ class Sampler : public Observer {
 
 }  // namespace
 
-void Overwritten::keep(Memory& memory, Address address, std::size_t size) {
-  if (address - window_.address >= window_.size) window_ = memory.window(address);
+std::span<std::byte> Overwritten::bytes_at(Address address) {
+  if (address - window_.address >= window_.size) window_ = memory_->window(address);
   const Address offset = address - window_.address;
-  if (offset >= window_.size) return;
-  Piece& piece = pieces_.emplace_back(Piece{window_.bytes + offset});
-  piece.size = std::min({size, window_.size - offset, piece.bytes.size()});
-  std::memcpy(piece.bytes.data(), piece.place, piece.size);
+  if (offset >= window_.size) return {};
+  return {window_.bytes + offset, window_.size - offset};
+}
+
+void Overwritten::keep(Memory& memory, Address address, std::size_t size) {
+  memory_ = &memory;
+  const std::span<std::byte> place = bytes_at(address);
+  if (place.empty()) return;
+  Piece& piece = pieces_.emplace_back(Piece{address});
+  piece.size = std::min({size, place.size(), piece.bytes.size()});
+  std::memcpy(piece.bytes.data(), place.data(), piece.size);
 }
 
 void Overwritten::restore() {
-  for (; !pieces_.empty(); pieces_.pop_back()) {
+  for (window_ = {}; !pieces_.empty(); pieces_.pop_back()) {
     const Piece& piece = pieces_.back();
-    std::memcpy(piece.place, piece.bytes.data(), piece.size);
+    if (const std::span<std::byte> place = bytes_at(piece.address); !place.empty())
+      std::memcpy(place.data(), piece.bytes.data(), piece.size);
   }
 }
 

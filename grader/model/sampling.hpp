@@ -6,6 +6,7 @@
 // how busy they keep each part of the card, and how long a block would take alone. That costs about the same
 // for a launch of any size. Then launch_time.hpp lets the blocks compete.
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,15 +20,20 @@ namespace cugrade::model {
 class Overwritten {
  public:
   void keep(emulator::Memory& memory, emulator::Address address, std::size_t size);
+  /// Not what has been freed since, as a cooperative launch's workspace is.
   void restore();
 
  private:
   struct Piece {
-    std::byte* place = nullptr;
+    emulator::Address address = 0;
     std::size_t size = 0;
     std::array<std::byte, 16> bytes{};
   };
 
+  /// From there to the end of its allocation. Empty if it has none.
+  std::span<std::byte> bytes_at(emulator::Address address);
+
+  emulator::Memory* memory_ = nullptr;
   emulator::Memory::Window window_;
   std::vector<Piece> pieces_;
 };

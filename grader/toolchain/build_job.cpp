@@ -264,6 +264,7 @@ class BuildJob {
     const std::size_t count = request_.sources.size();
     std::vector<Progress> parts(count);
     std::vector<std::shared_future<std::string>> compiled;
+    compiled.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
       compiled.push_back(std::async(std::launch::deferred,
                                     [&, i] { return compile_source(request_.sources[i], i, parts[i]); }));

@@ -11,5 +11,5 @@ scripted_guest_dep = declare_dependency(
 
 test(
   'device',
-  executable('device_test', 'server_test.cpp', dependencies: [test_dep, scripted_guest_dep], override_options: test_options),
+  executable('device_test', 'overwritten_test.cpp', 'server_test.cpp', dependencies: [test_dep, scripted_guest_dep], override_options: test_options),
 )
