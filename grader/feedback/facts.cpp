@@ -42,8 +42,7 @@ constexpr Phrase kernel_endings[] = {
      "function must make that call."},
     {"{thread} is in a loop that never ends",
      "What decides this loop keeps coming back to the same values. Look for a step that is 0 or overflows "
-     "its "
-     "type, or a variable that is never updated."},
+     "its type, or a variable that is never updated."},
 };
 
 /// By UnfinishedKernel::Stray.

@@ -68,10 +68,10 @@ Record as_after(const Record& full, Record brief) {
 
 /// A loop that allocates may meet either limit first.
 bool ended_alike(const Record& full, const Execution& cut) {
-  const Execution* earlier = cut_off_in(full);
   if (was_calling(cut)) return true;
-  if (earlier == nullptr || !took_memory(cut))
-    return (earlier != nullptr && took_memory(*earlier)) == took_memory(cut);
+  const Execution* earlier = cut_off_in(full);
+  if (earlier == nullptr) return !took_memory(cut);
+  if (!took_memory(cut)) return !took_memory(*earlier);
   return took_memory(*earlier) || earlier->outcome.peak_memory_mb > 2 * cut.outcome.peak_memory_mb;
 }
 
@@ -84,14 +84,19 @@ void Runaways::note(const Spec& spec, const Record& full, const SourceLine& wher
     // A program that is killed for its memory may leave no line.
     const bool has_a_place = cut != nullptr && (!took_memory(*cut) || cut->last_line.line != 0);
     found_.push_back({has_a_place ? place_of(*cut) : where, changes_what_is_seen(spec.experiment), full});
+    is_only_slow_ = is_only_slow_if_provoked_ = false;
+  } else {
+    slowness_of(spec) = found_.empty();
   }
-  if (ran_away) is_only_slow_[0] = is_only_slow_[1] = false;
-  is_only_slow_[changes_what_is_seen(spec.experiment) ? 1 : 0] = found_.empty();
+}
+
+std::atomic<bool>& Runaways::slowness_of(const Spec& spec) {
+  return changes_what_is_seen(spec.experiment) ? is_only_slow_if_provoked_ : is_only_slow_;
 }
 
 Record Runaways::run(const Spec& spec, const Make& make) {
   if (spec.patience != Patience::usual || spec.runs_if_large) return make(spec);
-  const std::atomic<bool>& is_only_slow = is_only_slow_[changes_what_is_seen(spec.experiment) ? 1 : 0];
+  const std::atomic<bool>& is_only_slow = slowness_of(spec);
   if (is_only_slow) {
     Record full = make(spec);
     if (cut_off_in(full) == nullptr) return full;

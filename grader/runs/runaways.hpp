@@ -6,7 +6,6 @@
 // the rubric's limits. If it runs away, a brief try that ends at the same place is that runaway again. If it
 // ends, the program is only slow, and later runs get the rubric's limits at once.
 
-#include <array>
 #include <atomic>
 #include <functional>
 #include <mutex>
@@ -33,11 +32,13 @@ class Runaways {
   };
 
   void note(const Spec& spec, const Record& full, const SourceLine& where);
+  std::atomic<bool>& slowness_of(const Spec& spec);
 
   std::mutex full_try_;
   std::vector<Found> found_;
-  /// In ordinary runs, and in those whose experiment may provoke a loop.
-  std::array<std::atomic<bool>, 2> is_only_slow_{};
+  std::atomic<bool> is_only_slow_ = false;
+  /// The same, for runs whose experiment changes what the program sees.
+  std::atomic<bool> is_only_slow_if_provoked_ = false;
 };
 
 }  // namespace cugrade::runs

@@ -110,7 +110,7 @@ sandbox::Process start_test_host(const Test& test, const Assignment& assignment,
                                  int channel) {
   sandbox::Command command = host_command(test.library, assignment);
   command.arguments.insert(command.arguments.end(), {test.name, std::to_string(seed)});
-  command.environment.merge(huge_page_variables());
+  command.environment.insert(huge_page_variables().begin(), huge_page_variables().end());
   command.descriptors = {{testkit::host_descriptor, channel}};
   sandbox::Confinement confinement = confinement_for_tests(assignment, {test.library});
   confinement.serves_requests = true;

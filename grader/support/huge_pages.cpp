@@ -17,4 +17,9 @@ std::map<std::string, std::string> huge_page_variables(const Path& sysfs) {
   return {{"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"}};
 }
 
+const std::map<std::string, std::string>& huge_page_variables() {
+  static const auto variables = huge_page_variables("/sys");
+  return variables;
+}
+
 }  // namespace cugrade

@@ -159,7 +159,7 @@ class BuildJob {
                        const Path& other_folder = {}) const {
     environment.insert({{"PATH", toolkit().host_compiler.parent_path().string() + ":/usr/bin:/bin"},
                         {"SOURCE_DATE_EPOCH", "0"}});
-    environment.merge(huge_page_variables());
+    environment.insert(huge_page_variables().begin(), huge_page_variables().end());
     Limits limits = request_.limits;
     limits.seconds -= spent_seconds;
     sandbox::Outcome outcome = sandbox::run(

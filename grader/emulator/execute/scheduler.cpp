@@ -135,6 +135,7 @@ const Instruction& first_of(const BasicBlock& block) {
   const std::optional<unsigned> endless =
       run.cost() >= run.launch.budget ? lane_that_never_ends(warp, block, lanes) : std::nullopt;
   run.outcome.is_endless = endless.has_value();
+  if (run.cost_at_its_start > run.cost() / 2) run.outcome.blocks_afforded = run.started_block + 1;
   end_launch(warp, first_of(block), endless.value_or(first_lane(lanes)), Ending::budget_spent,
              "the instruction budget is spent");
 }
@@ -227,8 +228,6 @@ void end_launch(Warp& warp, const Instruction& instruction, unsigned lane, Endin
   run.outcome.thread = run.launch.block.coordinates_of(warp.index * warp_size + lane);
   run.outcome.where = *warp.line_of(instruction);
   run.outcome.detail = std::move(detail);
-  if (ending == Ending::budget_spent && run.cost_at_its_start > run.cost() / 2)
-    run.outcome.blocks_afforded = run.started_block + 1;
   throw LaunchEnded{};
 }
 
