@@ -10,7 +10,7 @@ warden = executable(
     'warden/usage.cpp',
     'warden/watch.cpp',
   ],
-  dependencies: [score_dep, dependency('libseccomp')],
+  dependencies: [score_dep, dependency('libseccomp', version: '>=2.5')],
   install: true,
   install_dir: 'lib/cugrade',
 )

@@ -13,6 +13,7 @@
 #include <utime.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cctype>
 #include <future>
 
@@ -96,15 +97,8 @@ Path place_for_builds() {
 
 /// What the steps so far have yielded.
 struct Progress {
-  double spent_seconds = 0;
   std::string log;
   std::string device_code;
-
-  void require_success(const sandbox::Outcome& outcome, Stage stage) {
-    spent_seconds += outcome.seconds;
-    if (!outcome.succeeded()) throw StepFailed{outcome, stage};
-    log += outcome.output;
-  }
 };
 
 class BuildJob {
@@ -154,14 +148,19 @@ class BuildJob {
     return words;
   }
 
-  sandbox::Outcome run(Words arguments, double spent_seconds,
-                       std::map<std::string, std::string> environment = {},
+  void require_success(const sandbox::Outcome& outcome, Stage stage, Progress& progress) const {
+    spent_seconds_ += outcome.seconds;
+    if (!outcome.succeeded()) throw StepFailed{outcome, stage};
+    progress.log += outcome.output;
+  }
+
+  sandbox::Outcome run(Words arguments, std::map<std::string, std::string> environment = {},
                        const Path& other_folder = {}) const {
     environment.insert({{"PATH", toolkit().host_compiler.parent_path().string() + ":/usr/bin:/bin"},
                         {"SOURCE_DATE_EPOCH", "0"}});
     environment.insert(huge_page_variables().begin(), huge_page_variables().end());
     Limits limits = request_.limits;
-    limits.seconds -= spent_seconds;
+    limits.seconds = std::max(0.0, limits.seconds - spent_seconds_);
     sandbox::Outcome outcome = sandbox::run(
         {.arguments = std::move(arguments),
          .environment = std::move(environment),
@@ -172,10 +171,9 @@ class BuildJob {
     return outcome;
   }
 
-  sandbox::Outcome run_steps(const Words& group, const NvccSteps& steps, double spent_seconds = 0) const {
+  sandbox::Outcome run_steps(const Words& group, const NvccSteps& steps) const {
     if (group.empty()) return {};
-    return run({"/bin/sh", "-c", fmt::format("{}", fmt::join(group, " && "))}, spent_seconds,
-               steps.environment);
+    return run({"/bin/sh", "-c", fmt::format("{}", fmt::join(group, " && "))}, steps.environment);
   }
 
   NvccSteps ask_for_steps(const std::string& source, const std::string& scratch) const {
@@ -183,8 +181,9 @@ class BuildJob {
                                   "-Xcompiler=-fdebug-prefix-map=" + folder_.path().string() + "=.", "-c",
                                   source, "-o", scratch + "/object.o"});
     if (!flags_.language.empty()) command.push_back("-x=" + flags_.language);
-    const sandbox::Outcome outcome = run(command, 0);
+    const sandbox::Outcome outcome = run(command);
     if (outcome.succeeded()) return parse_dry_run(outcome.output);
+    if (outcome.ending == sandbox::Ending::time_limit) throw StepFailed{outcome, Stage::host};
     const std::string message =
         fmt::format("nvcc {}: {}", feedback::describe(outcome), trimmed(outcome.output));
     if (outcome.ending == sandbox::Ending::exited && !request_.flags.empty()) throw InputError(message);
@@ -198,7 +197,7 @@ class BuildJob {
         steps.host_compiler,
         toolkit().fingerprint + replaced(steps.host_compiler, folder_.path().string(), ""),
         [&](const std::string& command, const Path& folder) {
-          return run({"/bin/sh", "-c", command}, 0, steps.environment, folder).succeeded();
+          return run({"/bin/sh", "-c", command}, steps.environment, folder).succeeded();
         }};
     use_precompiled_headers(folder_.path() / steps.host_file, compiler, cache_);
     return outcome;
@@ -225,13 +224,13 @@ class BuildJob {
       outcomes[i] = i == 0 ? compile_for_host(steps) : compile_for_device(steps.devices[i - 1], steps);
     });
     // Every front end reports most errors, so the device's count only if the host's found none.
-    progress.require_success(outcomes[0], Stage::host);
+    require_success(outcomes[0], Stage::host, progress);
     for (const Stage stage : {Stage::device, Stage::card_alone}) {
       for (std::size_t i = 1; i < outcomes.size(); ++i) {
         const bool is_emulated = steps.devices[i - 1].architecture == targets_.emulated.name();
         if (is_emulated != (stage == Stage::device)) continue;
         outcomes[i].seconds = std::max(0.0, outcomes[i].seconds - outcomes[0].seconds);
-        progress.require_success(outcomes[i], stage);
+        require_success(outcomes[i], stage, progress);
       }
     }
   }
@@ -255,7 +254,7 @@ class BuildJob {
       run_front_ends(steps, progress);
       keep_device_code(steps, progress);
     }
-    progress.require_success(run_steps(steps.last, steps, progress.spent_seconds), Stage::host);
+    require_success(run_steps(steps.last, steps), Stage::host, progress);
     return scratch + "/object.o";
   }
 
@@ -279,7 +278,6 @@ class BuildJob {
     Words objects;
     for (std::size_t i = 0; i < count; ++i) {
       objects.push_back(compiled[i].get());
-      whole.spent_seconds = std::max(whole.spent_seconds, parts[i].spent_seconds);
       whole.log += parts[i].log;
       whole.device_code += parts[i].device_code;
     }
@@ -325,7 +323,7 @@ class BuildJob {
       }
     }
     append(command, {"-o", library});
-    progress.require_success(run(command, progress.spent_seconds), Stage::link);
+    require_success(run(command), Stage::link, progress);
     return read_file(folder_.path() / library);
   }
 
@@ -336,6 +334,8 @@ class BuildJob {
   Flags flags_;
   std::vector<Path> readable_;
   TemporaryFolder folder_{place_for_builds()};
+  /// The sources share one time limit, also when they compile side by side.
+  mutable std::atomic<double> spent_seconds_ = 0;
 };
 
 }  // namespace

@@ -107,6 +107,14 @@ TEST_F(Compile, ALimitIsNamedAndNotCached) {
   }
 }
 
+TEST_F(Compile, TheSourcesShareOneTimeLimit) {
+  // Each takes a fraction of the limit.
+  CompileRequest request{.limits = {.seconds = 2, .memory_mb = 4096}, .author = sandbox::Author::user};
+  for (int i = 0; i < 200; ++i)
+    request.files[request.sources.emplace_back(std::to_string(i) + ".cu")] = "#include <vector>";
+  EXPECT_THAT(told(build(request)), ElementsAre(HasSubstr("2 s")));
+}
+
 TEST_F(Compile, AnErrorThatAnyProgramWouldGetIsOurFailure) {
   CompileRequest request = request_for("int main() {}");
   request.flags = {"-include", "no_such_header.h"};

@@ -62,6 +62,9 @@ class Filter {
  public:
   Filter() : context_(seccomp_init(SCMP_ACT_ERRNO(ENOSYS))) {
     if (context_ == nullptr) throw GraderError("cannot create a system-call filter");
+    // As a tree, the filter loads faster: the kernel tries it on every call's number.
+    constexpr std::uint32_t binary_tree = 2;
+    check(seccomp_attr_set(context_, SCMP_FLTATR_CTL_OPTIMIZE, binary_tree));
   }
   Filter(const Filter&) = delete;
   Filter& operator=(const Filter&) = delete;

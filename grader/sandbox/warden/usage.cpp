@@ -34,11 +34,16 @@ std::string proc_text(const std::string& path) {
   return text;
 }
 
-std::vector<pid_t> UsageSampler::processes() const {
-  if (!child_processes_) return {leader_};
-  std::vector<pid_t> members = numbers_in("/proc");
-  std::erase_if(members, [&](pid_t process) { return getpgid(process) != leader_; });
-  return members;
+// Listing /proc is slow on a busy node. A compiler starts its next step only when one has ended.
+void UsageSampler::find_members() {
+  constexpr std::size_t samples_per_listing = 10;
+  const auto is_outside = [&](pid_t process) { return getpgid(process) != leader_; };
+  const bool is_within_a_step = offspring_ == Offspring::compiler_steps && was_runnable_ &&
+                                ++samples_ % samples_per_listing != 0 &&
+                                std::ranges::none_of(members_, is_outside);
+  if (offspring_ == Offspring::none || is_within_a_step) return;
+  members_ = numbers_in("/proc");
+  std::erase_if(members_, is_outside);
 }
 
 void UsageSampler::add_process(pid_t process, Usage& usage, std::map<pid_t, Times>& seen) {
@@ -60,7 +65,7 @@ void UsageSampler::add_process(pid_t process, Usage& usage, std::map<pid_t, Time
       continue;
     }
     // Zombie processes fill the process table; zombie threads only await the warden.
-    if (child_processes_ || (state != 'Z' && state != 'X')) ++usage.tasks;
+    if (offspring_ != Offspring::none || (state != 'Z' && state != 'X')) ++usage.tasks;
     usage.runnable |= state == 'R';
     usage.held_up |= state == 'D' || state == 'T' || state == 't';
     pages = std::max(pages, resident);
@@ -84,7 +89,8 @@ static std::size_t shared_bytes_of(pid_t process) {
 Usage UsageSampler::sample() {
   Usage usage;
   std::map<pid_t, Times> seen;
-  for (const pid_t process : processes()) add_process(process, usage, seen);
+  find_members();
+  for (const pid_t process : members_) add_process(process, usage, seen);
   if (companion_ != 0) {
     const std::size_t tasks = usage.tasks, shared = shared_bytes_of(leader_);
     const double ran_before = total_.running;
@@ -96,6 +102,7 @@ Usage UsageSampler::sample() {
     usage.resident_bytes -= std::min({usage.resident_bytes, shared, shared_bytes_of(companion_)});
   }
   times_ = std::move(seen);
+  was_runnable_ = usage.runnable;
   usage.running_seconds = total_.running;
   usage.companion_seconds = companion_seconds_;
   usage.waiting_for_core_seconds = total_.waiting;

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,11 +28,14 @@ struct Usage {
   bool held_up = false;
 };
 
+/// Which processes one may start.
+enum class Offspring : std::uint8_t { none, compiler_steps, any };
+
 class UsageSampler {
  public:
   /// `companion` is 0, or a process whose time and memory count too.
-  UsageSampler(pid_t leader, pid_t companion, bool child_processes)
-      : leader_(leader), companion_(companion), child_processes_(child_processes) {}
+  UsageSampler(pid_t leader, pid_t companion, Offspring offspring)
+      : leader_(leader), companion_(companion), offspring_(offspring), members_{leader} {}
 
   Usage sample();
 
@@ -41,12 +45,15 @@ class UsageSampler {
     double waiting = 0;
   };
 
-  std::vector<pid_t> processes() const;
+  void find_members();
   void add_process(pid_t process, Usage& usage, std::map<pid_t, Times>& seen);
 
   pid_t leader_;
   pid_t companion_;
-  bool child_processes_;
+  Offspring offspring_;
+  std::vector<pid_t> members_;
+  std::size_t samples_ = 0;
+  bool was_runnable_ = false;
   std::map<pid_t, Times> times_;
   Times total_;
   double companion_seconds_ = 0;

@@ -26,6 +26,11 @@ constexpr double heartbeat_patience_seconds = 0.3;
 // A process that watches the same limit can tell where it was.
 constexpr double seconds_to_end_itself = 0.1;
 
+Offspring offspring_under(const Terms& terms) {
+  if (!terms.child_processes) return Offspring::none;
+  return terms.runs_build_tools || terms.hosts_a_tool ? Offspring::any : Offspring::compiler_steps;
+}
+
 class Watch {
  public:
   Watch(pid_t child, pid_t companion, const Plan& plan, std::optional<std::size_t> folder_bytes_before,
@@ -37,7 +42,7 @@ class Watch {
         terms_(ledger.terms),
         limits_(terms_.limits),
         folder_bytes_before_(folder_bytes_before),
-        sampler_(child, companion, terms_.child_processes),
+        sampler_(child, companion, offspring_under(terms_)),
         whole_run_(terms_.serves_requests ? INFINITY : limits_.seconds, {}) {}
 
   void run() {
