@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <memory>
 #include <mutex>
 
 #include "classroom/gradebook/staff_points.hpp"
@@ -164,7 +166,11 @@ class ClassRun {
         std::clamp<std::size_t>(at_once / std::max<std::size_t>(jobs.size(), 1), 1, most_threads_per_check);
     total_ += jobs.size();
     if (options_.progress && !jobs.empty()) options_.progress(done_, total_);
+    // The first grade compiles the tests and runs the reference, for all. Meanwhile the others only build.
+    std::atomic<std::size_t> next_to_build = jobs.size() > 2 * at_once ? 1 : jobs.size();
     parallel_for(jobs.size(), at_once, [&](std::size_t i) {
+      for (std::size_t next = 0; i > 0 && (next = next_to_build++) < jobs.size();) build_ahead(*jobs[next]);
+      const std::shared_ptr<void> however_it_ends(nullptr, [&](void*) { next_to_build = jobs.size(); });
       keep(*jobs[i], grade(*jobs[i], threads));
       const std::lock_guard lock(counting_);
       if (options_.progress) options_.progress(++done_, total_);
@@ -172,6 +178,12 @@ class ClassRun {
   }
 
  private:
+  void build_ahead(const Job& job) {
+    const checks::Settings settings{.card = rota_.take()};
+    options_.build_ahead(assignment_, classroom_.folder().snapshot_of(*job.handin->attempt), settings);
+    rota_.give_back(settings.card);
+  }
+
   Score grade(const Job& job, std::size_t threads) {
     const ClassRecord& record = classroom_.record();
     const checks::Settings settings{

@@ -16,6 +16,9 @@ namespace cugrade::classroom {
 /// `grading::grade`, or a stand-in.
 using GradeFunction = std::function<Score(const Assignment&, const submission::Snapshot&,
                                           const checks::Settings&, const std::vector<CheckScore>& settled)>;
+/// `grading::build_ahead`, or a stand-in.
+using BuildFunction =
+    std::function<void(const Assignment&, const submission::Snapshot&, const checks::Settings&)>;
 
 /// The hand-ins whose score is absent, out of date, or has points that a run could decide.
 std::vector<const Handin*> work_left(const Classroom& classroom, const Assignment& assignment,
@@ -28,6 +31,7 @@ bool move_to_version(const std::string& version, const ClassFolder& folder, cons
 
 struct RunOptions {
   GradeFunction grade;
+  BuildFunction build_ahead = [](const auto&...) {};
   /// None means the CPU back end.
   std::vector<toolchain::Card> cards;
   std::size_t jobs = 1;

@@ -170,8 +170,10 @@ class ClassCommand {
     const auto is_speed = [](const Check& check) { return check.kind == "speed"; };
     cards = choose_cards(cards, folder_,
                          std::any_of(assignment_.checks.begin(), assignment_.checks.end(), is_speed));
-    classroom::RunOptions run{
-        .grade = grading::grade, .jobs = jobs_for(cards), .progress = progress_bar("Grading")};
+    classroom::RunOptions run{.grade = grading::grade,
+                              .build_ahead = grading::build_ahead,
+                              .jobs = jobs_for(cards),
+                              .progress = progress_bar("Grading")};
     for (const classroom::CardState& state : cards) run.cards.push_back(state.card);
     const classroom::ScoreStore scores(classroom);
     const std::vector<const Handin*> work = work_in(scores);

@@ -39,6 +39,12 @@ bool is_handed_in(const Assignment& program, const submission::Snapshot& snapsho
                               [&](const Finding& finding) { return stops(finding, program, snapshot); });
 }
 
+toolchain::Build build_if_wanted(const Assignment& program, const submission::Snapshot& snapshot,
+                                 const checks::Settings& settings) {
+  const bool is_wanted = !program.checks.empty() && is_handed_in(program, snapshot);
+  return is_wanted ? build_answer(program, snapshot.files, settings) : toolchain::Build();
+}
+
 /// One program's build, and the runs of it.
 class ProgramInProgress {
  public:
@@ -49,11 +55,8 @@ class ProgramInProgress {
         context_{program, settings, service_} {}
 
   void compile(const submission::Snapshot& snapshot) {
-    const Assignment& program = context_.assignment;
     try {
-      const bool is_wanted = !program.checks.empty() && is_handed_in(program, snapshot);
-      built_.set_value(is_wanted ? build_answer(program, snapshot.files, context_.settings)
-                                 : toolchain::Build());
+      built_.set_value(build_if_wanted(context_.assignment, snapshot, context_.settings));
     } catch (...) {
       built_.set_exception(std::current_exception());
     }
@@ -258,6 +261,13 @@ Score grade(const Assignment& assignment, const submission::Snapshot& snapshot,
   tidy_findings(score, assignment, sources);
   add_up(score);
   return score;
+}
+
+void build_ahead(const Assignment& assignment, const submission::Snapshot& snapshot,
+                 const checks::Settings& settings) try {
+  for (const Assignment& program : programs_of(assignment)) build_if_wanted(program, snapshot, settings);
+} catch (const std::exception&) {
+  // The grade meets it again.
 }
 
 }  // namespace cugrade::grading

@@ -10,4 +10,8 @@ namespace cugrade::grading {
 Score grade(const Assignment& assignment, const submission::Snapshot& snapshot,
             const checks::Settings& settings, const std::vector<CheckScore>& settled = {});
 
+/// Leaves the builds that `grade` will want in the cache. What goes wrong is left for `grade` to report.
+void build_ahead(const Assignment& assignment, const submission::Snapshot& snapshot,
+                 const checks::Settings& settings);
+
 }  // namespace cugrade::grading

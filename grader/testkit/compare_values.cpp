@@ -39,20 +39,15 @@ class FieldPairs {
     if (compares_bytes_) {
       return std::memcmp(found_at(index), expected_ + index * found_type_.size, found_type_.size) == 0;
     }
+    if (const std::optional<bool> are_close = close_as_floating(index, index + 1)) return *are_close;
     return close(number_at(found_type_, found_, index), number_at(expected_type_, expected_, index));
   }
 
   /// Large buffers mostly hold floats, or are exactly right.
   bool all_agree() const {
-    const bool same_type = has_one_type();
     if (count_ == 0) return true;
-    if (found_type_.kind == protocol::TypeClass::floating && expected_type_.kind == found_type_.kind) {
-      if (found_type_.size == sizeof(float))
-        return same_type ? all_close<float, float>() : all_close<float, double>();
-      if (same_type) return all_close<double, double>();
-    } else if (same_type && std::memcmp(found_, expected_, count_ * found_type_.size) == 0) {
-      return true;
-    }
+    if (const std::optional<bool> are_close = close_as_floating(0, count_)) return *are_close;
+    if (has_one_type() && std::memcmp(found_, expected_, count_ * found_type_.size) == 0) return true;
     for (std::size_t i = 0; i < count_; ++i) {
       if (!agree_at(i)) return false;
     }
@@ -79,11 +74,20 @@ class FieldPairs {
   }
 
   template <class Found, class Expected>
-  bool all_close() const {
+  bool all_close(std::size_t first, std::size_t end) const {
     const auto* found = reinterpret_cast<const Found*>(found_);
     const auto* expected = reinterpret_cast<const Expected*>(expected_);
-    return std::equal(found, found + count_, expected,
+    return std::equal(found + first, found + end, expected + first,
                       [&](double one, double other) { return close(one, other); });
+  }
+
+  /// Empty for other types. An unwritten float is a NaN, on which Intel's long doubles are very slow.
+  std::optional<bool> close_as_floating(std::size_t first, std::size_t end) const {
+    if (found_type_.kind != protocol::TypeClass::floating || expected_type_.kind != found_type_.kind)
+      return std::nullopt;
+    if (found_type_.size == sizeof(float))
+      return has_one_type() ? all_close<float, float>(first, end) : all_close<float, double>(first, end);
+    return has_one_type() ? all_close<double, double>(first, end) : all_close<double, float>(first, end);
   }
 
   static std::string text_of(const Type& type, const char* data, std::size_t index) {

@@ -4,6 +4,8 @@ comparison_library = static_library(
   'comparison',
   ['compare_text.cpp', 'compare_values.cpp', 'numbers.cpp', 'pattern.cpp', 'times.cpp', 'tolerances.cpp'],
   dependencies: support_dep,
+  # Random inputs are made in vectors, and are the same on every processor.
+  cpp_args: ['-ftree-vectorize', '-fvect-cost-model=dynamic', '-ffp-contract=off'],
   link_with: wrong_results_library,
 )
 

@@ -24,6 +24,9 @@ std::string number_as(const protocol::Type& type, long double value) {
   });
 }
 
+#ifdef __x86_64__
+[[gnu::flatten, gnu::target_clones("default", "avx2", "avx512f")]]
+#endif
 void fill_uniformly(const protocol::Type& type, void* data, std::size_t count, double low, double high,
                     Random& random) {
   with_number_type(type, [&](auto zero) {

@@ -39,7 +39,10 @@ class Random {
   }
   /// From 0 up to 1, and still below 1 as a float.
   double fraction(int bits = 53) {
-    return static_cast<std::int64_t>(next() >> (64 - bits)) * (1.0 / (1LL << bits));
+    const std::uint64_t whole = next() >> (64 - bits);
+    // More hosts can convert a vector of narrow integers.
+    return (bits < 32 ? static_cast<std::int32_t>(whole) * 1.0 : static_cast<std::int64_t>(whole) * 1.0) /
+           (1LL << bits);
   }
 
  private:

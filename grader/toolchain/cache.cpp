@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
+#include <fstream>
 #include <mutex>
 #include <set>
 #include <vector>
@@ -77,12 +79,19 @@ void create_private_folder(const Path& folder) {
 constexpr const char* digest_name = ".digest";
 
 std::string digest_of_files(const Path& entry) {
-  FileSet files;
+  std::set<Path> files;
   for (const auto& file : fs::recursive_directory_iterator(entry)) {
-    if (file.is_regular_file() && file.path().filename() != digest_name)
-      files[file.path().lexically_relative(entry)] = read_file(file);
+    if (file.is_regular_file() && file.path().filename() != digest_name) files.insert(file);
   }
-  return Digest().add(files).hex();
+  Digest digest;
+  // Piece by piece, as precompiled headers are large.
+  std::array<char, 1 << 16> piece;
+  for (const Path& path : files) {
+    digest.add(path.lexically_relative(entry).string());
+    for (std::ifstream file(path); file.read(piece.data(), piece.size()).gcount() > 0;)
+      digest.add(std::string_view(piece.data(), file.gcount()));
+  }
+  return digest.hex();
 }
 
 bool is_whole(const Path& entry) {

@@ -230,6 +230,24 @@ TEST_F(Resuming, JobsThatRunTogetherGetDifferentCards) {
   EXPECT_THAT(used, ElementsAre("GPU-a", "GPU-b"));
 }
 
+TEST_F(Resuming, OthersAreBuiltWhileTheFirstIsGraded) {
+  write({{"course/roster.csv", "username\nann\nbob\ncyd\ndee\neve\n"},
+         {"in/cyd/a.cu", "81"},
+         {"in/dee/a.cu", "82"},
+         {"in/eve/a.cu", "83"}});
+  std::latch others_built(4);
+  std::vector<std::string> built;
+  options_.jobs = 2;
+  options_.build_ahead = [&](const auto& /*assignment*/, const auto& snapshot, const auto& /*settings*/) {
+    built.push_back(snapshot.files.at("a.cu"));
+    others_built.count_down();
+  };
+  meddle_ = [&](Score& /*score*/) { others_built.wait(); };
+  run();
+  EXPECT_THAT(built, ElementsAre("80", "81", "82", "83"));
+  EXPECT_THAT(checks_run_, SizeIs(5));
+}
+
 TEST_F(Resuming, OneRunAtATimeHoldsTheFolder) {
   folder().create();
   Descriptor lock = folder().try_lock();
