@@ -174,6 +174,13 @@ std::vector<Finding> charged_faults(Context context) {
   return faults;
 }
 
+bool would_charge(FindingKind kind, const Assignment& assignment) {
+  return !assignment.is_advisory(kind) && std::ranges::any_of(assignment.checks, [&](const Check& check) {
+    const auto* spec = std::get_if<SafetySpec>(&check.spec);
+    return spec != nullptr && std::ranges::count(spec->kinds, kind) > 0 && can_cost_points(check, assignment);
+  });
+}
+
 Verdict judge(const SafetySpec& spec, const Context& context) {
   const ObservedRun run(spec.workload, context, {.check_safety = true});
   run.prepare();

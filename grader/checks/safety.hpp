@@ -20,6 +20,9 @@ SafetyAudit audit_safety(const runs::Execution& execution);
 /// All that the assignment's `safety` checks charge, by the emulator's runs.
 std::vector<Finding> charged_faults(Context context);
 
+/// Whether some `safety` check would charge a fault of that kind.
+bool would_charge(FindingKind kind, const Assignment& assignment);
+
 Verdict judge(const SafetySpec& spec, const Context& context);
 
 }  // namespace cugrade::checks

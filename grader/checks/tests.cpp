@@ -115,8 +115,8 @@ std::vector<Record> decide_with_a_card(const std::vector<runs::Test>& tests, con
   UndefinedBehaviour undefined(context);
   std::vector<std::optional<Record>> overruling(tests.size());
   std::vector<Record> results(tests.size());
-  const auto overrule = [&](std::size_t i) { overruling[i] = undefined.overrule(tests[i]); };
-  const auto overrule_large = [&] {
+  const auto ask_the_emulator = [&] {
+    context.runs.for_each(tests.size(), [&](std::size_t i) { overruling[i] = undefined.overrule(tests[i]); });
     for (std::size_t i = 0; i < tests.size(); ++i) {
       if (!overruling[i] && checked_run(context.runs, context.spec_for(tests[i])).large)
         overruling[i] = undefined.overrule_large(tests[i]);
@@ -129,13 +129,10 @@ std::vector<Record> decide_with_a_card(const std::vector<runs::Test>& tests, con
     }
   };
   if (context.settings.is_one_of_many) {
-    context.runs.for_each(tests.size(), overrule);
-    overrule_large();
+    ask_the_emulator();
     ask_the_card(true);
   } else {
-    context.runs.for_each(1 + tests.size(),
-                          [&](std::size_t job) { job == 0 ? ask_the_card(false) : overrule(job - 1); });
-    overrule_large();
+    context.runs.for_each(2, [&](std::size_t job) { job == 0 ? ask_the_card(false) : ask_the_emulator(); });
   }
   for (std::size_t i = 0; i < tests.size(); ++i) {
     if (overruling[i]) results[i] = *std::move(overruling[i]);

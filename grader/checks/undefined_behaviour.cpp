@@ -43,6 +43,11 @@ bool has_a_sure_race(const Record& checked) {
   });
 }
 
+bool has_own_memory(const Record& checked) {
+  return std::ranges::any_of(
+      checked.executions, [](const runs::Execution& execution) { return execution.report.has_own_memory; });
+}
+
 /// A spent budget is no hang yet, since a larger one may be due.
 bool is_stuck(const Record& checked) { return checked.timed_out() && !spent_budget(checked); }
 
@@ -130,9 +135,20 @@ Record UndefinedBehaviour::decide(const runs::Test& test) {
 std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
   const Record& checked = checked_run(context_.runs, context_.spec_for(test));
   if (is_stuck(checked)) has_hung_ = true;
-  if (!has_a_fault(checked)) return std::nullopt;
+  if (!checked.large) {
+    has_small_tests_ = true;
+    if (has_own_memory(checked)) has_own_memory_ = true;
+  }
+  if (!has_a_fault(checked)) {
+    if (checked.failed()) has_failed_ = true;
+    return std::nullopt;
+  }
   Record record = whatever_the_luck(test, checked);
   return record.pending() ? std::nullopt : std::optional(std::move(record));
+}
+
+bool UndefinedBehaviour::fails_for_an_overrun() const {
+  return would_charge(FindingKind::out_of_bounds, context_.assignment) && charged_.get().empty();
 }
 
 Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const {
@@ -145,6 +161,10 @@ Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const
   if (has_forgiven_ && !has_hung_ && forgiving().passed()) return as_forgiven(forgiving());
   Record usual = emulate_large(context_.runs, spec, has_failed_);
   if (usual.ran_away()) return usual;
+  if (const auto overrun = bad_address_in(usual); overrun && fails_for_an_overrun()) {
+    usual.failure = *overrun;
+    return as_failed(std::move(usual));
+  }
   if (usual.failed() && !charged_.get().empty() && forgiving().passed()) return as_forgiven(forgiving());
   if (const std::optional<Finding> fault = usual.needs_gpu ? charged_chance() : std::nullopt) {
     return {.test = test,
@@ -161,9 +181,13 @@ Record UndefinedBehaviour::decide_large(const runs::Test& test) {
 }
 
 std::optional<Record> UndefinedBehaviour::overrule_large(const runs::Test& test) {
-  if (has_hung_ || charged_.get().empty()) return std::nullopt;
+  if (has_hung_) return std::nullopt;
+  // The card itself shows a write beside a test's buffer.
+  const bool looks_for_an_overrun = fails_for_an_overrun() && (has_own_memory_ || !has_small_tests_);
+  if (charged_.get().empty() && !looks_for_an_overrun) return std::nullopt;
   Record record = large_whatever_the_luck(test);
-  return record.pending() ? std::nullopt : std::optional(std::move(record));
+  const bool decides = looks_for_an_overrun ? bad_address_in(record).has_value() : !record.pending();
+  return decides ? std::optional(std::move(record)) : std::nullopt;
 }
 
 }  // namespace cugrade::checks

@@ -10,6 +10,7 @@
 //
 // Large tests and speed are too long for the checkers. While a `safety` check charges a fault, the emulator
 // decides the large tests that fit it. The rest are lost if the fault makes results a matter of chance.
+// While it charges none, a large test fails if the emulator sees it write outside an allocation.
 
 #include <atomic>
 #include <future>
@@ -40,6 +41,7 @@ class UndefinedBehaviour {
 
  private:
   runs::Record whatever_the_luck(const runs::Test& test, const runs::Record& checked);
+  bool fails_for_an_overrun() const;
   runs::Record large_whatever_the_luck(const runs::Test& test) const;
 
   const Context& context_;
@@ -48,6 +50,8 @@ class UndefinedBehaviour {
   std::atomic<bool> has_hung_ = false;
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> has_forgiven_ = false;
+  std::atomic<bool> has_small_tests_ = false;
+  std::atomic<bool> has_own_memory_ = false;
 };
 
 }  // namespace cugrade::checks

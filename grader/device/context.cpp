@@ -132,7 +132,9 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   if (!estimator.before_kernel(kernel, launch, device())) return;
   checking.before_kernel(kernel.name);
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
-  checking.after_kernel({kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()});
+  const RanKernel ran{kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()};
+  checking.after_kernel(ran, memory());
+  if (outcome.first_stray_write) record.add_stray_write(fact_of(*outcome.first_stray_write, ran, memory()));
   mutator.after_kernel(outcome);
   estimator.after_kernel(outcome);
   instructions_left_ -= std::min(instructions_left_, outcome.warp_instructions);

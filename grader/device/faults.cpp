@@ -62,6 +62,16 @@ Aftermath aftermath_of(const emulator::Outcome& outcome, const emulator::Launch&
   return {{known->kind, outcome.where, what, kernel}, known->code, known->stop};
 }
 
+protocol::Fact fact_of(const emulator::StrayWrite& stray, const RanKernel& kernel,
+                       const emulator::Memory& memory) {
+  emulator::Casebook casebook(memory);
+  casebook.launch_started(kernel.code, kernel.launch, kernel.name);
+  const fact::BadAccess access{casebook.identify({stray.block, stray.thread}),
+                               stray.is_atomic ? fact::Access::atomic : fact::Access::write, stray.size,
+                               casebook.locate(emulator::Space::global, stray.address, stray.size).element};
+  return {FindingKind::out_of_bounds, stray.where, access, kernel.name};
+}
+
 Stopped breach_of(const std::string& how) {
   return {Stop::breach, {.kind = FindingKind::suspicious, .what = fact::BrokenLink{how}}};
 }

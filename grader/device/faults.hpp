@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "device/observed.hpp"
 #include "device/record.hpp"
 #include "emulator/launch.hpp"
 #include "emulator/memory.hpp"
@@ -20,6 +21,10 @@ struct Aftermath {
 
 Aftermath aftermath_of(const emulator::Outcome& outcome, const emulator::Launch& launch,
                        const std::string& kernel, const emulator::Memory& memory);
+
+/// For a run that the checkers do not watch.
+protocol::Fact fact_of(const emulator::StrayWrite& stray, const RanKernel& kernel,
+                       const emulator::Memory& memory);
 
 /// The end of a guest that broke the protocol.
 Stopped breach_of(const std::string& how);

@@ -27,6 +27,8 @@ class Record {
 
   /// Adds the fault that ended a kernel, whatever came before.
   void add_fault(const protocol::Fact& fact);
+  /// Only the first is kept.
+  void add_stray_write(const protocol::Fact& fact);
 
   void count_launch(const std::string& listed_name);
   /// The kernel is in a graph. A card can tell only that, and not whether it ran.
@@ -43,6 +45,7 @@ class Record {
   int file_;
   std::size_t bytes_ = 0;
   bool has_overflowed_ = false;
+  bool has_a_stray_write_ = false;
   protocol::RuntimeReport totals_;
   std::uint64_t launches_ = 0;
   feedback::Causes<FindingKind, std::string, int, protocol::HostStack, bool> causes_;

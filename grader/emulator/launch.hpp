@@ -92,11 +92,22 @@ enum class Ending : std::uint8_t {
   deadlock,
 };
 
+/// A write just outside an allocation, which a card may let pass.
+struct StrayWrite {
+  SourceLine where;
+  Address address = 0;
+  std::uint32_t size = 0;
+  std::uint64_t block = 0;
+  std::uint32_t thread = 0;
+  bool is_atomic = false;
+};
+
 struct Outcome {
   Ending ending = Ending::finished;
   std::uint64_t warp_instructions = 0;
   /// What device printf wrote, for standard output.
   std::string printed;
+  std::optional<StrayWrite> first_stray_write;
 
   // The rest describes an ending other than `finished`.
   Dim3 block{0, 0, 0};

@@ -273,7 +273,7 @@ Memory::Window Memory::window(Address address) {
   const bool is_before = address < allocation.address;
   const Address first = is_before ? start : std::max(start, allocation.address + allocation.size);
   const Address end = is_before ? std::min(start + piece_size, allocation.address) : start + piece_size;
-  return {first, end - first, piece->second.data() + (first - start)};
+  return {first, end - first, piece->second.data() + (first - start), true};
 }
 
 }  // namespace cugrade::emulator

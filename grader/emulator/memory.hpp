@@ -130,6 +130,7 @@ class Memory {
     Address address = 0;
     std::size_t size = 0;
     std::byte* bytes = nullptr;
+    bool is_padding = false;
   };
   /// What a kernel reaches at `address`: a live allocation, a piece of its padding, or nothing (size 0).
   Window window(Address address);

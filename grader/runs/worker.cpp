@@ -122,14 +122,15 @@ void place_in_source(Execution& execution, const protocol::HostStack& last_stack
   if (!execution.outcome.succeeded()) execution.last_line = line_of(last_stack);
   measure_host_variables(execution.report, library);
   std::optional<toolchain::StudentNames> names;
-  for (auto* facts : {&execution.report.facts, &execution.report.suspicions}) {
-    for (protocol::Fact& fact : *facts) {
-      if (fact.where.line == 0) fact.where = line_of(fact.stack);
-      fact.allocated_at = line_of(fact.allocation_stack);
-      if (fact.earlier_at.line == 0) fact.earlier_at = line_of(fact.earlier_stack);
-      if (!library.empty()) (names ? *names : names.emplace(library)).declare(fact);
-    }
-  }
+  const auto place = [&](protocol::Fact& fact) {
+    if (fact.where.line == 0) fact.where = line_of(fact.stack);
+    fact.allocated_at = line_of(fact.allocation_stack);
+    if (fact.earlier_at.line == 0) fact.earlier_at = line_of(fact.earlier_stack);
+    if (!library.empty()) (names ? *names : names.emplace(library)).declare(fact);
+  };
+  std::ranges::for_each(execution.report.facts, place);
+  std::ranges::for_each(execution.report.suspicions, place);
+  if (execution.report.stray_write) place(*execution.report.stray_write);
 }
 
 bool is_device_buffer(const protocol::Invocation& invocation, std::size_t counted_from_1) {

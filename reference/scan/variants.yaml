@@ -85,3 +85,8 @@ variants:
     loses: safety
     may_lose: [results, large, traffic, speed]
     cause: {kind: race, at: "chunk_totals["}
+  - name: room-for-too-few-totals
+    edits: {replace: "chunk_totals[longest / chunk_size]", with: "chunk_totals[1024]"}
+    loses: large
+    may_lose: speed
+    cause: {kind: out-of-bounds, at: "chunk_totals[blockIdx.x] = total"}

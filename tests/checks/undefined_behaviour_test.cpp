@@ -33,6 +33,9 @@ class FaultyAnswer : public runs::WithFakeRuns, public testing::WithParamInterfa
     protocol::RuntimeReport report{
         .counts = {{.warp_instructions = 1}}, .warp_instructions = 1, .launches = 1};
     if (experiment.check_safety && fault_) report.facts = {{*fault_, {"a.cu", 9}, fact::Race{}}};
+    report.has_own_memory = true;
+    if (overruns_if_large_ && !on_card && spec.test.name == "Large.One")
+      report.stray_write = {FindingKind::out_of_bounds, {"a.cu", 12}, fact::BadAccess{}};
     const bool passes = on_card ? card_is_lucky_ : passes_with_.contains(experiment.luck);
     return passes ? runs::passed(report) : runs::failed(FindingKind::wrong_result, 1, report);
   }
@@ -44,6 +47,7 @@ class FaultyAnswer : public runs::WithFakeRuns, public testing::WithParamInterfa
   std::set<Luck> passes_with_;
   bool card_is_lucky_ = true;
   bool large_test_fits_ = true;
+  bool overruns_if_large_ = false;
   Settings settings_;
   Context context_{assignment_, settings_, service_};
 };
@@ -105,6 +109,25 @@ TEST_P(FaultyAnswer, AStrayReadCostsNoSpeed) {
   passes_with_ = {Luck::usual};
   const Verdict verdict = verdict_on(SpeedSpec{{"Large.*"}});
   EXPECT_EQ(GetParam() ? verdict.earned : verdict.pending, 1);
+}
+
+TEST_P(FaultyAnswer, AnOverrunInALargeTestAloneCostsThatTest) {
+  fault_.reset();
+  passes_with_ = {Luck::usual};
+  overruns_if_large_ = true;
+  EXPECT_EQ(tests("*").earned, 0.5);
+  const Verdict verdict = tests("Large.*");
+  EXPECT_EQ(verdict.earned + verdict.pending, 0);
+  EXPECT_EQ(verdict.findings.at(0).where.line, 12);
+  std::get<SafetySpec>(assignment_.checks.front().spec).kinds = {FindingKind::leak};
+  EXPECT_EQ(tests("*").earned, 1);
+}
+
+TEST_P(FaultyAnswer, AnOverrunThatSafetyChargesCostsNoLargeTest) {
+  fault_ = FindingKind::out_of_bounds;
+  passes_with_ = {Luck::usual};
+  overruns_if_large_ = true;
+  EXPECT_EQ(tests("*").earned, 1);
 }
 
 TEST_P(FaultyAnswer, ARightAnswerRunsOnceForItsTestsAndSafety) {

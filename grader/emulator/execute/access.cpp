@@ -83,6 +83,16 @@ void require_legal(Warp& warp, const Instruction& instruction, const AccessForm&
     if (more == 0) end_in_fault(warp, instruction, form, kind, address, lane);
     reached += more;
   }
+  std::optional<StrayWrite>& stray = warp.run->outcome.first_stray_write;
+  if (kind == AccessKind::load || stray) return;
+  if (region_at(warp, form.space, address + form.size() - 1, 0).window.is_padding) {
+    stray = {.where = *warp.line_of(instruction),
+             .address = address,
+             .size = form.size(),
+             .block = warp.block->index,
+             .thread = warp.index * warp_size + lane,
+             .is_atomic = kind == AccessKind::atomic};
+  }
 }
 
 void report_each_space(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& generic,

@@ -69,7 +69,7 @@ void note_in_journal(Warp& warp, Space space, Address address, std::size_t size,
 /// Where a lane's byte is stored, and how many more follow it there. Null if the address is illegal.
 std::span<std::byte> reach(Warp& warp, Space space, Address address, unsigned lane);
 
-/// Ends the launch if the access is misaligned or illegal.
+/// Ends the launch if the access is misaligned or illegal. Notes the first write to padding.
 void require_legal(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,
                    Address address, unsigned lane);
 void require_aligned(Warp& warp, const Instruction& instruction, const AccessForm& form, AccessKind kind,

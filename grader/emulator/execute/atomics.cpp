@@ -55,7 +55,8 @@ template <class Word, Update update, bool combines>
 Lanes update_in_region(Warp& warp, const Instruction& instruction, Lanes lanes, const Addresses& addresses) {
   const Address first = addresses[first_lane(lanes)];
   const Region region = region_at(warp, instruction.access.space, first, instruction.id);
-  if (region.is_local || region.window.size < sizeof(Word)) return lanes;
+  if (region.is_local || region.window.size < sizeof(Word) || warp.run->would_stray_first(region.window))
+    return lanes;
   const Space space = resolved(instruction.access.space, first).first;
   const bool is_global = space == Space::global;
   const bool is_for_the_host =

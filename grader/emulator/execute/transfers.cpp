@@ -180,7 +180,8 @@ struct CarefulTransfer {
     const Offset first = row[first_lane(lanes)] + instruction.immediate;
     const Region region = region_at(warp, form.space, first, instruction.id);
     const Offset offset = first - region.window.address;
-    const bool is_regular = shape.fits(first, offset, region.window.size, form.size());
+    const bool is_regular = shape.fits(first, offset, region.window.size, form.size()) &&
+                            !(is_store && warp.run->would_stray_first(region.window));
     if constexpr (sizeof(Offset) == sizeof(Address)) {
       if (is_regular && !is_unknown_to_the_journal(instruction, region.view))
         mark_in_journal(warp, instruction, lanes, *region.view, first);
@@ -267,7 +268,9 @@ struct Transfer {
     Memory::Window window;
     if constexpr (sizeof(Offset) == sizeof(Address)) {
       const RecentWindow& recent = warp.run->recent_window(instruction.id);
-      if (!is_unknown_to_the_journal(instruction, recent.view)) return nullptr;
+      if (!is_unknown_to_the_journal(instruction, recent.view) ||
+          (is_store && warp.run->would_stray_first(recent.window)))
+        return nullptr;
       window = recent.window;
     } else {
       if (instruction.access.space != Space::shared) return nullptr;

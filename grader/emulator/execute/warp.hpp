@@ -153,6 +153,10 @@ struct Run {
   RecentWindow& recent_window(std::uint32_t instruction) {
     return recent_windows[instruction % recent_windows.size()];
   }
+  /// A write there must then go by `require_legal`, which notes it.
+  bool would_stray_first(const Memory::Window& window) const {
+    return window.is_padding && !outcome.first_stray_write;
+  }
   std::uint64_t cost() const { return outcome.warp_instructions + extra_cost; }
   /// Call it before anything that only blocks in order may do.
   void require_order() const {

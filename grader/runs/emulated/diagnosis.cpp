@@ -1,5 +1,7 @@
 #include "runs/emulated/diagnosis.hpp"
 
+#include <algorithm>
+
 #include "feedback/calls.hpp"
 #include "feedback/facts.hpp"
 #include "runs/early_end.hpp"
@@ -49,11 +51,28 @@ std::optional<TestFinding> refused_call_behind(const Record& failed, const Recor
 
 }  // namespace
 
+std::optional<TestFinding> bad_address_in(const Record& record) {
+  for (const Execution& execution : record.executions) {
+    const protocol::RuntimeReport& report = execution.report;
+    const auto fatal = std::ranges::find(report.facts, FindingKind::out_of_bounds, &protocol::Fact::kind);
+    if (report.stray_write || fatal != report.facts.end()) {
+      return TestFinding{.finding = feedback::finding_for(report.stray_write ? *report.stray_write : *fatal),
+                         .is_fault = true};
+    }
+  }
+  return std::nullopt;
+}
+
 Record diagnosed(Record record, Service& service, const Spec& spec) {
   const FindingKind kind = record.failure.finding.kind;
   if (!record.failed() || record.timed_out() || kind == FindingKind::limit ||
       kind == FindingKind::compile_error || kind == FindingKind::suspicious ||
       kind == FindingKind::api_error) {
+    return record;
+  }
+  if (std::optional<TestFinding> cause = record.large ? bad_address_in(record) : std::nullopt;
+      cause && !service.assignment().is_advisory(cause->finding.kind)) {
+    record.failure = std::move(*cause);
     return record;
   }
   // Launches are refused whether or not kernels run, so even a large test can be replayed for that.

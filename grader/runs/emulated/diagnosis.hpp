@@ -4,6 +4,9 @@
 
 namespace cugrade::runs {
 
+/// The first write outside an allocation, or else the bad address that ended a kernel. No checker is needed.
+std::optional<TestFinding> bad_address_in(const Record& record);
+
 /// Replays a failed run of `spec` on the emulator, to put the fault or the refused launch behind it at its
 /// line.
 Record diagnosed(Record record, Service& service, const Spec& spec);
