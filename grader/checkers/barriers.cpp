@@ -113,4 +113,14 @@ void BarrierChecker::warp_met(const WarpMeeting& meeting) {
   }
 }
 
+void BarrierChecker::part_of_a_warp_moved_a_fragment(const Actor& actor) {
+  // On a card, it waits for lanes that are still polling.
+  if (std::ranges::count(actor.state->groups, Group::State::resting, &Group::state) > 0 ||
+      !casebook_.is_first(FindingKind::barrier_divergence, actor.line))
+    return;
+  casebook_.add({FindingKind::barrier_divergence, *actor.line,
+                 fact::PartOfAWarp{casebook_.identify(thread_of(actor, first_lane(actor.lanes))),
+                                   static_cast<std::uint32_t>(std::popcount(actor.lanes))}});
+}
+
 }  // namespace cugrade::emulator

@@ -29,6 +29,7 @@ class BarrierChecker {
   void barrier_reached(const Actor& actor);
   void barrier_completed(std::uint64_t block);
   void warp_met(const WarpMeeting& meeting);
+  void part_of_a_warp_moved_a_fragment(const Actor& actor);
 
  private:
   struct Deed {

@@ -91,10 +91,7 @@ Location BoundsChecker::locate(const MemoryAccess& access, Address address, Find
 fact::BadAccess::Suspect BoundsChecker::suspect_for(const MemoryAccess& access, Address address,
                                                     FindingKind kind) const {
   using Suspect = fact::BadAccess::Suspect;
-  const std::string_view opcode = access.actor.code->opcode;
-  if (kind == FindingKind::misaligned &&
-      (opcode.starts_with("wmma") || opcode.starts_with("ldmatrix") || opcode.starts_with("stmatrix")))
-    return Suspect::fragment;
+  if (kind == FindingKind::misaligned && moves_a_fragment(*access.actor.code)) return Suspect::fragment;
   if (access.space != Space::global) return Suspect::index;
   if (memory_.classify(address) == Stray::null_pointer)
     return flow_.study().calls_malloc ? Suspect::failed_malloc : Suspect::null_pointer;

@@ -194,6 +194,8 @@ class AllCheckers final : public Checkers {
     if (counts_) counter_.accessed(access, footprint);
     const Lanes sound = checks_ ? bounds_.check(access, footprint) : 0;
     if (sound == 0) return;
+    if (access.actor.lanes != all_lanes && moves_a_fragment(*access.actor.code)) [[unlikely]]
+      barriers_.part_of_a_warp_moved_a_fragment(access.actor);
     unwritten_.accessed(access, footprint, sound);
     if (aliases_.is_watching()) [[unlikely]]
       aliases_.accessed(access, sound);

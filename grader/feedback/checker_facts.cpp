@@ -356,6 +356,13 @@ Words words_for(const fact::MaskOmitsCaller& what, const Fact& fact) {
           "branch."};
 }
 
+Words words_for(const fact::PartOfAWarp& what, const Fact& fact) {
+  return {fmt::format("In {}, only {} of the 32 lanes in the warp of {} made this call.", fact.kernel,
+                      what.lanes, thread_name(what.thread)),
+          "Each lane holds a part of a fragment, so all 32 must call wmma together. Guard it by the warp's "
+          "number, and launch blocks of whole warps."};
+}
+
 Words words_for(const fact::StreamRace& what, const Fact& fact) {
   const auto verb = [](bool writes) { return writes ? "writes" : "reads"; };
   const SourceLine& earlier = fact.earlier_at;

@@ -62,6 +62,7 @@ Words words_for(const fact::UnwrittenRead& what, const protocol::Fact& fact);
 Words words_for(const fact::Race& what, const protocol::Fact& fact);
 Words words_for(const fact::MissedBarrier& what, const protocol::Fact& fact);
 Words words_for(const fact::MaskOmitsCaller& what, const protocol::Fact& fact);
+Words words_for(const fact::PartOfAWarp& what, const protocol::Fact& fact);
 Words words_for(const fact::StreamRace& what, const protocol::Fact& fact);
 
 // host_facts.cpp

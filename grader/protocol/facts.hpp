@@ -196,6 +196,14 @@ struct MaskOmitsCaller {
   static auto members(auto& self) { return std::tie(self.thread, self.lane, self.mask); }
 };
 
+/// Only so many lanes made a load or store of a fragment for tensor cores.
+struct PartOfAWarp {
+  Thread thread;
+  std::uint32_t lanes = 0;
+
+  static auto members(auto& self) { return std::tie(self.thread, self.lanes); }
+};
+
 /// Something in a stream.
 struct Work {
   enum class Kind : std::uint8_t { kernel, copy, memset, library, last = library };
@@ -367,7 +375,7 @@ struct Fact {
                    fact::Unsupported, fact::LibraryAccess, fact::RefusedLibraryCall, fact::BrokenLink,
                    fact::DevicePointerOnHost, fact::MissingWait, fact::LostOutput, fact::LateUpload,
                    fact::HostOverrun, fact::OverlappingCopy, fact::ElementsForBytes, fact::FillValue,
-                   fact::FreedByHost, fact::AssignedSymbol, fact::UnwrittenResult>;
+                   fact::FreedByHost, fact::AssignedSymbol, fact::UnwrittenResult, fact::PartOfAWarp>;
 
   FindingKind kind = FindingKind::crash;
   SourceLine where;
