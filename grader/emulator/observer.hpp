@@ -83,7 +83,8 @@ enum class PhaseEvent : std::uint8_t { arrived, completed, waited };
 
 /// Loads and stores are reported before they happen, atomics just after; all before any fault that they
 /// cause. A generic access is reported once for each space that its lanes reach. Parameters are not reported.
-struct MemoryAccess {
+/// One is made for each access, and stores that straddle cache lines would hold up the loads from it.
+struct alignas(64) MemoryAccess {
   Actor actor;
   AccessKind kind = AccessKind::load;
   /// Global, shared, local or constant. A __constant__ variable read through a generic pointer counts as
@@ -92,6 +93,12 @@ struct MemoryAccess {
   Ordering ordering = Ordering::weak;
   Scope scope = Scope::device;
   Purpose purpose = Purpose::ordinary;
+  /// Only a deputy is told this of global memory: the launch only reads it, or only updates it atomically.
+  bool cannot_race = false;
+  /// Of an atomic, whose lanes act in ascending order.
+  AtomicOperation operation = AtomicOperation::add;
+  /// Of an atomic. False for `red`, and where the code never reads the old value.
+  bool result_is_used = false;
   /// Bytes per lane, 1 to 16, made of `elements` equal parts.
   std::uint32_t size = 0;
   std::uint32_t elements = 1;
@@ -100,18 +107,11 @@ struct MemoryAccess {
 
   /// Two accesses with one number here, other than 0, have the same lanes at the same distances.
   std::uint64_t shape = 0;
-  /// Only a deputy is told this of global memory: the launch only reads it, or only updates it atomically.
-  bool cannot_race = false;
 
   /// For a store, 32 values per element; use `stored`.
   std::array<const void*, 4> rows{};
   /// A bulk copy starts as one lane's stores of 16 bytes, each with the global address that it came from.
   Address bulk_source = 0;
-
-  // Of an atomic, whose lanes act in ascending order.
-  AtomicOperation operation = AtomicOperation::add;
-  /// False for `red`, and where the code never reads the old value.
-  bool result_is_used = false;
 
   /// The bits that a store writes.
   std::uint64_t stored(unsigned lane, unsigned element = 0) const;

@@ -28,11 +28,6 @@ variants:
     edits: {replace: "padding = 8;", with: "padding = 4;"}
     loses: results
     cause: {kind: misaligned, at: "load_matrix_sync"}
-  - name: one-lane-stores-the-fragment
-    edits: {replace: "wmma::store_matrix_sync(", with: "if (threadIdx.x % 32 == 0) wmma::store_matrix_sync("}
-    loses: [results, safety]
-    may_lose: [technique, speed]
-    cause: {kind: barrier-divergence, at: "store_matrix_sync"}
   - name: no-second-barrier
     edits: {replace: "__syncthreads();  // Nobody needs them any more.", with: ""}
     loses: [safety, speed]

@@ -79,8 +79,8 @@ void read_clock(Warp& warp, const Instruction& instruction, Lanes lanes) {
   run.device.cycles += std::max(++warp.clock_reads, exact_reads) - exact_reads + 1;
   run.device.cycles += run.device.cycles_per_clock_read;
   const u64 now = run.device.cycles + run.outcome.warp_instructions;
-  for (const unsigned lane : each_lane(lanes))
-    warp.row<u64>(instruction.slots[0])[lane] = now >> instruction.immediate;
+  write_row(warp.row<u64>(instruction.slots[0]), lanes,
+            [shown = now >> instruction.immediate](unsigned /*lane*/) { return shown; });
 }
 
 std::uint8_t read_axis(Lexer& lexer) {

@@ -215,8 +215,8 @@ struct CarefulTransfer {
 #pragma GCC unroll 4
     for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = Offset(row[lane] + displacement);
     MemoryAccess access{.kind = is_store ? AccessKind::store : AccessKind::load,
-                        .shape = shape,
-                        .cannot_race = view != nullptr && view->is_only_read()};
+                        .cannot_race = view != nullptr && view->is_only_read(),
+                        .shape = shape};
     for (unsigned i = 0; is_store && i < instruction.access.elements; ++i)
       access.rows[i] = values_of(warp, instruction, i);
     report_access(warp, instruction, lanes, addresses, access);

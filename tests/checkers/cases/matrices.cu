@@ -64,6 +64,13 @@ __global__ void store_own_number(float* c, int step) {
 CASE(tiles_side_by_side) { store_own_number<<<2, 32>>>(Zeros<float>(512), 16); }
 CASE(tiles_overlap) { store_own_number<<<2, 32>>>(Zeros<float>(512), 8); }
 
+__global__ void store_by_some_lanes(float* c) {
+  Sum sum;
+  wmma::fill_fragment(sum, 1.f);
+  wmma::store_matrix_sync(c, sum, 16, wmma::mem_row_major);  // finds barrier-divergence in half_a_warp
+}
+CASE(half_a_warp) { store_by_some_lanes<<<1, 16>>>(Zeros<float>(256)); }
+
 /// Loads four tiles whose lines lie `stride` words apart.
 __global__ void load_tiles(unsigned* out, int stride) {
   __shared__ alignas(16) unsigned words[32 * 36];
