@@ -43,11 +43,6 @@ bool has_a_sure_race(const Record& checked) {
   });
 }
 
-bool has_own_memory(const Record& checked) {
-  return std::ranges::any_of(
-      checked.executions, [](const runs::Execution& execution) { return execution.report.has_own_memory; });
-}
-
 /// A spent budget is no hang yet, since a larger one may be due.
 bool is_stuck(const Record& checked) { return checked.timed_out() && !spent_budget(checked); }
 
@@ -135,12 +130,8 @@ Record UndefinedBehaviour::decide(const runs::Test& test) {
 std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
   const Record& checked = checked_run(context_.runs, context_.spec_for(test));
   if (is_stuck(checked)) has_hung_ = true;
-  if (!checked.large) {
-    has_small_tests_ = true;
-    if (has_own_memory(checked)) has_own_memory_ = true;
-  }
   if (!has_a_fault(checked)) {
-    if (checked.failed()) has_failed_ = true;
+    if (checked.failed() && !spent_budget(checked)) has_failed_ = true;
     return std::nullopt;
   }
   Record record = whatever_the_luck(test, checked);
@@ -148,7 +139,8 @@ std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
 }
 
 bool UndefinedBehaviour::fails_for_an_overrun() const {
-  return would_charge(FindingKind::out_of_bounds, context_.assignment) && charged_.get().empty();
+  return !has_hung_ && would_charge(FindingKind::out_of_bounds, context_.assignment) &&
+         charged_.get().empty();
 }
 
 Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const {
@@ -181,10 +173,9 @@ Record UndefinedBehaviour::decide_large(const runs::Test& test) {
 }
 
 std::optional<Record> UndefinedBehaviour::overrule_large(const runs::Test& test) {
-  if (has_hung_) return std::nullopt;
-  // The card itself shows a write beside a test's buffer.
-  const bool looks_for_an_overrun = fails_for_an_overrun() && (has_own_memory_ || !has_small_tests_);
-  if (charged_.get().empty() && !looks_for_an_overrun) return std::nullopt;
+  const bool looks_for_an_overrun = fails_for_an_overrun();
+  if (!looks_for_an_overrun && (has_hung_ || charged_.get().empty())) return std::nullopt;
+  context_.await_needs();
   Record record = large_whatever_the_luck(test);
   const bool decides = looks_for_an_overrun ? bad_address_in(record).has_value() : !record.pending();
   return decides ? std::optional(std::move(record)) : std::nullopt;

@@ -50,8 +50,6 @@ class UndefinedBehaviour {
   std::atomic<bool> has_hung_ = false;
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> has_forgiven_ = false;
-  std::atomic<bool> has_small_tests_ = false;
-  std::atomic<bool> has_own_memory_ = false;
 };
 
 }  // namespace cugrade::checks

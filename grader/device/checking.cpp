@@ -24,12 +24,6 @@ std::vector<emulator::TaggedFact> with_early_exits(std::vector<emulator::TaggedF
   return facts;
 }
 
-/// nvcc names string literals with a $, and the headers bring empty objects.
-bool is_programs_own(const emulator::Allocation* allocation) {
-  const bool is_variable = !allocation->name.empty() && allocation->kind != emulator::MemoryKind::constant;
-  return allocation->tag != 0 || (is_variable && allocation->name[0] != '$' && allocation->size > 1);
-}
-
 }  // namespace
 
 void Checking::pass_on(emulator::TaggedFact tagged, const protocol::HostStack& stack) const {
@@ -115,16 +109,12 @@ void Checking::before_kernel(const std::string& name) {
   if (recorder_) recorder_->name_kernel(name);
 }
 
-void Checking::after_kernel(const RanKernel& kernel, const emulator::Memory& memory) {
+void Checking::after_kernel(const RanKernel& kernel) {
   if (!checkers_) return;
   for (const emulator::TaggedFact& tagged : with_early_exits(checkers_->take_facts()))
     pass_on(tagged, tagged.fact.where.line != 0 ? protocol::HostStack() : kernel.stack);
   if (!host_) return;
   host_->after_kernel(kernel);
-  if (!has_own_memory_ && std::ranges::any_of(memory.live(), is_programs_own)) {
-    has_own_memory_ = true;
-    record_.add({.has_own_memory = true});
-  }
   if (kernel.has_printed && std::exchange(would_lose_output_, false)) {
     record_.add_once({.kind = FindingKind::missing_wait,
                       .what = fact::LostOutput{},

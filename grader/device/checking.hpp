@@ -56,7 +56,7 @@ class Checking {
 
   void before_kernel(const std::string& name);
   /// A fact in a library's kernel is placed at its launch.
-  void after_kernel(const RanKernel& kernel, const emulator::Memory& memory);
+  void after_kernel(const RanKernel& kernel);
 
   void note_host_deed(const protocol::HostDeed& deed, const emulator::Memory& memory, const Streams& streams);
   void before_reset(const emulator::Memory& memory);
@@ -105,7 +105,6 @@ class Checking {
   std::set<emulator::Address> wrongly_freed_;
   std::set<std::uint64_t> staged_uploads_;
   std::set<std::uint64_t> array_sites_;
-  bool has_own_memory_ = false;
   /// The program has ended well, and no kernel has printed since.
   bool would_lose_output_ = false;
   /// Memory has been freed since the last kernel.

@@ -133,7 +133,7 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   checking.before_kernel(kernel.name);
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
   const RanKernel ran{kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()};
-  checking.after_kernel(ran, memory());
+  checking.after_kernel(ran);
   if (outcome.first_stray_write) record.add_stray_write(fact_of(*outcome.first_stray_write, ran, memory()));
   mutator.after_kernel(outcome);
   estimator.after_kernel(outcome);

@@ -32,7 +32,6 @@ void join(RuntimeReport& report, RuntimeReport& part) {
   report.trail += part.trail;
   if (part.estimate) report.estimate = std::move(part.estimate);
   if (part.stray_write) report.stray_write = std::move(part.stray_write);
-  report.has_own_memory |= part.has_own_memory;
   if (!part.output_digest.empty()) report.output_digest = part.output_digest;
   add_without_wrapping(report.warp_instructions, part.warp_instructions);
   add_without_wrapping(report.launches, part.launches);

@@ -259,14 +259,12 @@ struct RuntimeReport {
   std::optional<Estimate> estimate;
   /// A kernel's first write just outside an allocation, which shows with no checker too.
   std::optional<Fact> stray_write;
-  /// Under the checkers: a kernel ran while the program had memory besides a test's buffers.
-  bool has_own_memory = false;
 
   static auto members(auto& self) {
     return std::tie(self.events, self.events_complete, self.facts, self.counts, self.warp_instructions,
                     self.launches, self.stop, self.stopped_launch_instructions, self.stopped_share_of_blocks,
                     self.is_whole, self.kernels, self.survey, self.output_digest, self.suspicions, self.uses,
-                    self.trail, self.estimate, self.stray_write, self.has_own_memory);
+                    self.trail, self.estimate, self.stray_write);
   }
 };
 

@@ -160,7 +160,8 @@ class BuildJob {
                         {"SOURCE_DATE_EPOCH", "0"}});
     environment.insert(huge_page_variables().begin(), huge_page_variables().end());
     Limits limits = request_.limits;
-    limits.seconds = std::max(0.0, limits.seconds - spent_seconds_);
+    // Work in another folder is for every submission, and not charged to this one.
+    if (other_folder.empty()) limits.seconds = std::max(0.0, limits.seconds - spent_seconds_);
     sandbox::Outcome outcome = sandbox::run(
         {.arguments = std::move(arguments),
          .environment = std::move(environment),

@@ -33,7 +33,6 @@ class FaultyAnswer : public runs::WithFakeRuns, public testing::WithParamInterfa
     protocol::RuntimeReport report{
         .counts = {{.warp_instructions = 1}}, .warp_instructions = 1, .launches = 1};
     if (experiment.check_safety && fault_) report.facts = {{*fault_, {"a.cu", 9}, fact::Race{}}};
-    report.has_own_memory = true;
     if (overruns_if_large_ && !on_card && spec.test.name == "Large.One")
       report.stray_write = {FindingKind::out_of_bounds, {"a.cu", 12}, fact::BadAccess{}};
     const bool passes = on_card ? card_is_lucky_ : passes_with_.contains(experiment.luck);
@@ -120,6 +119,18 @@ TEST_P(FaultyAnswer, AnOverrunInALargeTestAloneCostsThatTest) {
   EXPECT_EQ(verdict.earned + verdict.pending, 0);
   EXPECT_EQ(verdict.findings.at(0).where.line, 12);
   std::get<SafetySpec>(assignment_.checks.front().spec).kinds = {FindingKind::leak};
+  EXPECT_EQ(tests("*").earned, 1);
+}
+
+TEST_P(FaultyAnswer, ARefusedCopyIsNoOverrun) {
+  fault_.reset();
+  passes_with_ = {Luck::usual};
+  runner_.answer = [answer = runner_.answer](const runs::Spec& spec) {
+    runs::Record record = answer(spec);
+    if (record.large && record.passed())
+      record.executions.at(0).report.facts = {{FindingKind::out_of_bounds, {"a.cu", 12}, fact::StrayCopy{}}};
+    return record;
+  };
   EXPECT_EQ(tests("*").earned, 1);
 }
 

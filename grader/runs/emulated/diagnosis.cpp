@@ -54,7 +54,10 @@ std::optional<TestFinding> refused_call_behind(const Record& failed, const Recor
 std::optional<TestFinding> bad_address_in(const Record& record) {
   for (const Execution& execution : record.executions) {
     const protocol::RuntimeReport& report = execution.report;
-    const auto fatal = std::ranges::find(report.facts, FindingKind::out_of_bounds, &protocol::Fact::kind);
+    const auto fatal = std::ranges::find_if(report.facts, [](const protocol::Fact& fact) {
+      return fact.kind == FindingKind::out_of_bounds &&
+             std::holds_alternative<fact::UnfinishedKernel>(fact.what);
+    });
     if (report.stray_write || fatal != report.facts.end()) {
       return TestFinding{.finding = feedback::finding_for(report.stray_write ? *report.stray_write : *fatal),
                          .is_fault = true};
