@@ -18,6 +18,10 @@ project(
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wnon-virtual-dtor', '-Wno-missing-field-initializers', '-Werror=switch', language: 'cpp')
+# GCC 13 gives this for any function that takes a temporary and returns a reference.
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('>=13')
+  add_project_arguments('-Wno-dangling-reference', language: 'cpp')
+endif
 
 # The last word of the command, since a compiler cache may stand before it.
 host_compiler = find_program(cpp.cmd_array()[-1])

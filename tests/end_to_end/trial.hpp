@@ -34,7 +34,7 @@ inline Score grade_trial(const Assignment& assignment, const checks::Settings& s
   return score;
 }
 
-inline const CheckScore& check_named(const Score& score, std::string_view id) {
+inline const CheckScore& check_named(const Score& score, const std::string& id) {
   return score.checks.at(std::ranges::find(score.checks, id, &CheckScore::id) - score.checks.begin());
 }
 

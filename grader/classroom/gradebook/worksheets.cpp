@@ -41,10 +41,11 @@ class RowFinder {
     const auto entry = entries_.find(student.id);
     const MoodleOwners owners =
         entry == entries_.end() ? MoodleOwners() : owners_in_moodle(*entry->second, directory_);
-    for (const Directory::Matches& found :
-         {directory_.with_identifier(student.email), owners.is_team ? Directory::Matches() : owners.students,
-          directory_.with_identifier(student.username), directory_.with_name(student.name)}) {
-      if (found.size() == 1) return found;
+    Directory::Matches surest_first[] = {
+        directory_.with_identifier(student.email), owners.is_team ? Directory::Matches() : owners.students,
+        directory_.with_identifier(student.username), directory_.with_name(student.name)};
+    for (Directory::Matches& found : surest_first) {
+      if (found.size() == 1) return std::move(found);
     }
     return owners.students;
   }
