@@ -1,6 +1,7 @@
 #include "device/ptx_mutations.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
