@@ -72,7 +72,7 @@ TEST_F(Targeting, AnOlderCardGetsItsOwnCodeWhereThereCanBeAny) {
   const Build both = build_for("#if __CUDA_ARCH__ >= 800\n*a = __reduce_add_sync(~0u, 1u);\n#endif", 75);
   ASSERT_THAT(told(both), ElementsAre());
   EXPECT_FALSE(both.is_too_new_for_the_card);
-  EXPECT_THAT(read_file(both.library), AllOf(HasSubstr("redux.sync"), HasSubstr("-arch sm_75")));
+  EXPECT_THAT(read_file(both.library), AllOf(HasSubstr("redux.sync"), HasSubstr(".target sm_75")));
   const Build too_new = build_for("*a = __reduce_add_sync(~0u, 1u);", 75);
   EXPECT_TRUE(too_new.succeeded() && too_new.is_too_new_for_the_card);
 }
