@@ -9,6 +9,7 @@
 #include <cstring>
 #include <deque>
 #include <random>
+#include <thread>
 
 #include "feedback/run_notes.hpp"
 #include "runs/gpu/card_lock.hpp"
@@ -52,6 +53,9 @@ struct ReferenceWorkers {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t most_rounds = 4;
+/// Before another round. Whatever makes or ends a context disturbs the card for far longer than a round
+/// takes.
+constexpr double seconds_to_let_noise_pass[most_rounds] = {0, 0.05, 0.3, 1};
 constexpr std::size_t fewest_pairs_in_a_round = 13;
 constexpr double seconds_for_a_round = 1;
 constexpr double seconds_for_a_steady_ratio = 0.1;
@@ -185,6 +189,8 @@ void Timing::take_turns(Session& session, Measurement& measurement) {
   }
   std::vector<Pair> pairs;
   for (std::size_t round = 0; round < most_rounds; ++round) {
+    if (measurement.disturbed)
+      std::this_thread::sleep_for(std::chrono::duration<double>(seconds_to_let_noise_pass[round]));
     const CardLock alone(stage_.setup().card->uuid, CardLock::Need::timing);
     const double delay_before = neighbours_delay();
     const Clock::time_point start = Clock::now();
