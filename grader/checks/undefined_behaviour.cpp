@@ -139,8 +139,8 @@ std::optional<Record> UndefinedBehaviour::overrule(const runs::Test& test) {
 }
 
 bool UndefinedBehaviour::fails_for_an_overrun() const {
-  return !has_hung_ && would_charge(FindingKind::out_of_bounds, context_.assignment) &&
-         charged_.get().empty();
+  return would_charge(FindingKind::out_of_bounds, context_.assignment) && charged_.get().empty() &&
+         !hangs_in_a_small_test(context_, *this);
 }
 
 Record UndefinedBehaviour::large_whatever_the_luck(const runs::Test& test) const {

@@ -122,6 +122,20 @@ TEST_P(FaultyAnswer, AnOverrunInALargeTestAloneCostsThatTest) {
   EXPECT_EQ(tests("*").earned, 1);
 }
 
+TEST_P(FaultyAnswer, OneThatSpinsGetsNoWholeBudgetForALargeTest) {
+  fault_.reset();
+  assignment_.checks.push_back({.id = "results", .points = 10, .spec = TestsSpec{{"*"}}});
+  std::atomic<std::uint64_t> greatest_budget = 0;
+  runner_.answer = [&, answer = runner_.answer](const runs::Spec& spec) {
+    runs::Record record = answer(spec);
+    if (spec.whose == runs::Whose::reference || spec.manner != runs::Manner::emulated) return record;
+    if (spec.runs_if_large) greatest_budget = spec.experiment.instruction_budget;
+    return record.large ? record : runs::failed(FindingKind::timeout, 1, {.stop = protocol::Stop::budget});
+  };
+  tests("*");
+  EXPECT_LT(greatest_budget, 100'000'000);
+}
+
 TEST_P(FaultyAnswer, ARefusedCopyIsNoOverrun) {
   fault_.reset();
   passes_with_ = {Luck::usual};
