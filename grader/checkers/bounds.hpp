@@ -10,13 +10,13 @@
 
 namespace cugrade::emulator {
 
-/// Finds accesses that are out of bounds, misaligned, to freed memory or through a host pointer.
 /// Whether an access is part of a load or store for tensor cores.
 inline bool moves_a_fragment(const Instruction& code) {
   return code.opcode.starts_with("wmma") || code.opcode.starts_with("ldmatrix") ||
          code.opcode.starts_with("stmatrix");
 }
 
+/// Finds accesses that are out of bounds, misaligned, to freed memory or through a host pointer.
 class BoundsChecker {
  public:
   BoundsChecker(const Memory& memory, Casebook& casebook, CodeFlow& flow)

@@ -134,7 +134,8 @@ void Context::run_kernel(const RegisteredKernel& kernel, emulator::Launch launch
   const emulator::Outcome outcome = device().launch(*kernel.code, launch);
   const RanKernel ran{kernel.name, *kernel.code, launch, launch_stack, !outcome.printed.empty()};
   checking.after_kernel(ran);
-  if (outcome.first_stray_write) record.add_stray_write(fact_of(*outcome.first_stray_write, ran, memory()));
+  if (outcome.first_stray_write && !record.has_a_stray_write())
+    record.add_stray_write(fact_of(*outcome.first_stray_write, ran, memory()));
   mutator.after_kernel(outcome);
   estimator.after_kernel(outcome);
   instructions_left_ -= std::min(instructions_left_, outcome.warp_instructions);

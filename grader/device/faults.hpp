@@ -22,7 +22,7 @@ struct Aftermath {
 Aftermath aftermath_of(const emulator::Outcome& outcome, const emulator::Launch& launch,
                        const std::string& kernel, const emulator::Memory& memory);
 
-/// For a run that the checkers do not watch.
+/// It needs no checker to have watched the launch.
 protocol::Fact fact_of(const emulator::StrayWrite& stray, const RanKernel& kernel,
                        const emulator::Memory& memory);
 

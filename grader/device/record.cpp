@@ -57,7 +57,8 @@ void Record::add_once(const protocol::Fact& fact) {
 void Record::add_fault(const protocol::Fact& fact) { add({.facts = {cut_short(fact)}}); }
 
 void Record::add_stray_write(const protocol::Fact& fact) {
-  if (!std::exchange(has_a_stray_write_, true)) add({.stray_write = cut_short(fact)});
+  has_a_stray_write_ = true;
+  add({.stray_write = cut_short(fact)});
 }
 
 // Ever more rarely, so that a run which is killed has some, and a million launches make a short record.

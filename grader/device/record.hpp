@@ -27,8 +27,9 @@ class Record {
 
   /// Adds the fault that ended a kernel, whatever came before.
   void add_fault(const protocol::Fact& fact);
-  /// Only the first is kept.
+  /// A record has room for one.
   void add_stray_write(const protocol::Fact& fact);
+  bool has_a_stray_write() const { return has_a_stray_write_; }
 
   void count_launch(const std::string& listed_name);
   /// The kernel is in a graph. A card can tell only that, and not whether it ran.

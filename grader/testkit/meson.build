@@ -5,7 +5,7 @@ comparison_library = static_library(
   ['compare_text.cpp', 'compare_values.cpp', 'numbers.cpp', 'pattern.cpp', 'times.cpp', 'tolerances.cpp'],
   dependencies: support_dep,
   # Random inputs are made in vectors, and are the same on every processor.
-  cpp_args: ['-ftree-vectorize', '-fvect-cost-model=dynamic', '-ffp-contract=off'],
+  cpp_args: cpp.get_supported_arguments('-ftree-vectorize', '-fvect-cost-model=dynamic', '-ffp-contract=off'),
   link_with: wrong_results_library,
 )
 

@@ -53,11 +53,13 @@ void use_precompiled_headers(const Path& host_file, const HostCompiler& compiler
 
   const std::string key = "headers " + Digest().add(compiler.recipe).add(header).hex();
   if (!was_seen_before(key, cache)) return;
-  // Doing without is quicker than waiting for another thread to make them.
-  static std::mutex making;
   std::optional<Path> entry = cache.find(key);
-  if (const std::unique_lock lock(making, std::try_to_lock); lock && !entry)
-    entry = cache.find_or_make(key, [&](const Path& draft) { precompile(header, compiler, draft); });
+  if (!entry) {
+    // Doing without is quicker than waiting for another thread to make them.
+    static std::mutex making;
+    if (const std::unique_lock lock(making, std::try_to_lock); lock)
+      entry = cache.find_or_make(key, [&](const Path& draft) { precompile(header, compiler, draft); });
+  }
   if (entry && exists(*entry / precompiled_name))
     copy_file(*entry / precompiled_name, folder / precompiled_name);
 }

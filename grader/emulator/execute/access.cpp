@@ -106,6 +106,7 @@ void report_each_space(Warp& warp, const Instruction& instruction, Lanes lanes, 
   }
   for (std::size_t space = 0; space < parts.size(); ++space)
     report_in_space(warp, instruction, parts[space], static_cast<Space>(space), in_space, access);
+  // They were ours, and end here.
   access.addresses = nullptr;
 }
 
